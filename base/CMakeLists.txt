@@ -1,0 +1,3 @@
+profdb_layer(base)
+target_link_libraries(profdb_base PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd PkgConfig::xxhash)
+target_compile_definitions(profdb_base PRIVATE PROFDB_VERSION="${PROJECT_VERSION}")

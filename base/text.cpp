@@ -1,0 +1,110 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+#include "base/fail.h"
+
+namespace profdb {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n\f\v";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+  return fmt::to_string(fmt::join(pieces, separator));
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string hex;
+  for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return hex;
+}
+
+std::string count_of(std::size_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", count, singular) : fmt::format("{} {}", count, plural);
+}
+
+std::vector<std::string> closest(std::string_view word, std::span<const std::string> candidates,
+                                 std::size_t most) {
+  const std::string wanted = to_lower(word);
+  const std::size_t tolerance = std::clamp<std::size_t>(wanted.size() / 4, 1, 5);
+  std::vector<std::pair<std::size_t, std::string>> ranked;
+  for (const std::string& candidate : candidates) {
+    const std::string lower = to_lower(candidate);
+    const bool contains = wanted.size() >= 3 && lower.find(wanted) != std::string::npos;
+    const std::size_t gap = std::max(lower.size(), wanted.size()) - std::min(lower.size(), wanted.size());
+    if (!contains && gap > tolerance) continue;
+    const std::size_t distance = contains ? gap : edit_distance(wanted, lower);
+    if (contains || distance <= tolerance) ranked.emplace_back(distance, candidate);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  std::vector<std::string> best;
+  for (std::size_t i = 0; i < std::min(most, ranked.size()); ++i) best.push_back(ranked[i].second);
+  return best;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (is_directory(path, ignored)) fail(ErrorKind::BadInput, "{}: is a folder, not a file", path.string());
+  const std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
+  if (!file) fail(ErrorKind::NotFound, "{}: {}", path.string(), std::strerror(errno));
+  std::ostringstream content;
+  content << file.rdbuf();
+  return std::move(content).str();
+}
+
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  file << content;
+  file.close();
+  if (!file) fail(ErrorKind::Storage, "cannot write {}: {}", path.string(), std::strerror(errno));
+}
+
+}  // namespace profdb

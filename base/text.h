@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profdb {
+
+/// Without ASCII white space at either end.
+std::string_view trim(std::string_view text);
+
+/// With ASCII letters in lower case.
+std::string to_lower(std::string_view text);
+
+/// The pieces between separators, empty ones too. They point into `text`.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+std::string to_hex(std::string_view bytes);
+
+/// "1 launch", "2 launches": `plural` defaults to the singular and an "s".
+std::string count_of(std::size_t count, std::string_view singular, std::string_view plural = {});
+
+/// Up to `most` candidates that `word` may be a misspelling or a part of, best first.
+std::vector<std::string> closest(std::string_view word, std::span<const std::string> candidates,
+                                 std::size_t most = 3);
+
+/// The whole content of a file; the path "-" is standard input.
+std::string read_file(const std::filesystem::path& path);
+
+/// Creates or replaces a file.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace profdb

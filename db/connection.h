@@ -1,0 +1,196 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/digest.h"
+#include "profdb/cell.h"
+
+struct sqlite3;
+
+namespace profdb::db {
+
+/// Bytes to bind as a BLOB.
+struct BlobView {
+  std::string_view bytes;
+};
+
+/// A value for a `?` in SQL, from whatever C++ type holds it. An empty optional is NULL; a uint64_t is bound
+/// as its bit pattern. Text is only viewed, so a Param lives no longer than the call that it is made for.
+struct Param {
+  // NOLINTBEGIN(*-explicit-constructor): converting is this type's job
+  Param(std::nullopt_t /*null*/ = std::nullopt) {}
+  Param(std::monostate /*null*/) {}
+  Param(double number) : value(number) {}
+  Param(const char* text) : value(std::string_view(text)) {}
+  Param(std::string_view text) : value(text) {}
+  Param(const std::string& text) : value(std::string_view(text)) {}
+  Param(BlobView blob) : value(blob) {}
+  Param(const Bytes& blob) : value(BlobView{blob.data}) {}
+  Param(const Digest& digest) : value(BlobView{digest.view()}) {}
+  template <class Integer>
+    requires std::is_integral_v<Integer> || std::is_enum_v<Integer>
+  Param(Integer number) : value(static_cast<std::int64_t>(number)) {}
+  template <class T>
+  Param(const std::optional<T>& maybe) : Param(maybe ? Param(*maybe) : Param()) {}
+  template <class... Ts>
+  Param(const std::variant<Ts...>& any)
+      : Param(std::visit([](const auto& one) { return Param(one); }, any)) {}
+  // NOLINTEND(*-explicit-constructor)
+
+  std::variant<std::monostate, std::int64_t, double, std::string_view, BlobView> value;
+};
+
+/// NULL for empty text.
+inline Param unless_empty(std::string_view text) { return text.empty() ? Param() : Param(text); }
+
+class Connection;
+struct PreparedStatement;
+
+/// A running statement. It must not outlive its connection.
+///
+///   for (auto row = db.query("SELECT run_id, name FROM runs WHERE branch = ?", branch); row.next();) {
+///     use(row.get<RunId>(0), row.text(1));
+///   }
+class Rows {
+ public:
+  Rows(Rows&&) noexcept;
+  Rows& operator=(Rows&&) = delete;
+  ~Rows();
+
+  /// Steps to the next row; false at the end.
+  bool next();
+
+  int column_count() const;
+  std::string column_name(int column) const;
+
+  bool is_null(int column) const;
+  std::int64_t integer(int column) const;
+  double real(int column) const;
+  /// Text or a BLOB, empty for NULL. Valid until the next step.
+  std::string_view text(int column) const;
+  Cell cell(int column) const;
+
+  /// A column as an integer, id, enum, double or std::string, or as an optional of one.
+  template <class T>
+  T get(int column) const {
+    if constexpr (requires(T maybe) { maybe.has_value(); }) {
+      return is_null(column) ? T() : T(get<typename T::value_type>(column));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(real(column));
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return T(text(column));
+    } else {
+      return static_cast<T>(integer(column));
+    }
+  }
+
+ private:
+  friend class Connection;
+  Rows(Connection& connection, std::unique_ptr<PreparedStatement> statement);
+
+  Connection* connection_;
+  std::unique_ptr<PreparedStatement> statement_;
+};
+
+enum class OpenMode {
+  Read,     ///< An existing profdb database, which this connection cannot change.
+  Write,    ///< An existing profdb database.
+  Create,   ///< Like Write, but a missing database is created. The empty path is a private temporary one.
+  Foreign,  ///< Someone else's SQLite file: read-only, and nothing in its schema is trusted.
+};
+
+/// An open database, in the newest format, with profdb's SQL functions. For one thread at a time.
+/// Statements are prepared once and kept. Every failure is thrown as profdb::Error.
+class Connection {
+ public:
+  Connection(const std::filesystem::path& path, OpenMode mode);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  /// Starts a statement, with one argument for each `?` or `?N`.
+  template <class... Args>
+  Rows query(std::string_view sql, const Args&... args) {
+    const Param params[] = {Param(args)..., Param()};
+    return query_with(sql, std::span(params, sizeof...(args)));
+  }
+  Rows query_with(std::string_view sql, std::span<const Param> params);
+
+  /// The first column of the first row; empty without a row, or for NULL.
+  template <class T, class... Args>
+  std::optional<T> find(std::string_view sql, const Args&... args) {
+    Rows row = query(sql, args...);
+    return row.next() ? row.get<std::optional<T>>(0) : std::nullopt;
+  }
+
+  /// The first column of every row.
+  template <class T, class... Args>
+  std::vector<T> list(std::string_view sql, const Args&... args) {
+    std::vector<T> values;
+    for (Rows row = query(sql, args...); row.next();) values.push_back(row.get<T>(0));
+    return values;
+  }
+
+  /// Runs a statement to its end, and returns how many rows it changed.
+  template <class... Args>
+  std::int64_t execute(std::string_view sql, const Args&... args) {
+    for (Rows row = query(sql, args...); row.next();) {
+    }
+    return changes();
+  }
+
+  /// Runs an INSERT, and returns the new row's id.
+  template <class Id = std::int64_t, class... Args>
+  Id insert(std::string_view sql, const Args&... args) {
+    execute(sql, args...);
+    return static_cast<Id>(last_row_id());
+  }
+
+  /// Runs several statements that take no values.
+  void execute_script(std::string_view sql);
+
+  /// How many statements have been started, for tests of laziness.
+  std::uint64_t statement_count() const;
+
+  const std::filesystem::path& path() const;
+  sqlite3* handle() const;
+
+ private:
+  friend class Rows;
+  std::int64_t changes() const;
+  std::int64_t last_row_id() const;
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Rolls back unless commit() is reached.
+class Transaction {
+ public:
+  enum class Kind {
+    Write,     ///< Waits for other writers, however many are in line.
+    Snapshot,  ///< Lets several reads see one state of the database. Blocks nobody.
+  };
+
+  explicit Transaction(Connection& connection, Kind kind = Kind::Write);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  Connection* connection_;
+};
+
+}  // namespace profdb::db

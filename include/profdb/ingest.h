@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profdb/ids.h"
+#include "profdb/run_options.h"
+
+namespace profdb {
+
+/// What became of one file.
+struct IngestResult {
+  enum class Status { Stored, Skipped, Failed };
+
+  std::filesystem::path path;
+  Status status = Status::Failed;
+  std::optional<ReportId> report_id;  ///< The new report, or the one that already held this content.
+  std::string run;                    ///< The name of that report's run.
+  std::size_t actions = 0;
+  std::size_t events = 0;
+  std::string error;                  ///< Why it failed; names the file.
+  std::vector<std::string> warnings;  ///< The report's diagnostics.
+};
+
+struct IngestOptions {
+  /// Without a name, each file is a run named by its stem.
+  RunOptions run;
+  /// Keep the complete launches of a report that ends in the middle of one.
+  bool partial = false;
+
+  /// Called on the calling thread after each file.
+  std::function<void(const IngestResult&)> on_file;
+  /// Called on the calling thread now and then, with the share of the work that is done. It may throw to
+  /// stop.
+  std::function<void(double)> on_progress;
+};
+
+}  // namespace profdb

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/embedded_file.h"
+
+namespace profdb {
+
+/// `PRAGMA application_id` of every profdb database: "PRDB".
+inline constexpr std::int32_t kApplicationId = 0x50524442;
+
+/// The scripts of migrations/NNN/, in order. Running those of NNN takes a database from format version
+/// NNN - 1 to NNN.
+std::span<const EmbeddedFile> migration_files();
+
+/// The scripts of views/. They describe the newest format, and are run anew after every migration.
+std::span<const EmbeddedFile> view_files();
+
+/// The format version that a file of migration_files() leads to.
+int version_of(const EmbeddedFile& migration);
+
+}  // namespace profdb

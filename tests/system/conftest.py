@@ -1,0 +1,31 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from harness import BUILD, Profdb
+
+sys.path.insert(0, str(BUILD / "python"))
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The command line, with a database of its own that does not exist yet."""
+    return Profdb(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real files and their right answers."""
+    if not os.environ.get("PROFDB_CORPUS"):
+        pytest.skip("PROFDB_CORPUS does not name a corpus of real files")
+    return Path(os.environ["PROFDB_CORPUS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpus_cli(corpus, tmp_path_factory):
+    """The command line over all real reports, each a run named like "gemm-a10g/2025-03-04". Only read it."""
+    shared = Profdb(tmp_path_factory.mktemp("corpus"))
+    for path in sorted(corpus.glob("reports/*/*")):
+        shared("ingest", path, "--run", f"{path.parent.name}/{path.stem}")
+    return shared
