@@ -1,0 +1,135 @@
+#include "sql/nvtx_filter.h"
+
+#include <fmt/core.h>
+
+#include "base/fail.h"
+#include "base/text.h"
+
+namespace profdb::sql {
+namespace {
+
+/// The FROM and WHERE of a subquery. CROSS JOIN keeps the order, in which every table is a seek.
+struct Join {
+  std::vector<std::string> tables;
+  std::vector<std::string> terms;
+
+  std::string text() const {
+    return fmt::format("FROM {}\n  WHERE {}", join(tables, " CROSS JOIN "), join(terms, "\n    AND "));
+  }
+};
+
+std::string alias(std::size_t step) { return fmt::format("nvtx_{}", step); }
+
+/// Writes one pattern as EXISTS over a domain and one range for each name. Terms are made in the order of the
+/// text, which keeps `values` in the order of the `?`.
+class PatternCompiler {
+ public:
+  PatternCompiler(const NvtxPattern& pattern, std::vector<std::string>& values)
+      : pattern_(pattern), values_(values) {}
+
+  std::string compile(std::string_view state) {
+    Join all{{"_nvtx_domains nvtx_d"}, {fmt::format("nvtx_d.nvtx_state_id = {}", state)}};
+    all.terms.push_back(pattern_.domain ? has_name("nvtx_d", *pattern_.domain)
+                                        : "nvtx_d.name = '<default domain>'");
+    std::size_t first = 0;
+    for (std::size_t step = 1; step < pattern_.steps.size(); ++step) {
+      // Start/end ranges are independent, and the lowest match of what precedes a `*` leaves most room for
+      // the rest. Taking one match of each spares trying all their combinations.
+      if (pattern_.push_pop && !pattern_.steps[step].or_more) continue;
+      add_lowest_match(all, first, step);
+      first = step;
+    }
+    add_steps(all, first, pattern_.steps.size());
+    if (pattern_.at_top) all.terms.push_back(is_top(alias(pattern_.steps.size() - 1)));
+    return fmt::format("EXISTS (SELECT 1 {})", all.text());
+  }
+
+ private:
+  void add_lowest_match(Join& outer, std::size_t first, std::size_t end) {
+    Join inner;
+    add_steps(inner, first, end);
+    const std::string last = alias(end - 1);
+    add_range(outer, last);
+    outer.terms.push_back(fmt::format("{0}.depth = (SELECT min({0}.depth) {1})", last, inner.text()));
+  }
+
+  void add_steps(Join& join, std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) {
+      const NvtxPattern::Step& step = pattern_.steps[i];
+      add_range(join, alias(i));
+      if (i > 0 && pattern_.push_pop) {
+        join.terms.push_back(fmt::format("{}.depth {} {}.depth + {}", alias(i), step.or_more ? ">=" : "=",
+                                         alias(i - 1), step.between + 1));
+      } else if (pattern_.at_bottom) {
+        join.terms.push_back(alias(i) + ".depth = 0");
+      }
+      join.terms.push_back(has_name(alias(i), step.name));
+    }
+  }
+
+  void add_range(Join& join, const std::string& range) const {
+    join.tables.push_back("_nvtx_ranges " + range);
+    join.terms.push_back(
+        fmt::format("({0}.nvtx_state_id, {0}.domain_idx, {0}.is_push_pop) = "
+                    "(nvtx_d.nvtx_state_id, nvtx_d.domain_idx, {1:d})",
+                    range, pattern_.push_pop));
+  }
+
+  std::string is_top(const std::string& range) const {
+    Join above;
+    add_range(above, "nvtx_above");
+    above.terms.push_back(fmt::format("nvtx_above.depth > {}.depth", range));
+    return fmt::format("NOT EXISTS (SELECT 1 {})", above.text());
+  }
+
+  std::string has_name(const std::string& table, const std::string& name) {
+    values_.push_back(name);
+    return fmt::format("{}.name {} ?", table, pattern_.regex ? "REGEXP" : "=");
+  }
+
+  const NvtxPattern& pattern_;
+  std::vector<std::string>& values_;
+};
+
+std::string any_of(const std::vector<NvtxPattern>& patterns, std::string_view state,
+                   std::vector<std::string>& values) {
+  std::vector<std::string> alternatives;
+  for (const NvtxPattern& pattern : patterns) {
+    alternatives.push_back(PatternCompiler(pattern, values).compile(state));
+  }
+  return fmt::format("({})", join(alternatives, "\nOR "));
+}
+
+}  // namespace
+
+NvtxFilter NvtxFilter::parse(const std::vector<std::string>& includes,
+                             const std::vector<std::string>& excludes) {
+  if (includes.size() + excludes.size() > kMostNvtxFilters) {
+    fail(ErrorKind::InvalidArgument, "there are over {} NVTX filters; join some, as in 'regex:^(A|B)$/'",
+         kMostNvtxFilters);
+  }
+  NvtxFilter filter;
+  for (const std::string& text : includes) filter.includes.push_back(parse_nvtx_pattern(text));
+  for (const std::string& text : excludes) filter.excludes.push_back(parse_nvtx_pattern(text));
+  return filter;
+}
+
+Condition NvtxFilter::on_action(std::string_view action_id) const {
+  Condition condition = on_state("nvtx_a.nvtx_state_id");
+  if (!empty()) {
+    condition.sql = fmt::format("EXISTS (SELECT 1 FROM _actions nvtx_a WHERE nvtx_a.action_id = {} AND {})",
+                                action_id, condition.sql);
+  }
+  return condition;
+}
+
+Condition NvtxFilter::on_state(std::string_view nvtx_state_id) const {
+  Condition condition;
+  std::vector<std::string> terms;
+  if (!includes.empty()) terms.push_back(any_of(includes, nvtx_state_id, condition.values));
+  if (!excludes.empty()) terms.push_back("NOT " + any_of(excludes, nvtx_state_id, condition.values));
+  condition.sql = empty() ? "1" : join(terms, "\nAND ");
+  return condition;
+}
+
+}  // namespace profdb::sql

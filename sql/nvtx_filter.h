@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/nvtx_pattern.h"
+
+namespace profdb::sql {
+
+/// SQLite limits the depth of an expression, and each alternative adds a level.
+inline constexpr std::size_t kMostNvtxFilters = 256;
+
+/// An SQL expression, and the text to bind to each of its `?` in order. No name is ever in the SQL itself.
+struct Condition {
+  std::string sql;
+  std::vector<std::string> values;
+};
+
+/// Selects the actions that match any include (or all, without one) and no exclude.
+struct NvtxFilter {
+  std::vector<NvtxPattern> includes;
+  std::vector<NvtxPattern> excludes;
+
+  /// Throws where a filter is malformed.
+  static NvtxFilter parse(const std::vector<std::string>& includes, const std::vector<std::string>& excludes);
+
+  /// An empty filter selects everything; its condition is "1".
+  bool empty() const { return includes.empty() && excludes.empty(); }
+
+  /// True where the action whose id is this SQL expression is selected. It seeks, so its cost depends only
+  /// on the number of actions tested. Its own table aliases all start with "nvtx_".
+  ///
+  ///   const Condition nvtx = filter.on_action("a.action_id");
+  ///   std::vector<db::Param> params = {run};
+  ///   params.insert(params.end(), nvtx.values.begin(), nvtx.values.end());
+  ///   db.query_with("SELECT name FROM actions a WHERE run_id = ? AND " + nvtx.sql, params);
+  Condition on_action(std::string_view action_id) const;
+
+  /// The same with one seek less, given `_actions.nvtx_state_id`. That may be NULL.
+  Condition on_state(std::string_view nvtx_state_id) const;
+};
+
+}  // namespace profdb::sql
