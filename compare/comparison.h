@@ -1,0 +1,115 @@
+#pragma once
+
+// Did this build make a kernel slower, and why? All text here is plain, and unescaped.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compare/settings.h"
+#include "compare/subject.h"
+#include "compare/verdict.h"
+#include "db/connection.h"
+#include "profdb/ids.h"
+
+namespace profdb::compare {
+
+struct Side {
+  std::string description;    ///< "run build-12", "commit 4f2a9c1 (3 runs)"
+  std::vector<RunInfo> runs;  ///< Oldest first.
+};
+
+/// The verdict of one gate on one kernel.
+struct MetricResult {
+  std::string metric;
+  std::string unit;  ///< For readable(): "ns".
+  Better better = Better::Lower;
+  std::optional<double> baseline;  ///< Per launch: the median over runs of each run's median.
+  std::optional<double> candidate;
+  std::optional<double> change;     ///< A fraction; infinite from a baseline of zero.
+  std::optional<double> threshold;  ///< The fraction that the change had to pass.
+  Basis basis = Basis::Floors;      ///< Of the threshold.
+  Verdict verdict = Verdict::Inconclusive;
+};
+
+/// How a kernel ran on one side.
+struct Presence {
+  std::string signature;
+  std::string shape;
+  std::size_t runs = 0;
+  double launches = 0;             ///< In a run: the median over runs.
+  std::optional<double> total_ns;  ///< Likewise.
+  std::optional<ActionId> action;  ///< A typical launch; empty for an event.
+};
+
+struct MovedMetric {
+  std::string label;  ///< "registers per thread"
+  std::string metric;
+  std::string unit;
+  double baseline = 0;
+  double candidate = 0;
+  std::string text;  ///< "registers per thread: 64 → 128 (+100%)"
+};
+
+struct NewFinding {
+  std::string rule;
+  std::string title;
+  std::string message;  ///< With its links as plain text.
+  std::optional<double> speedup;
+};
+
+struct HotterLine {
+  std::string file;
+  std::int64_t line = 0;
+  std::string source;  ///< Empty unless the report holds the file.
+  double baseline_samples = 0;
+  double candidate_samples = 0;
+  std::string text;  ///< "gemm.cu:42: 120 → 900 samples"
+};
+
+/// What moved with a regression, most telling first.
+struct Explanation {
+  std::vector<MovedMetric> metrics;
+  std::vector<NewFinding> findings;
+  std::vector<HotterLine> lines;
+};
+
+struct KernelComparison {
+  Subject subject;  ///< As on the candidate's side, if it is there.
+  Verdict verdict = Verdict::Inconclusive;
+  bool fails_gate = false;
+  std::string excuse;  ///< "muted" or "accepted", where the verdict does not count.
+  std::string match;  ///< How the two sides were paired: "same name and launch shape", "ambiguous"; or empty.
+  std::optional<bool> code_changed;
+  std::optional<Presence> baseline;
+  std::optional<Presence> candidate;
+  std::vector<MetricResult> metrics;  ///< At least one; the first is the one that decided the verdict.
+  std::vector<std::string> reasons;   ///< At least one. Clauses in lower case, the deciding one first.
+  Explanation explanation;            ///< Only for a regression.
+};
+
+struct Obstacle {
+  ObstacleKind kind{};
+  std::string reason;
+};
+
+struct Comparison {
+  Verdict verdict = Verdict::CannotCompare;
+  bool fails_gate = false;
+  std::string summary;  ///< "1 regressed, 1 added, 6 unchanged"
+  Side baseline;
+  Side candidate;
+  std::vector<Obstacle> obstacles;        ///< Why the verdict is CannotCompare.
+  std::vector<std::string> notes;         ///< What else a reader should know, such as an overridden obstacle.
+  std::vector<KernelComparison> kernels;  ///< By verdict, then largest change first.
+};
+
+/// Each side is a run, a branch (its latest run), a commit or a tag KEY=VALUE (all their runs); "run:",
+/// "branch:", "commit:" or "tag:" in front says which. Throws for a name that is none of them.
+Comparison compare_sides(db::Connection& db, std::string_view baseline, std::string_view candidate,
+                         const Settings& settings);
+
+}  // namespace profdb::compare
