@@ -1,4 +1,4 @@
--- A row for each message that a rule gave about an action.
+-- A row for each message that a rule gave about an action. Applying an edited rule replaces its earlier findings.
 CREATE VIEW findings AS
 SELECT
   f.finding_id,          -- The finding's id.
@@ -9,7 +9,111 @@ SELECT
   f.message,             -- The text, verbatim, links included.
   f.speedup,             -- The rule's estimate in percent, or NULL.
   f.speedup_type,        -- `global` for a share of the action's time, `local` for a share of one unit's work.
-  f.title                -- The message's own heading, or NULL.
+  f.title,               -- The message's own heading, or NULL.
+  f.result_id            -- The application of the rule, in `rule_results`.
 FROM _findings f
 JOIN _rule_results x ON x.result_id = f.result_id
 JOIN _rules r ON r.rule_id = x.rule_id;
+
+-- A row for each rule and action that it was tried on, even if it had nothing to say.
+CREATE VIEW rule_results AS
+SELECT
+  x.result_id,           -- The result's id.
+  x.action_id,           -- The action.
+  r.identifier AS rule,  -- The rule's identifier.
+  r.origin,              -- As in `findings`.
+  x.status,              -- `done`, `skipped` or `failed`.
+  x.reason,              -- Why it was skipped, or the traceback of its failure; else NULL.
+  r.title,               -- The rule's name for people.
+  r.section,             -- The section that it belongs to, or empty.
+  nullif(lower(hex(substr(r.version, 1, 16))), '')
+    AS version           -- A hash of the rule, its helpers and the rules that it builds on; NULL from a report.
+FROM _rule_results x
+JOIN _rules r ON r.rule_id = x.rule_id;
+
+-- The numbers that a rule gave as evidence for a finding.
+CREATE VIEW focus_metrics AS
+SELECT
+  finding_id,  -- The finding.
+  position,    -- The order within it, from 0.
+  name,        -- Usually the name of a metric.
+  value,       -- As the rule gave it; NULL for NaN.
+  severity,    -- `default`, `low` or `high`.
+  info         -- What the rule says about this number.
+FROM _focus_metrics;
+
+-- The tables that a rule attached to a finding.
+CREATE VIEW finding_tables AS
+SELECT
+  finding_id,                                         -- The finding.
+  position,                                           -- The order within it, from 0.
+  json_extract(json, '$.title') AS title,             -- Its heading, or empty.
+  json_extract(json, '$.description') AS description, -- What it shows, or empty.
+  json_extract(json, '$.columns') AS header,          -- A JSON array of column names.
+  json_extract(json, '$.rows') AS data                -- A JSON array of rows, each an array.
+FROM _finding_tables;
+
+-- The notes that rules left on instructions and source lines.
+CREATE VIEW source_markers AS
+SELECT
+  m.result_id,           -- The application of the rule, as in `findings`.
+  x.action_id,           -- The action.
+  r.identifier AS rule,  -- The rule's identifier.
+  r.origin,              -- As in `findings`.
+  m.type,                -- As in `findings`.
+  m.message,             -- The text, verbatim.
+  m.pc,                  -- The instruction's address; NULL for a note on a line.
+  coalesce(m.file, (SELECT file FROM source_lines l WHERE l.action_id = x.action_id AND l.pc = m.pc))
+    AS file,             -- The source file; for an instruction, from `source_lines`.
+  coalesce(m.line, (SELECT line FROM source_lines l WHERE l.action_id = x.action_id AND l.pc = m.pc))
+    AS line              -- The line, from 1.
+FROM _source_markers m
+JOIN _rule_results x ON x.result_id = m.result_id
+JOIN _rules r ON r.rule_id = x.rule_id;
+
+-- The charts that a rule loaded and the rules that it proposed.
+CREATE VIEW rule_attachments AS
+SELECT
+  result_id,  -- The application of the rule.
+  kind,       -- `proposal`, `chart`, or `report_chart` for a chart stored in a report.
+  CASE kind WHEN 'report_chart' THEN content ELSE CAST(content AS TEXT) END
+    AS content  -- The proposed rule's identifier, the text of the chart file, or a report's protobuf bytes.
+FROM _rule_attachments
+WHERE kind <> 'handover';
+
+-- What to compare each action with: a launch of the same kernel (by demangled name) on the same GPU model, in
+-- the latest earlier run that has one. Runs of the same branch come first. A kernel's first run has no row.
+CREATE VIEW previous_actions AS
+WITH launches AS NOT MATERIALIZED (
+  -- CROSS JOIN keeps this order, in which the launches of one kernel in one run are a few seeks away.
+  SELECT r.run_id, k.name, k.demangled_name, d.name AS device, a.*
+  FROM _reports r
+  CROSS JOIN _kernels k
+  CROSS JOIN _actions a ON a.kernel_id = k.kernel_id AND a.report_id = r.report_id
+  LEFT JOIN _devices d ON d.device_id = a.device_id)
+SELECT
+  a.action_id,                        -- The action.
+  a.run_id,                           -- Its run.
+  coalesce(
+    (SELECT p.action_id FROM launches p
+     WHERE (p.run_id, p.name, p.demangled_name, p.device) IS (earlier.run_id, a.name, a.demangled_name, a.device)
+       AND (p.grid_x, p.grid_y, p.grid_z, p.block_x, p.block_y, p.block_z)
+        IS (a.grid_x, a.grid_y, a.grid_z, a.block_x, a.block_y, a.block_z)),
+    (SELECT p.action_id FROM launches p
+     WHERE (p.run_id, p.name, p.demangled_name, p.device) IS (earlier.run_id, a.name, a.demangled_name, a.device)))
+    AS previous_action_id,            -- The earlier launch; one with the same grid and block, if there is any.
+  earlier.run_id AS previous_run_id,  -- The run of that launch.
+  earlier.name AS previous_run        -- Its name.
+FROM actions a
+CROSS JOIN _runs run ON run.run_id = a.run_id
+CROSS JOIN _runs earlier ON earlier.run_id = coalesce(
+  (SELECT e.run_id FROM _runs e
+   WHERE (e.time, e.run_id) < (run.time, run.run_id) AND e.branch IS run.branch AND EXISTS (
+     SELECT 1 FROM launches p
+     WHERE (p.run_id, p.name, p.demangled_name, p.device) IS (e.run_id, a.name, a.demangled_name, a.device))
+   ORDER BY e.time DESC, e.run_id DESC),
+  (SELECT e.run_id FROM _runs e
+   WHERE (e.time, e.run_id) < (run.time, run.run_id) AND e.branch IS NOT run.branch AND EXISTS (
+     SELECT 1 FROM launches p
+     WHERE (p.run_id, p.name, p.demangled_name, p.device) IS (e.run_id, a.name, a.demangled_name, a.device))
+   ORDER BY e.time DESC, e.run_id DESC));

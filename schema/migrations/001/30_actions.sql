@@ -47,7 +47,7 @@ CREATE TABLE _actions (
   extra_blob_id  INTEGER REFERENCES _blobs,  -- the fields of the result that profdb does not interpret
   UNIQUE (report_id, idx)
 );
-CREATE INDEX _actions_by_kernel ON _actions (kernel_id);
+CREATE INDEX _actions_by_kernel ON _actions (kernel_id, report_id);
 
 CREATE TABLE _action_properties (
   action_id INTEGER NOT NULL REFERENCES _actions ON DELETE CASCADE,
