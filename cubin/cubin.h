@@ -10,6 +10,8 @@
 
 namespace profdb::cubin {
 
+class AddressMap;
+
 /// Where the driver put one function of a module.
 struct Placement {
   std::string name;  ///< Mangled.
@@ -60,9 +62,8 @@ class LoadedModule {
   std::string sass(std::uint64_t pc, std::uint32_t sm_version) const;
 
  private:
-  struct Layout;
   std::shared_ptr<Cubin> cubin_;
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const AddressMap> addresses_;
 };
 
 }  // namespace profdb::cubin

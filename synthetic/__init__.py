@@ -1,4 +1,4 @@
-"""Writes synthetic Nsight Compute reports, for tests, benchmarks and the demo. No number in them was measured.
+"""Writes synthetic Nsight Compute reports, for tests, benchmarks and the demo. Nothing in them is measured.
 
 Say exactly what a report holds:
 
