@@ -8,6 +8,7 @@ std::string ActionSelection::condition() const {
   std::string text;
   if (run) text += "a.report_id IN (SELECT report_id FROM _reports WHERE run_id = ?) AND ";
   if (report) text += "a.report_id = ? AND ";
+  if (action) text += "a.action_id = ? AND ";
   return text + nvtx.on_state("a.nvtx_state_id").sql;
 }
 
@@ -15,6 +16,7 @@ std::vector<Cell> ActionSelection::values() const {
   std::vector<Cell> cells;
   if (run) cells.emplace_back(raw(*run));
   if (report) cells.emplace_back(raw(*report));
+  if (action) cells.emplace_back(raw(*action));
   for (std::string& name : nvtx.on_state("a.nvtx_state_id").values) cells.emplace_back(std::move(name));
   return cells;
 }

@@ -11,10 +11,11 @@
 
 namespace profdb::db {
 
-/// The actions of the whole database, one run or one report that pass an NVTX filter.
+/// The actions that meet all that is given; by default, every action in the database.
 struct ActionSelection {
   std::optional<RunId> run;
   std::optional<ReportId> report;
+  std::optional<ActionId> action;
   sql::NvtxFilter nvtx;
 
   /// The condition on `_actions a` that selects them.

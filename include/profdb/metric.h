@@ -46,7 +46,7 @@ class IMetric {
   virtual const std::string& name() const = 0;
   /// A base unit, such as "ns" or "byte/s"; empty for none.
   virtual std::string unit() const = 0;
-  /// From an imported catalogue, else from the report's sections, else empty.
+  /// From the report's sections or an imported catalogue; else empty.
   virtual std::string description() const = 0;
   MetricType metric_type() const;
   MetricSubtype metric_subtype() const;
@@ -61,9 +61,12 @@ class IMetric {
   virtual std::shared_ptr<IMetric> correlation_ids() const = 0;
   virtual bool has_correlation_ids() const = 0;
 
-  ValueKind kind() const { return kind_of(value()); }
+  /// For a metric with instances only, the kind of the first.
+  virtual ValueKind kind() const = 0;
   ValueKind kind(std::size_t instance) const { return kind_of(value(instance)); }
-  bool has_value(ValueKind value_kind = ValueKind::ANY) const;
+  bool has_value() const { return kind_of(value()) != ValueKind::UNKNOWN; }
+  /// Whether kind() is this one, or for ANY, is known.
+  bool has_value(ValueKind value_kind) const;
 
   /// Numbers convert to each other. Text and a missing value are 0.
   double as_double() const;
@@ -76,7 +79,7 @@ class IMetric {
 };
 
 /// A metric that a rule computes. A setter returns false, and changes nothing, if `value_kind` is neither ANY
-/// nor a kind of its value's type. Setting an instance past the end adds instances without a value up to it.
+/// nor a kind that holds the value. Setting an instance past the end adds instances without a value up to it.
 class IMutableMetric : public IMetric {
  public:
   bool set_double(ValueKind value_kind, double value);

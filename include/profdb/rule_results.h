@@ -9,7 +9,7 @@
 
 namespace profdb {
 
-/// One message of a rule.
+/// One message of a rule, or a rule that had none.
 struct StoredFinding {
   struct FocusMetric {
     std::string name;
@@ -21,6 +21,7 @@ struct StoredFinding {
   std::string rule_identifier;
   std::string rule_name;
   std::string section_identifier;
+  bool has_message = false;
   std::string type;  ///< "none", "ok", "optimization", "warning" or "error"
   std::string title;
   std::string message;

@@ -1,0 +1,24 @@
+# The package appears in python/profdb of the build folder: the extension module, and links to the sources.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/profdb)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+pybind11_add_module(_core NO_EXTRAS ${sources})
+target_link_libraries(_core PRIVATE profdb_ingest
+  $<TARGET_NAME_IF_EXISTS:profdb_rules> $<TARGET_NAME_IF_EXISTS:profdb_compare>)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+
+file(GLOB_RECURSE stale ${package}/*.py ${package}/*.pyi)
+if(stale)
+  file(REMOVE ${stale})
+endif()
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/profdb
+  profdb/*.py profdb/*.pyi profdb/py.typed)
+foreach(file ${files})
+  get_filename_component(folder ${package}/${file} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/profdb/${file} ${package}/${file} SYMBOLIC COPY_ON_ERROR)
+endforeach()

@@ -1,0 +1,135 @@
+// The plain calls behind profdb.Database, which adds the conveniences.
+
+#include "profdb/database.h"
+
+#include <sqlite3.h>
+
+#include "db/objects/object_store.h"
+#include "python/bindings/bindings.h"
+
+namespace profdb::python {
+namespace {
+
+py::object or_none(const std::string& text) { return text.empty() ? py::object(py::none()) : to_text(text); }
+
+py::list runs(const Database& database) {
+  py::list rows;
+  for (const Run& run : database.runs()) {
+    py::dict tags;
+    for (const auto& [key, value] : run.tags) tags[to_text(key)] = to_text(value);
+    rows.append(py::make_tuple(raw(run.id), to_text(run.name), or_none(run.commit), or_none(run.branch),
+                               run.time, tags));
+  }
+  return rows;
+}
+
+py::list reports(const Database& database, py::handle run) {
+  const std::optional<RunId> id =
+      run.is_none() ? std::nullopt : std::optional(database.find_run(from_text(run)));
+  py::list rows;
+  for (const Report& report : database.reports(id)) {
+    rows.append(py::make_tuple(raw(report.id), raw(report.run_id), to_text(report.path), report.format,
+                               or_none(report.tool_version)));
+  }
+  return rows;
+}
+
+Cell to_cell(py::handle value) {
+  if (value.is_none()) return {};
+  if (py::isinstance<py::str>(value)) return from_text(value);
+  if (py::isinstance<py::bytes>(value)) return Bytes{value.cast<std::string>()};
+  // These two take NumPy's numbers too, and raise for an integer past 64 bits or for any other type.
+  Cell number = PyIndex_Check(value.ptr()) ? Cell(std::int64_t{PyLong_AsLongLong(value.ptr())})
+                                           : Cell(PyFloat_AsDouble(value.ptr()));
+  if (PyErr_Occurred()) throw py::error_already_set();
+  return number;
+}
+
+py::object from_cell(const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return py::int_(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) return py::float_(*real);
+  if (const auto* text = std::get_if<std::string>(&cell)) return to_text(*text);
+  if (const auto* blob = std::get_if<Bytes>(&cell)) return py::bytes(blob->data);
+  return py::none();
+}
+
+/// Runs a query that Ctrl-C can stop.
+QueryResult run_query(const Database& database, const std::string& sql,
+                      const std::map<std::string, Cell>& values) {
+  constexpr int kStepsBetweenChecks = 100'000;
+  sqlite3* handle = database.store().db().handle();
+  sqlite3_progress_handler(handle, kStepsBetweenChecks, [](void*) { return PyErr_CheckSignals(); }, nullptr);
+  const std::unique_ptr<sqlite3, void (*)(sqlite3*)> restore(
+      handle, [](sqlite3* db) { sqlite3_progress_handler(db, 0, nullptr, nullptr); });
+  try {
+    return database.query(sql, values);
+  } catch (const Error&) {
+    if (PyErr_Occurred()) throw py::error_already_set();
+    throw;
+  }
+}
+
+py::tuple query(const Database& database, py::handle sql, const py::dict& parameters) {
+  std::map<std::string, Cell> values;
+  for (const auto& [name, value] : parameters) values[from_text(name)] = to_cell(value);
+  const QueryResult result = run_query(database, from_text(sql), values);
+
+  py::list rows;
+  for (const std::vector<Cell>& cells : result.rows) {
+    py::tuple row(cells.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) row[i] = from_cell(cells[i]);
+    rows.append(row);
+  }
+  return py::make_tuple(to_texts(result.columns), rows);
+}
+
+py::tuple result_row(const IngestResult& result) {
+  const char* status = result.status == IngestResult::Status::Stored    ? "stored"
+                       : result.status == IngestResult::Status::Skipped ? "skipped"
+                                                                        : "failed";
+  const py::object report_id = result.report_id ? py::cast(raw(*result.report_id)) : py::none();
+  return py::make_tuple(to_text(result.path.string()), status, report_id, or_none(result.run), result.actions,
+                        result.events, or_none(result.error), to_texts(result.warnings));
+}
+
+/// Lets other threads run, so the caller must not have shared `database` with them.
+py::list ingest(const Database& database, py::handle paths, py::handle name, py::handle commit,
+                py::handle branch, py::handle time, const py::dict& tags, bool partial) {
+  IngestOptions options{.run = {from_text(name), from_text(commit), from_text(branch), from_text(time)},
+                        .partial = partial};
+  for (const auto& [key, value] : tags) options.run.tags[from_text(key)] = from_text(value);
+  options.on_progress = [](double /*share*/) {
+    const py::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  };
+  const std::vector<std::string> files = from_texts(paths);
+  const std::vector<IngestResult> results = [&] {
+    const py::gil_scoped_release unlocked;
+    return ingest_files(database, {files.begin(), files.end()}, options);
+  }();
+
+  py::list rows;
+  for (const IngestResult& result : results) rows.append(result_row(result));
+  return rows;
+}
+
+}  // namespace
+
+void bind_database(py::module_& module) {
+  py::class_<Database>(module, "Database")
+      .def_static("open",
+                  [](py::handle path, bool create) {
+                    return Database::open(from_text(path),
+                                          create ? Database::Access::Create : Database::Access::Read);
+                  })
+      .def_static("temporary", &Database::temporary)
+      .def("runs", runs)
+      .def("reports", reports)
+      .def("report", [](const Database& self, std::int64_t id) { return self.report(ReportId{id}); })
+      .def("action", [](const Database& self, std::int64_t id) { return self.action(ActionId{id}); })
+      .def("query", query)
+      .def("ingest", ingest)
+      .def("statement_count", [](const Database& self) { return self.store().db().statement_count(); });
+}
+
+}  // namespace profdb::python

@@ -1,0 +1,150 @@
+"""A database file: its runs and reports, ingest, and SQL."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, SupportsFloat
+
+from . import _core
+from ._rows import Rows
+from .errors import BadInputError
+
+if TYPE_CHECKING:
+    import pandas
+
+AnyPath = str | bytes | os.PathLike[str]
+SqlValue = str | bytes | SupportsFloat | None
+Parameters = Mapping[str, SqlValue] | Sequence[SqlValue]
+
+
+class Run(NamedTuple):
+    run_id: int
+    name: str
+    commit_id: str | None
+    branch: str | None
+    time: str  # in UTC: "2025-03-04T22:20:08Z"
+    tags: dict[str, str]
+
+
+class Report(NamedTuple):
+    report_id: int
+    run_id: int
+    path: str
+    format: str
+    tool_version: str | None
+
+
+class IngestResult(NamedTuple):
+    """What became of one file."""
+
+    path: str
+    status: Literal["stored", "skipped", "failed"]
+    report_id: int | None  # the new report, or the one that already held this content
+    run: str | None  # the name of that report's run
+    actions: int
+    events: int
+    error: str | None
+    warnings: tuple[str, ...]
+
+
+class Database:
+    """See `profdb.open`. Threads may share one, and other processes may use the file meanwhile."""
+
+    def __init__(self, path: AnyPath) -> None:
+        # Absolute, because the file may be opened again after a change of folder.
+        self.path = Path(os.fsdecode(path)).absolute()
+        self._reader = _core.Database.open(str(self.path), False) if self.path.exists() else None
+
+    def runs(self) -> list[Run]:
+        """All runs, the oldest first."""
+        return [Run(*row) for row in self._read().runs()]
+
+    def reports(self, run: Run | str | int | None = None) -> list[Report]:
+        """All reports, or those of one run. As on the command line, that is a name, an id or "latest"."""
+        name = run.name if isinstance(run, Run) else run
+        return [Report(*row) for row in self._read().reports(None if name is None else str(name))]
+
+    def report(self, report_id: Report | int) -> _core.IContext:
+        """A report, as `ncu_report.load_report` would give it. Nothing is read until it is asked for."""
+        return self._read().report(report_id.report_id if isinstance(report_id, Report) else report_id)
+
+    def action(self, action_id: int) -> _core.IAction:
+        """The action that has this id in the SQL views."""
+        return self._read().action(action_id)
+
+    def query(self, sql: str, parameters: Parameters = ()) -> Rows:
+        """Runs read-only SQL, or a named query. Give a sequence for `?`, and a mapping for `:name`."""
+        if isinstance(parameters, str | bytes):
+            raise TypeError("parameters must be a sequence or mapping of values, such as [value]")
+        if not isinstance(parameters, Mapping):
+            parameters = {str(position): value for position, value in enumerate(parameters, 1)}
+        return Rows(*self._read().query(sql, dict(parameters)))
+
+    def dataframe(self, sql: str, parameters: Parameters = ()) -> "pandas.DataFrame":
+        """Like `query`, for those who have pandas."""
+        import pandas
+
+        rows = self.query(sql, parameters)
+        return pandas.DataFrame([tuple(row) for row in rows], columns=list(rows.columns))
+
+    def ingest(
+        self,
+        paths: AnyPath | Iterable[AnyPath],
+        *,
+        run: str | None = None,
+        commit: str | None = None,
+        branch: str | None = None,
+        time: str | date | None = None,
+        tags: Mapping[str, str] | None = None,
+        partial: bool = False,
+        check: bool = True,
+    ) -> list[IngestResult]:
+        """Stores files, or folders searched for them, as `profdb ingest` does.
+
+        A bad file does not stop the others. Afterwards it raises BadInputError, unless `check` is false.
+        """
+        files = list(map(os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths))
+        when = time.isoformat() if isinstance(time, date) else time
+        # A connection of its own lets other threads go on reading.
+        writer = _core.Database.open(str(self.path), True)
+        self._reader = None  # if the file was empty until now, that connection would never see it
+        rows = writer.ingest(
+            files, run or "", commit or "", branch or "", when or "", dict(tags or {}), partial
+        )
+        results = [IngestResult(*row) for row in rows]
+        errors = [result.error for result in results if result.error]
+        if check and errors:
+            raise BadInputError("\n".join(errors))
+        return results
+
+    @property
+    def statement_count(self) -> int:
+        """How many statements the objects have run since the last `ingest` or `close`: what a script costs."""
+        return self._read().statement_count()
+
+    def close(self) -> None:
+        """Lets go of the file. Objects that were handed out keep it open for themselves."""
+        self._reader = None
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"profdb.open({str(self.path)!r})"
+
+    def _read(self) -> _core.Database:
+        reader = self._reader = self._reader or _core.Database.open(str(self.path), False)
+        return reader
+
+
+def open(path: AnyPath | None = None) -> Database:
+    """Opens a database: by default $PROFDB_DB, else profdb.sqlite.
+
+    Only `ingest` creates a missing one. Reading it before that raises NotFoundError, so a mistyped path never
+    looks like an empty history.
+    """
+    return Database((os.environ.get("PROFDB_DB") or "profdb.sqlite") if path is None else path)
