@@ -1,0 +1,92 @@
+#include <unistd.h>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "db/user_query.h"
+#include "sql/named_queries.h"
+
+namespace profdb::cli {
+namespace {
+
+void list_named_queries(Format format) {
+  Table table(format, {"name", "parameters", "summary"}, Numbers::Exact);
+  for (const sql::NamedQuery& query : sql::named_queries()) {
+    std::vector<std::string> parameters;
+    for (const auto& [name, default_value, help] : query.parameters) {
+      parameters.push_back(default_value.empty() ? name : "[" + name + "]");
+    }
+    table.add({query.name, join(parameters, " "), query.summary});
+  }
+  table.finish();
+}
+
+class QueryCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"query",
+            "Run read-only SQL, or a named query.",
+            {{"SQL", &sql_, "One statement, or the name of a query. Without it, or with -, standard input."},
+             {"-f,--file", &file_, "Read the SQL from a file.", "PATH"},
+             {"-p,--param", &parameters_,
+              "The value of :NAME; may be repeated. Quote it ('7') to keep digits text.", "NAME=VALUE"},
+             {"--list", &list_, "List the named queries."},
+             format_.argument(),
+             database_.argument()},
+            {"profdb query slowest-kernels -p limit=5",
+             "profdb query \"SELECT name, median(duration_ns) FROM actions GROUP BY name\" --format csv"}};
+  }
+
+  int run() override {
+    if (list_) {
+      list_named_queries(format_.format());
+      return kDone;
+    }
+    const std::string sql = text();
+    db::Connection db(database_.path(), db::OpenMode::Read);
+    db::UserQuery query(db, sql, parameters());
+
+    // A user's own SQL gets back exactly what it computed; the named queries are ours to make readable.
+    Table table(format_.format(), query.columns(),
+                sql::find_named_query(sql) ? Numbers::Readable : Numbers::Exact);
+    while (query.next()) table.add(query.row());
+    table.finish();
+    for (const std::string& hint : query.hints()) notice("hint: " + hint);
+    return kDone;
+  }
+
+ private:
+  std::string text() const {
+    if (!file_.empty() && !sql_.empty())
+      fail(ErrorKind::InvalidArgument, "give either SQL or --file, not both");
+    if (!file_.empty()) return read_file(file_);
+    if (sql_.empty() && isatty(STDIN_FILENO)) {
+      fail(ErrorKind::InvalidArgument, "give SQL, or the name of a query; `profdb query --list` shows those");
+    }
+    return sql_.empty() || sql_ == "-" ? read_file("-") : sql_;
+  }
+
+  db::QueryParameters parameters() const {
+    db::QueryParameters values;
+    for (const auto& [name, value] : parse_pairs(parameters_, "-p")) {
+      const bool quoted = value.size() >= 2 && value.front() == '\'' && value.back() == '\'';
+      values[name.substr(name.starts_with(':') ? 1 : 0)] =
+          quoted ? Cell(value.substr(1, value.size() - 2)) : sql::parse_parameter(value);
+    }
+    return values;
+  }
+
+  std::string sql_;
+  std::string file_;
+  std::vector<std::string> parameters_;
+  bool list_ = false;
+  FormatOption format_;
+  DatabaseOption database_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_query_command() { return std::make_unique<QueryCommand>(); }
+
+}  // namespace profdb::cli

@@ -1,0 +1,135 @@
+// Parses the command line from the commands' descriptions of themselves, and runs the one that it names.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "profdb/version.h"
+
+namespace profdb::cli {
+namespace {
+
+/// CLI11 would split "[A,B]" into two values and drop the brackets, and "[A]" is an NVTX filter; it leaves
+/// alone what comes one value at a time.
+CLI::Option* add_list(CLI::App& app, const Argument& argument, std::vector<std::string>& list) {
+  const auto append = [&list](const CLI::results_t& values) {
+    list = values;
+    return true;
+  };
+  CLI::Option* option = app.add_option(argument.names, append, argument.help);
+  option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option->get_positional()) option->expected(1, CLI::detail::expected_max_vector_size);
+  return option->allow_extra_args(false);
+}
+
+void add_argument(CLI::App& app, const Argument& argument) {
+  CLI::Option* option = std::visit(
+      [&]<class Target>(Target* target) {
+        if constexpr (std::is_same_v<Target, bool>) {
+          return app.add_flag(argument.names, *target, argument.help);
+        } else if constexpr (std::is_same_v<Target, std::vector<std::string>>) {
+          return add_list(app, argument, *target);
+        } else {
+          return app.add_option(argument.names, *target, argument.help);
+        }
+      },
+      argument.target);
+  option->required(argument.required);
+  if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
+  const std::string value = argument.choices.empty() ? argument.placeholder : join(argument.choices, "|");
+  // A blank stands for no text, which CLI11 would replace with its own.
+  option->option_text(value.empty() ? " " : value);
+}
+
+/// "rules run" is the subcommand "run" of the group "rules".
+CLI::App* add_command(CLI::App& program, const Usage& usage) {
+  CLI::App* parent = &program;
+  const std::vector<std::string_view> words = split(usage.name, ' ');
+  if (words.size() > 1) {
+    const std::string group(words.front());
+    const auto existing = program.get_subcommands([&](CLI::App* app) { return app->get_name() == group; });
+    parent = existing.empty() ? program.add_subcommand(group)->require_subcommand(1) : existing.front();
+    parent->description(parent->get_description() + (existing.empty() ? "Commands: " : ", ") + usage.name);
+    parent->footer("Example:\n  " + usage.examples.front());
+  }
+  CLI::App* app = parent->add_subcommand(std::string(words.back()), usage.summary);
+  for (const Argument& argument : usage.arguments) add_argument(*app, argument);
+  app->footer(fmt::format("{}:\n  {}", usage.examples.size() > 1 ? "Examples" : "Example",
+                          join(usage.examples, "\n  ")));
+  return app;
+}
+
+int report_bad_usage(CLI::App& program, const CLI::ParseError& error) {
+  std::string path = "profdb";
+  const CLI::App* app = &program;
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    path += " " + app->get_name();
+  }
+  std::vector<std::string> names;
+  for (const CLI::App* command : app->get_subcommands({})) names.push_back(command->get_name());
+  const std::vector<std::string> unknown = app->remaining();
+  if (names.empty()) {
+    print_error(error.what());
+  } else if (unknown.empty() || unknown.front().starts_with('-')) {
+    print_error(fmt::format("a command must come first: {}", join(names, ", ")));
+  } else {
+    const auto similar = closest(unknown.front(), names, 1);
+    print_error(fmt::format("'{}' is not a command{}", unknown.front(),
+                            similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar.front())));
+  }
+  notice(fmt::format("See `{} --help`.", path));
+  return kBadInput;
+}
+
+int run(int argc, char** argv) {
+  CLI::App program("A profiling database for Nsight Compute reports.", "profdb");
+  program.set_version_flag("--version", fmt::format("profdb {}", version()));
+  program.require_subcommand(1);
+  program.get_formatter()->column_width(26);
+  program.footer("Example:\n  profdb ingest reports/ && profdb query slowest-kernels");
+
+  const std::vector<std::unique_ptr<Command>> commands = all_commands();
+  std::vector<CLI::App*> apps;
+  for (const auto& command : commands) apps.push_back(add_command(program, command->usage()));
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return program.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    return report_bad_usage(program, error);
+  }
+  const auto chosen = std::find_if(apps.begin(), apps.end(), [](CLI::App* app) { return app->parsed(); });
+  return commands.at(chosen - apps.begin())->run();
+}
+
+/// Ctrl-C and a closed pipe end the program at once and in silence, as their signals do by default: every
+/// write is a transaction. A limit on file size should be an error like a full disk instead.
+void set_up_signals() {
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ,
+              [](int /*signal*/) {});  // unlike SIG_IGN, a handler is not passed on to child programs
+}
+
+}  // namespace
+}  // namespace profdb::cli
+
+int main(int argc, char** argv) {
+  using namespace profdb::cli;
+  set_up_signals();
+  try {
+    const int status = run(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    print_error(fmt::format("cannot write the result: {}", std::strerror(errno)));
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return kBadInput;
+}

@@ -1,0 +1,76 @@
+#include "cli/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "base/text.h"
+#include "cli/escape.h"
+
+namespace profdb::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool bar_is_showing = false;
+
+void write_to(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+bool is_terminal(int descriptor) {
+  const char* name = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (name == nullptr || std::string_view(name) != "dumb");
+}
+
+void erase_bar() {
+  if (std::exchange(bar_is_showing, false)) write_to(stderr, "\r\x1b[K");
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  erase_bar();
+  write_to(stdout, text);
+}
+
+void notice(std::string_view message) {
+  erase_bar();
+  std::fflush(stdout);  // so that the two streams keep their order in one log
+  for (const std::string_view line : split(message, '\n')) write_to(stderr, for_terminal(line) + '\n');
+}
+
+void print_error(std::string_view message) { notice(fmt::format("error: {}", message)); }
+
+std::string styled(std::string_view text, Style style) {
+  static const bool in_colour = [] {
+    const char* refused = std::getenv("NO_COLOR");
+    return is_terminal(STDOUT_FILENO) && (refused == nullptr || *refused == '\0');
+  }();
+  constexpr int kCodes[] = {1, 2, 31, 32, 33};
+  return in_colour ? fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<int>(style)], text)
+                   : std::string(text);
+}
+
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)),
+      next_draw_(is_terminal(STDERR_FILENO) ? std::chrono::steady_clock::now()
+                                            : std::chrono::steady_clock::time_point::max()) {}
+
+ProgressBar::~ProgressBar() { erase_bar(); }
+
+void ProgressBar::update(double share_done) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_draw_) return;
+  next_draw_ = now + 100ms;
+
+  constexpr int kWidth = 30;
+  const int percent = static_cast<int>(100 * std::clamp(share_done, 0.0, 1.0));
+  write_to(stderr, fmt::format("\r{} [{:<{}}] {:3}%", label_, std::string(percent * kWidth / 100, '#'),
+                               kWidth, percent));
+  bar_is_showing = true;
+}
+
+}  // namespace profdb::cli

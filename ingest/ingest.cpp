@@ -1,0 +1,123 @@
+#include "ingest/ingest.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/time.h"
+#include "db/report_writer.h"
+#include "db/runs.h"
+#include "ingest/read_ahead.h"
+
+namespace profdb::ingest {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostWarningsPerFile = 10;
+
+IngestResult failed(const fs::path& path, std::string_view cause) {
+  return {.path = path, .error = fmt::format("{}: {}", path.string(), cause)};
+}
+
+/// Adds the input files below a folder, in the order of their names, and a result for what cannot be listed.
+void search(const fs::path& folder, std::vector<fs::path>& files, std::vector<IngestResult>& failures) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    entries.push_back(*at);
+  }
+  if (error) failures.push_back(failed(folder, error.message()));
+  std::sort(entries.begin(), entries.end());
+  for (const fs::directory_entry& entry : entries) {
+    // A link to a folder could lead in a circle.
+    if (entry.is_directory(error) && !entry.is_symlink(error)) search(entry, files, failures);
+    if (entry.is_regular_file(error) && is_input_file(entry)) files.push_back(entry);
+  }
+}
+
+std::vector<fs::path> list_files(std::span<const fs::path> paths, std::vector<IngestResult>& failures) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    const std::size_t before = files.size() + failures.size();
+    std::error_code ignored;
+    if (!is_directory(path, ignored)) {
+      files.push_back(path);
+      continue;
+    }
+    search(path, files, failures);
+    if (files.size() + failures.size() == before)
+      failures.push_back(failed(path, "this folder holds no reports"));
+  }
+  return files;
+}
+
+std::optional<IngestResult> already_stored(db::Connection& db, const fs::path& path, const Digest& digest) {
+  db::Rows row =
+      db.query("SELECT report_id, name FROM _reports JOIN _runs USING (run_id) WHERE digest = ?", digest);
+  if (!row.next()) return std::nullopt;
+  return IngestResult{path, IngestResult::Status::Skipped, row.get<ReportId>(0), row.get<std::string>(1)};
+}
+
+IngestResult store(db::Connection& db, const fs::path& path, FileStream& stream,
+                   const RunOptions& run_options, const std::function<void(double)>& on_progress) {
+  std::optional<db::ReportInfo> info = stream.info();
+  if (!info) return failed(path, *stream.error());
+  info->path = path.string();
+
+  // Asked twice: first without waiting for other writers, then with none of them able to come between.
+  if (auto skipped = already_stored(db, path, info->digest)) return *skipped;
+  db::Transaction transaction(db);
+  if (auto skipped = already_stored(db, path, info->digest)) return *skipped;
+
+  const RunId run =
+      db::open_run(db, run_options, path == "-" ? "stdin" : path.stem().string(), info->unix_time);
+  const ReportId report = db::create_report(db, run, *info);
+  db::ReportWriter writer(db, report);
+  while (const std::optional<FileStream::Batch> batch = stream.next()) {
+    for (const db::Record& record : batch->records) writer.add(record);
+    on_progress(batch->progress);
+  }
+  if (stream.error()) return failed(path, *stream.error());
+  writer.finish();
+
+  IngestResult result{path,
+                      IngestResult::Status::Stored,
+                      report,
+                      db::run_name(db, run),
+                      writer.action_count(),
+                      writer.event_count()};
+  result.warnings = db.list<std::string>(
+      "SELECT message || iif(count > 1, ' (' || count || ' times)', '') FROM _diagnostics WHERE report_id = "
+      "? LIMIT ?",
+      report, kMostWarningsPerFile);
+  transaction.commit();
+  return result;
+}
+
+}  // namespace
+
+std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::path> paths,
+                                       const IngestOptions& options) {
+  if (!options.run.time.empty()) parse_time(options.run.time);  // refuse a bad one before any work
+
+  std::vector<IngestResult> results;
+  const std::vector<fs::path> files = list_files(paths, results);
+  if (options.on_file) std::for_each(results.begin(), results.end(), options.on_file);
+
+  ReadAhead read_ahead(files, options);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto on_progress = [&](double of_file) {
+      if (options.on_progress)
+        options.on_progress((static_cast<double>(i) + of_file) / static_cast<double>(files.size()));
+    };
+    results.push_back(store(db, files[i], read_ahead.advance(), options.run, on_progress));
+    if (options.on_file) options.on_file(results.back());
+    on_progress(1);
+  }
+  return results;
+}
+
+}  // namespace profdb::ingest

@@ -1,0 +1,91 @@
+#include "ingest/ncu/metrics.h"
+
+#include "ingest/ncu/message.h"
+
+namespace profdb::ingest::ncu {
+namespace {
+
+enum MetricField : std::uint32_t { kNameIndex = 1, kValue = 2, kInstance = 3 };
+enum InstanceField : std::uint32_t { kCorrelationId = 1, kInstanceValue = 2 };
+enum ValueField : std::uint32_t { kString = 1, kFloat, kDouble, kUint32, kUint64 };
+
+constexpr std::size_t kMostKeptIds = 200'000;
+// What stands in the list of encoded IDs for an instance that has none.
+constexpr std::string_view kNoId{"\x0a\x00", 2};
+
+/// Of several values, ncu_report takes the one with the lowest number, which is written first.
+Value decode_value(std::string_view message) {
+  for (Message field(message); field.next();) {
+    switch (field.number()) {
+      case kString:
+        return std::string(field.bytes());
+      case kFloat:
+        return field.float32();
+      case kDouble:
+        return field.float64();
+      case kUint32:
+        return field.uint32();
+      case kUint64:
+        return field.uint64();
+      default:
+        break;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<db::Metric> MetricDecoder::decode(std::string_view message) {
+  db::Metric metric;
+  std::uint64_t name_index = 0;
+  bool has_instances = false;
+  encoded_ids_.clear();
+  has_ids_ = false;
+  for (Message field(message, kMostInstances); field.next();) {
+    if (field.number() == kInstance) {
+      add_instance(field.bytes());
+      has_instances = true;
+    } else if (field.number() == kNameIndex) {
+      name_index = field.uint64();
+    } else if (field.number() == kValue) {
+      metric.value = decode_value(field.bytes());
+    }
+  }
+  if (has_instances) metric.instances = packer_.finish();
+  if (has_ids_) metric.ids = shared_ids();
+  if (name_index >= names_.size()) return std::nullopt;
+  metric.name = names_[name_index];
+  return metric;
+}
+
+void MetricDecoder::add_instance(std::string_view element) {
+  std::string_view id = kNoId;
+  std::string_view value;
+  for (Message field(element); field.next();) {
+    if (field.number() == kCorrelationId) {
+      id = field.encoded();
+      has_ids_ = true;
+    } else if (field.number() == kInstanceValue) {
+      value = field.bytes();
+    }
+  }
+  encoded_ids_ += id;
+  packer_.add(decode_value(value));
+}
+
+std::shared_ptr<const db::IdList> MetricDecoder::shared_ids() {
+  const Digest key = digest_of(encoded_ids_);
+  if (const auto found = lists_.find(key); found != lists_.end()) return found->second;
+
+  std::vector<Value> ids;
+  for (Message field(encoded_ids_, kMostInstances); field.next();) ids.push_back(decode_value(field.bytes()));
+  kept_ids_ += ids.size();
+  if (kept_ids_ > kMostKeptIds) {
+    lists_.clear();
+    kept_ids_ = ids.size();
+  }
+  return lists_[key] = db::make_id_list(std::move(ids));
+}
+
+}  // namespace profdb::ingest::ncu

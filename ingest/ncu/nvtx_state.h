@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "db/records.h"
+
+namespace profdb::ingest::ncu {
+
+/// The ranges that were open for the launching thread. A report has the stacks of all threads.
+std::vector<db::NvtxDomain> decode_nvtx_state(std::string_view message, std::int64_t thread_id);
+
+}  // namespace profdb::ingest::ncu

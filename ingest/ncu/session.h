@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "db/records.h"
+
+namespace profdb::ingest::ncu {
+
+/// Adds one piece of a report's session details. They come in many, before and after the results.
+/// The program's environment is left out: it can hold secrets.
+void add_session_details(std::string_view details, db::ReportInfo& info);
+
+/// After the last piece: works out the report's version, host and profiler settings from its properties.
+void summarize_session(db::ReportInfo& info);
+
+}  // namespace profdb::ingest::ncu

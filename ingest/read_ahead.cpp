@@ -1,0 +1,142 @@
+#include "ingest/read_ahead.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace profdb::ingest {
+namespace {
+
+// One thread writes, so more readers than this only wait.
+constexpr unsigned kMostWorkers = 4;
+constexpr std::size_t kMostFilesAhead = 6;
+// Records change threads in batches, so that small ones do not each cost a wake-up.
+constexpr std::size_t kBatchBytes = 256 << 10;
+constexpr std::size_t kMostReadyBytes = 8 << 20;
+
+struct Abandoned : std::exception {};
+
+/// Roughly the memory that a record holds alone.
+struct Weigher {
+  std::size_t operator()(const db::Action& action) const {
+    std::size_t bytes = action.demangled_name.size() + action.mangled_name.size() + weight(action.extra);
+    const db::IdList* last_ids = nullptr;
+    for (const db::Metric& metric : action.metrics) {
+      bytes += sizeof metric + metric.instances.json.size();
+      if (metric.ids && std::exchange(last_ids, metric.ids.get()) != metric.ids.get()) {
+        bytes += metric.ids->ids.size() * sizeof(Value) / static_cast<std::size_t>(metric.ids.use_count());
+      }
+    }
+    return bytes + (action.rule_results.size() + action.call_stack.size() + (action.nvtx ? 1 : 0)) * 512;
+  }
+  std::size_t operator()(const db::Module& module) const {
+    std::size_t bytes = weight(module.cubin) + weight(module.extra) + module.functions.size() * 256;
+    for (const auto& [path, content] : module.files) bytes += content.compressed.size();
+    return bytes;
+  }
+  std::size_t operator()(const db::Event& event) const { return event.name.size() + event.payload.size(); }
+  std::size_t operator()(const db::Diagnostic& diagnostic) const { return diagnostic.message.size(); }
+
+  static std::size_t weight(const std::optional<Blob>& blob) { return blob ? blob->compressed.size() : 0; }
+};
+
+}  // namespace
+
+void FileStream::produce(const std::filesystem::path& path, const IngestOptions& options) {
+  std::optional<std::string> error;
+  try {
+    reader_ = open_reader(path, options);
+    db::ReportInfo info = reader_->scan();
+    {
+      const std::lock_guard lock(mutex_);
+      info_ = std::move(info);
+    }
+    changed_.notify_all();
+    reader_->read(*this);
+    hand_over();
+  } catch (const std::filesystem::filesystem_error& failure) {
+    error = failure.code().message();
+  } catch (const std::exception& failure) {
+    error = failure.what();
+  }
+  const std::lock_guard lock(mutex_);
+  error_ = std::move(error);
+  finished_ = true;
+  changed_.notify_all();
+}
+
+void FileStream::add(db::Record record, double progress) {
+  filling_bytes_ += sizeof record + std::visit(Weigher(), record);
+  filling_.records.push_back(std::move(record));
+  filling_.progress = progress;
+  if (filling_bytes_ >= kBatchBytes) hand_over();
+}
+
+void FileStream::hand_over() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return abandoned_ || ready_bytes_ < kMostReadyBytes; });
+  if (abandoned_) throw Abandoned();
+  ready_bytes_ += filling_bytes_;
+  ready_.emplace_back(std::exchange(filling_, {}), std::exchange(filling_bytes_, 0));
+  changed_.notify_all();
+}
+
+std::optional<db::ReportInfo> FileStream::info() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return info_ || finished_; });
+  return info_;
+}
+
+std::optional<FileStream::Batch> FileStream::next() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !ready_.empty() || finished_; });
+  if (ready_.empty() || error_) return std::nullopt;
+  auto [batch, bytes] = std::move(ready_.front());
+  ready_.pop_front();
+  ready_bytes_ -= bytes;
+  changed_.notify_all();
+  return std::move(batch);
+}
+
+void FileStream::abandon() {
+  const std::lock_guard lock(mutex_);
+  abandoned_ = true;
+  changed_.notify_all();
+}
+
+ReadAhead::ReadAhead(std::span<const std::filesystem::path> files, const IngestOptions& options)
+    : files_(files), options_(options) {
+  const std::size_t count = std::clamp(std::thread::hardware_concurrency(), 1U, kMostWorkers);
+  while (workers_.size() < std::min(count, files.size())) workers_.emplace_back([this] { work(); });
+}
+
+ReadAhead::~ReadAhead() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  if (current_) current_->abandon();
+  for (const auto& stream : started_) stream->abandon();
+  changed_.notify_all();
+}
+
+FileStream& ReadAhead::advance() {
+  if (current_) std::exchange(current_, nullptr)->abandon();
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !started_.empty(); });
+  current_ = std::move(started_.front());
+  started_.pop_front();
+  changed_.notify_all();
+  return *current_;
+}
+
+void ReadAhead::work() {
+  for (std::unique_lock lock(mutex_);; lock.lock()) {
+    changed_.wait(lock, [&] { return stopping_ || started_.size() < kMostFilesAhead; });
+    if (stopping_ || next_file_ == files_.size()) return;
+    const std::filesystem::path& path = files_[next_file_++];
+    const auto stream = started_.emplace_back(std::make_shared<FileStream>());
+    changed_.notify_all();
+    lock.unlock();
+    stream->produce(path, options_);
+  }
+}
+
+}  // namespace profdb::ingest

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "ingest/reader.h"
+
+namespace profdb::ingest {
+
+/// One file on its way from the thread that reads it to the thread that writes the database.
+/// It holds a bounded number of bytes, so a reader that is ahead waits.
+class FileStream final : private RecordSink {
+ public:
+  struct Batch {
+    std::vector<db::Record> records;
+    double progress = 0;
+  };
+
+  /// For the reading thread.
+  void produce(const std::filesystem::path& path, const IngestOptions& options);
+
+  /// Each waits for the reader, and gives nothing if that has failed; next() also at the end.
+  std::optional<db::ReportInfo> info();
+  std::optional<Batch> next();
+  /// Once info() or next() has given nothing: why, or nothing at a good end.
+  const std::optional<std::string>& error() const { return error_; }
+
+  /// Makes the reader stop early.
+  void abandon();
+
+ private:
+  void add(db::Record record, double progress) override;
+  void hand_over();
+
+  std::unique_ptr<Reader> reader_;  ///< Records point into it.
+  Batch filling_;
+  std::size_t filling_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<db::ReportInfo> info_;
+  std::deque<std::pair<Batch, std::size_t>> ready_;
+  std::size_t ready_bytes_ = 0;
+  std::optional<std::string> error_;
+  bool finished_ = false;
+  bool abandoned_ = false;
+};
+
+/// Reads, decodes and compresses the next few files on other threads, while the caller writes the current
+/// one.
+class ReadAhead {
+ public:
+  ReadAhead(std::span<const std::filesystem::path> files, const IngestOptions& options);
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead();
+
+  /// The stream of the next file. Abandons that of the file before.
+  FileStream& advance();
+
+ private:
+  void work();
+
+  std::span<const std::filesystem::path> files_;
+  const IngestOptions& options_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::shared_ptr<FileStream> current_;
+  std::deque<std::shared_ptr<FileStream>> started_;
+  std::size_t next_file_ = 0;
+  bool stopping_ = false;
+  std::vector<std::jthread> workers_;  ///< Last, so that they end before the rest is gone.
+};
+
+}  // namespace profdb::ingest

@@ -1,0 +1,41 @@
+#include "sql/functions.h"
+
+#include <re2/re2.h>
+#include <sqlite3.h>
+
+#include <memory>
+#include <string>
+
+#include "sql/aggregates.h"
+
+namespace profdb::sql {
+namespace {
+
+re2::StringPiece text_of(sqlite3_value* value) {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+  return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
+
+/// regexp(pattern, text), which SQLite calls for `text REGEXP pattern`. Searches, unanchored, in linear time.
+void regexp(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
+  if (sqlite3_value_type(args[0]) == SQLITE_NULL || sqlite3_value_type(args[1]) == SQLITE_NULL) return;
+  if (const auto* kept = static_cast<const RE2*>(sqlite3_get_auxdata(context, 0))) {
+    return sqlite3_result_int(context, RE2::PartialMatch(text_of(args[1]), *kept));
+  }
+  auto pattern = std::make_unique<RE2>(text_of(args[0]), RE2::Quiet);
+  if (!pattern->ok()) {
+    return sqlite3_result_error(context, ("bad regular expression: " + pattern->error()).c_str(), -1);
+  }
+  sqlite3_result_int(context, RE2::PartialMatch(text_of(args[1]), *pattern));
+  sqlite3_set_auxdata(context, 0, pattern.release(), [](void* kept) { delete static_cast<RE2*>(kept); });
+}
+
+}  // namespace
+
+void register_functions(sqlite3* connection) {
+  sqlite3_create_function(connection, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, regexp,
+                          nullptr, nullptr);
+  register_aggregates(connection);
+}
+
+}  // namespace profdb::sql

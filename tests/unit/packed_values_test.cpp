@@ -1,0 +1,61 @@
+#include "db/packed_values.h"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+
+#include "db/connection.h"
+#include "profdb/error.h"
+
+namespace profdb::db {
+namespace {
+
+PackedValues pack(const std::vector<Value>& values) {
+  ValuePacker packer;
+  for (const Value& value : values) packer.add(value);
+  return packer.finish();
+}
+
+TEST(PackedValues, NameAKindOnlyUpToItsLastChange) {
+  const std::vector<Value> values = {std::string("a\"\n"), std::string(), Value(), 7U, 8U, 9U};
+  const PackedValues packed = pack(values);
+  EXPECT_EQ(packed.json, R"(["a\u0022\u000a","",null,7,8,9])");
+  EXPECT_EQ(packed.kinds, "2205");
+  EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+}
+
+TEST(PackedValues, KeepWhatJsonLacks) {
+  const PackedValues packed = pack({-0.0, std::nan(""), -HUGE_VAL, UINT64_MAX});
+  const std::vector<Value> values = unpack_values(packed.kinds, packed.json);
+  EXPECT_TRUE(std::signbit(std::get<double>(values[0])));
+  EXPECT_TRUE(std::isnan(std::get<double>(values[1])));
+  EXPECT_EQ(values[2], Value(-HUGE_VAL));
+  EXPECT_EQ(values[3], Value(UINT64_MAX));
+}
+
+TEST(PackedValues, SqliteAndWeReadBackTheSameDoubles) {
+  std::mt19937_64 random(1);
+  std::vector<Value> values;
+  while (values.size() < 20000) {
+    const auto real = std::bit_cast<double>(random());
+    if (std::abs(real) > 1e-280 && std::abs(real) < 1e280) values.emplace_back(real);
+    values.emplace_back(static_cast<double>(random() % 100000) / 7);
+  }
+  const PackedValues packed = pack(values);
+  EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+
+  Connection db({}, OpenMode::Create);
+  const auto from_sqlite = db.list<double>("SELECT atom FROM json_each(?)", packed.json);
+  EXPECT_TRUE(std::vector<Value>(from_sqlite.begin(), from_sqlite.end()) == values);
+}
+
+TEST(PackedValues, DamageIsAnError) {
+  for (const char* json : {"", "[", "[1,", "[1", "[x]", "[-1]"})
+    EXPECT_THROW(unpack_values("6", json), Error) << json;
+  EXPECT_THROW(unpack_values("2", R"(["open\u00)"), Error);
+}
+
+}  // namespace
+}  // namespace profdb::db
