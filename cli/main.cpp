@@ -16,17 +16,20 @@
 namespace profdb::cli {
 namespace {
 
-/// CLI11 would split "[A,B]" into two values and drop the brackets, and "[A]" is an NVTX filter; it leaves
-/// alone what comes one value at a time.
-CLI::Option* add_list(CLI::App& app, const Argument& argument, std::vector<std::string>& list) {
-  const auto append = [&list](const CLI::results_t& values) {
-    list = values;
-    return true;
-  };
-  CLI::Option* option = app.add_option(argument.names, append, argument.help);
-  option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (option->get_positional()) option->expected(1, CLI::detail::expected_max_vector_size);
-  return option->allow_extra_args(false);
+/// CLI11 would split "[A,B]" into two values and drop the brackets, but "[A]" is an NVTX filter, and what
+/// follows `record --` is not ours to change. A NUL, which no real argument has, hides the closing bracket
+/// from it.
+std::vector<std::string> guarded_in_reverse(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    if (words.emplace_back(argv[i]).ends_with(']')) words.back() += '\0';
+  }
+  return words;
+}
+
+std::string unguarded(std::string word) {
+  if (word.ends_with('\0')) word.pop_back();
+  return word;
 }
 
 void add_argument(CLI::App& app, const Argument& argument) {
@@ -34,14 +37,13 @@ void add_argument(CLI::App& app, const Argument& argument) {
       [&]<class Target>(Target* target) {
         if constexpr (std::is_same_v<Target, bool>) {
           return app.add_flag(argument.names, *target, argument.help);
-        } else if constexpr (std::is_same_v<Target, std::vector<std::string>>) {
-          return add_list(app, argument, *target);
         } else {
           return app.add_option(argument.names, *target, argument.help);
         }
       },
       argument.target);
-  option->required(argument.required);
+  option->required(argument.required)->transform(unguarded);
+  if (!option->get_positional()) option->allow_extra_args(false);  // --tag A=1 PATH: one value, then a path
   if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
   const std::string value = argument.choices.empty() ? argument.placeholder : join(argument.choices, "|");
   // A blank stands for no text, which CLI11 would replace with its own.
@@ -100,7 +102,7 @@ int run(int argc, char** argv) {
   std::vector<CLI::App*> apps;
   for (const auto& command : commands) apps.push_back(add_command(program, command->usage()));
   try {
-    program.parse(argc, argv);
+    program.parse(guarded_in_reverse(argc, argv));
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
