@@ -37,20 +37,23 @@ def detailed_counters(run: Execution) -> dict[str, float]:
 
 def _speed_of_light(run: Execution) -> dict[str, float]:
     use = run.utilization
+    l1 = max(use("l1"), use("lsu"))
     return {
         "gpu__time_duration.sum": round(run.duration_ns),
         "gpc__cycles_elapsed.max": round(run.cycles),
         "gpc__cycles_elapsed.avg.per_second": run.device.clock_hz,
         "dram__cycles_elapsed.avg.per_second": run.device.memory_clock_hz,
         "sm__cycles_active.avg": run.active_cycles,
-        f"sm__throughput.{ELAPSED}": max(use("issue"), use("fma"), use("fp64")),
+        f"sm__throughput.{ELAPSED}": max(use("issue"), use("fma"), use("fp64"), use("lsu")),
         f"sm__issue_active.{ELAPSED}": use("issue"),
         f"sm__pipe_fma_cycles_active.{ELAPSED}": use("fma"),
         f"sm__pipe_fp64_cycles_active.{ELAPSED}": use("fp64"),
         f"sm__pipe_tensor_cycles_active.{ELAPSED}": 0,
-        f"gpu__compute_memory_throughput.{ELAPSED}": max(use("l1"), use("l2"), use("dram")),
-        f"l1tex__throughput.{ACTIVE}": min(100, use("l1") * run.cycles / run.active_cycles),
+        f"gpu__compute_memory_throughput.{ELAPSED}": max(l1, use("l2"), use("dram")),
+        f"l1tex__throughput.{ACTIVE}": min(100, l1 * run.cycles / run.active_cycles),
         f"l1tex__data_pipe_lsu_wavefronts.{ELAPSED}": use("l1"),
+        f"l1tex__lsuin_requests.{ELAPSED}": use("lsu"),
+        f"sm__inst_executed_pipe_lsu.{ELAPSED}": use("lsu"),
         f"lts__throughput.{ELAPSED}": use("l2"),
         f"gpu__dram_throughput.{ELAPSED}": use("dram"),
     }

@@ -45,6 +45,7 @@ class Device:
             "total_memory": 24 << 30,
             "l2_cache_size": 6 << 20,
             "warp_size": WARP_SIZE,
+            "single_to_double_precision_perf_ratio": self.fp32_lanes_per_sm // self.fp64_lanes_per_sm,
             "num_schedulers_per_multiprocessor": SCHEDULERS_PER_SM,
             "max_warps_per_scheduler": self.max_warps_per_sm // SCHEDULERS_PER_SM,
             "max_warps_per_multiprocessor": self.max_warps_per_sm,

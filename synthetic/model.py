@@ -11,20 +11,22 @@ from typing import Literal
 from .device import SCHEDULERS_PER_SM, WARP_SIZE, Device
 from .kernel import Kernel, Operation
 
-Unit = Literal["issue", "fma", "fp64", "l1", "l2", "dram"]
+Unit = Literal["issue", "fma", "fp64", "lsu", "l1", "l2", "dram"]
 
 SECTOR_BYTES = 32
 DRIVER_SHARED_MEMORY = 1024
 _WORD_BYTES = 4
-_SHARED_ACCESS_BYTES = 8  # for each thread
+_SHARED_ACCESS_BYTES, _SHARED_ACCESS_PASSES = 16, 2  # for each thread, and for its warp
+_CYCLES_PER_REQUEST = 2
 _L2_BYTES_PER_CYCLE = 2048
-_GLOBAL_LATENCY, _LOCAL_LATENCY, _SHARED_LATENCY = 480, 90, 4
+_GLOBAL_LATENCY, _LOCAL_LATENCY, _SHARED_LATENCY = 480, 90, 8
 _START_CYCLES = 2500
 _BEST_EFFICIENCY = 0.93
 _QUEUE_STALL: dict[Unit, str] = {
     "issue": "not_selected",
     "fma": "math_pipe_throttle",
     "fp64": "math_pipe_throttle",
+    "lsu": "lg_throttle",
     "l1": "mio_throttle",
     "l2": "long_scoreboard",
     "dram": "long_scoreboard",
@@ -86,7 +88,7 @@ def _work_of(kernel: Kernel, device: Device) -> dict[Operation, Work]:
     threads, sms, misses = kernel.active_threads, device.sm_count, 1 - kernel.l2_hit_rate
     fp32, fp64 = kernel.flops / 2 / threads, kernel.fp64_flops / 2 / threads  # as fused multiply-adds
     shared = kernel.shared_bytes / _SHARED_ACCESS_BYTES / threads
-    wavefronts = shared * kernel.bank_conflicts
+    wavefronts = shared * _SHARED_ACCESS_PASSES * kernel.bank_conflicts
     load_latency = _GLOBAL_LATENCY / kernel.loads_in_flight
     work: dict[Operation, Work] = {
         "index": Work(
@@ -99,7 +101,7 @@ def _work_of(kernel: Kernel, device: Device) -> dict[Operation, Work]:
             _SHARED_LATENCY * kernel.bank_conflicts,
             {"l1": wavefronts / sms},
             wavefronts,
-            shared,
+            shared * _SHARED_ACCESS_PASSES,
         ),
         "barrier": Work(kernel.barriers * kernel.warps, "barrier", 40),
         "fp32": Work(fp32, "wait", 0.5, {"fma": fp32 * WARP_SIZE / device.fp32_lanes_per_sm / sms}),
@@ -111,6 +113,8 @@ def _work_of(kernel: Kernel, device: Device) -> dict[Operation, Work]:
     }
     for part in work.values():
         part.demand["issue"] = part.instructions / (SCHEDULERS_PER_SM * sms)
+    for access in ("load", "shared", "spill", "store"):
+        work[access].demand["lsu"] = work[access].instructions * _CYCLES_PER_REQUEST / sms
     return work
 
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rules/rule.h"
+
+namespace profdb::rules {
+
+/// profdb's own rules in C++; docs/builtin-rules.md describes each.
+RuleList builtin_rules();
+
+}  // namespace profdb::rules

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "rules/builtin/measure.h"
+
+namespace profdb::rules::builtin {
+
+constexpr double warp_size = 32;
+
+/// How a kernel's grid lies on the multiprocessors.
+struct LaunchShape {
+  Measure blocks;
+  Measure multiprocessors;
+
+  /// The share of the multiprocessors that get no block at all.
+  double unused_share() const;
+  /// A few idle multiprocessors are the price of any tile size.
+  bool is_small() const { return unused_share() >= 0.1; }
+};
+
+/// Nothing for a range or graph, whose launch metrics sum over several kernels.
+std::optional<LaunchShape> launch_shape(const IAction& action);
+
+/// The share of the duration for which the average multiprocessor had a warp.
+std::optional<double> active_share(const IAction& action);
+
+/// 86 for compute capability 8.6; 0 where the action does not say.
+int compute_capability(const IAction& action);
+
+}  // namespace profdb::rules::builtin

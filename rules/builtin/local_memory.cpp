@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "rules/builtin/checks.h"
+#include "rules/builtin/roofline.h"
+#include "rules/builtin/stalls.h"
+#include "rules/builtin/utilization.h"
+
+namespace profdb::rules::builtin {
+namespace {
+
+constexpr std::string_view by_instruction_metric = "memory_l2_theoretical_sectors_local";
+constexpr double least_share = 0.1;
+constexpr double most_registers = 255;
+
+struct Sectors {
+  std::vector<Measure> metrics;
+  double local = 0;
+  double global = 0;
+};
+
+std::optional<Sectors> sectors_of(const IAction& action) {
+  const auto local = measure(action, by_instruction_metric);
+  const auto global = measure(action, "memory_l2_theoretical_sectors_global");
+  if (local && global) return Sectors{{*local, *global}, local->value, global->value};
+
+  Sectors sectors;
+  for (const std::string_view operation : {"ld", "st"}) {
+    const auto counted =
+        measure(action, fmt::format("l1tex__t_sectors_pipe_lsu_mem_local_op_{}.sum", operation));
+    if (!counted) continue;
+    sectors.metrics.push_back(*counted);
+    sectors.local += counted->value;
+    sectors.global +=
+        value_or(action, fmt::format("l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum", operation), 0);
+  }
+  if (sectors.metrics.empty()) return std::nullopt;
+  return sectors;
+}
+
+/// The default sections do not count local memory, but a compiler seldom lands on the limit by chance.
+std::optional<Advice> suspect_spills(const IAction& action) {
+  const auto registers = measure(action, "launch__registers_per_thread");
+  if (!registers || registers->value != most_registers) return std::nullopt;
+  return Advice{
+      .title = "Probable register spills",
+      .evidence =
+          "The kernel uses all 255 registers that a thread can have, so the compiler probably ran out.",
+      .next_step =
+          "Compile with -Xptxas -v to see whether it spills, or profile with --set full to see how often.",
+      .metrics = {*registers},
+  };
+}
+
+/// The traffic goes away, and so does its part of the time that warps wait for memory.
+std::optional<double> saving_of(const IAction& action, const Sectors& sectors, double share) {
+  const Utilization use(action);
+  const double dram_share = std::min(share, avoidable_dram_share(action, sectors.global * sector_bytes));
+  auto saving = use.saving({{Unit::L2, share}, {Unit::Dram, dram_share}});
+  if (!saving) return std::nullopt;
+  for (const Stall& stall : stalls(action)) {
+    if (stall.reason->name == "long_scoreboard") *saving += *use.waiting_share() * stall.share * share;
+  }
+  return saving;
+}
+
+std::optional<Advice> advise(const IAction& action) {
+  const auto sectors = sectors_of(action);
+  if (!sectors) return suspect_spills(action);
+  if (sectors->local <= 0) return std::nullopt;
+  const double share = sectors->local / (sectors->local + sectors->global);
+  if (share < least_share) return std::nullopt;
+
+  // Only newer profilers tell spills from arrays.
+  const auto spills = measure(
+      action, {"sass__inst_executed_register_spilling_mem_local", "derived__local_spilling_requests"});
+  const bool is_spill =
+      spills ? spills->value > 0 : value_or(action, "launch__registers_per_thread", 0) == most_registers;
+  constexpr std::string_view for_spills =
+      "keep fewer values live (less unrolling, smaller tiles) or allow more registers";
+  constexpr std::string_view for_arrays =
+      "index local arrays only with constants, so that they can stay in registers";
+  return Advice{
+      .title = is_spill ? "Register spills" : "Local memory",
+      .evidence =
+          fmt::format("Threads move {} to and from local memory, {} of their local and global traffic.",
+                      readable(sectors->local * sector_bytes, "byte"), percent(share)),
+      .next_step =
+          is_spill ? fmt::format("To stop the spills, {}.", for_spills)
+          : spills ? fmt::format("None of it is spills: {}.", for_arrays)
+                   : fmt::format("If -Xptxas -v reports spills, {}; otherwise {}.", for_spills, for_arrays),
+      .metrics = sectors->metrics,
+      .saving = saving_of(action, *sectors, share),
+      .spots = hot_spots(action, by_instruction(action, by_instruction_metric)),
+      .spot_note = "of the traffic to and from local memory",
+  };
+}
+
+}  // namespace
+
+Check local_memory() {
+  return {{.identifier = "LocalMemory",
+           .title = "Spills and local memory",
+           .description = "Registers spill, or arrays live in local memory."},
+          advise};
+}
+
+}  // namespace profdb::rules::builtin

@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/builtin/checks.h"
+#include "rules/builtin/launch_shape.h"
+#include "rules/builtin/utilization.h"
+
+namespace profdb::rules::builtin {
+namespace {
+
+std::optional<Advice> advise(const IAction& action) {
+  const auto shape = launch_shape(action);
+  if (!shape || !shape->is_small()) return std::nullopt;
+  const Utilization use(action);
+  const double headroom = use.shared_headroom();
+  if (headroom <= 1 - saturated_share) return std::nullopt;
+
+  const double unused = shape->unused_share();
+  Advice advice{
+      .title = "Small grid",
+      .evidence =
+          fmt::format("The grid has {:.0f} block{} for {:.0f} multiprocessors, so {} of them get no work.",
+                      shape->blocks.value, shape->blocks.value == 1 ? "" : "s", shape->multiprocessors.value,
+                      percent(unused)),
+      .next_step =
+          "Split the work into more and smaller blocks, or run other kernels beside it on other streams.",
+      .metrics = {shape->blocks, shape->multiprocessors},
+  };
+  // Only the time for which the blocks run can be divided; the rest is the cost of any launch.
+  if (const auto active = active_share(action)) {
+    const double running = std::min(1.0, *active / (1 - unused));
+    advice.saving = std::min(running * unused, headroom);
+  }
+  return advice;
+}
+
+}  // namespace
+
+Check small_grid() {
+  return {{.identifier = "SmallGrid",
+           .title = "Small grid",
+           .description = "The grid has fewer blocks than the GPU has multiprocessors.",
+           .required_metrics = {"launch__grid_size"}},
+          advise};
+}
+
+}  // namespace profdb::rules::builtin

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/builtin/checks.h"
+#include "rules/builtin/roofline.h"
+#include "rules/builtin/utilization.h"
+
+namespace profdb::rules::builtin {
+namespace {
+
+constexpr const char* sectors_metric = "memory_l2_theoretical_sectors_global";
+constexpr const char* ideal_metric = "memory_l2_theoretical_sectors_global_ideal";
+// A coalesced access that is merely misaligned touches five sectors for four, and stays below this.
+constexpr double least_waste = 0.25;
+
+std::optional<Advice> advise(const IAction& action) {
+  const auto sectors = measure(action, sectors_metric);
+  const auto ideal = measure(action, ideal_metric);
+  if (!sectors || !ideal || ideal->value <= 0 || sectors->value <= 0) return std::nullopt;
+  const double waste = 1 - ideal->value / sectors->value;
+  if (waste < least_waste) return std::nullopt;
+  const Utilization use(action);
+  if (use.is_complete() && use.memory_share() < negligible_share) return std::nullopt;
+
+  // Caches absorb some of the excess, and the L1 cache serves shared memory too.
+  const double shared_sectors = 4 * value_or(action, "memory_l1_wavefronts_shared", 0);
+  const double l1_waste = waste * sectors->value / (sectors->value + shared_sectors);
+  const double l2_sectors = value_or(action, "lts__t_sectors.sum", 0);
+  const double l2_waste = l2_sectors > ideal->value ? 1 - ideal->value / l2_sectors : 0;
+  const double dram_waste = avoidable_dram_share(action, ideal->value * sector_bytes);
+  return Advice{
+      .title = "Uncoalesced global access",
+      .evidence = fmt::format("Global loads and stores touch {:.1f} times the sectors that their data needs.",
+                              sectors->value / ideal->value),
+      .next_step =
+          "Let neighbouring threads access neighbouring addresses: swap the indices, use a structure of "
+          "arrays, or go through shared memory.",
+      .metrics = {*sectors, *ideal},
+      .saving = use.saving({{Unit::L1, l1_waste},
+                            {Unit::L2, std::min(waste, l2_waste)},
+                            {Unit::Dram, std::min(waste, dram_waste)}}),
+      .spots = hot_spots(
+          action, excess(by_instruction(action, sectors_metric), by_instruction(action, ideal_metric))),
+      .spot_note = "of the sectors that uncoalesced accesses waste",
+  };
+}
+
+}  // namespace
+
+Check uncoalesced_access() {
+  return {{.identifier = "UncoalescedAccess",
+           .title = "Uncoalesced global access",
+           .description = "The threads of a warp access scattered addresses in global memory.",
+           .required_metrics = {sectors_metric, ideal_metric}},
+          advise};
+}
+
+}  // namespace profdb::rules::builtin
