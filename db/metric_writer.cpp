@@ -61,7 +61,10 @@ MetricWriter::Stored MetricWriter::write(std::span<const Metric> metrics) {
   }
   stored.value_set_id = write_set(own);
   const Value& duration = value_named(own, "gpu__time_duration.sum");
-  if (kind_of(duration) != ValueKind::STRING) stored.duration_ns = duration;
+  const bool is_in_ns = std::ranges::none_of(own, [](const Entry& entry) {
+    return entry.metric->unit && entry.metric->name == "gpu__time_duration.sum";
+  });
+  if (is_in_ns && kind_of(duration) != ValueKind::STRING) stored.duration_ns = duration;
   return stored;
 }
 

@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "db/report_writer.h"
 #include "db/runs.h"
+#include "ingest/rank.h"
 #include "ingest/read_ahead.h"
 
 namespace profdb::ingest {
@@ -102,6 +103,7 @@ IngestResult store(db::Connection& db, const fs::path& path, FileStream& stream,
 std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::path> paths,
                                        const IngestOptions& options) {
   if (!options.run.time.empty()) parse_time(options.run.time);  // refuse a bad one before any work
+  check_rank_options(options);
 
   std::vector<IngestResult> results;
   const std::vector<fs::path> files = list_files(paths, results);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ingest/rank.h"
+
 namespace profdb::ingest {
 namespace {
 
@@ -46,6 +48,7 @@ void FileStream::produce(const std::filesystem::path& path, const IngestOptions&
   try {
     reader_ = open_reader(path, options);
     db::ReportInfo info = reader_->scan();
+    info.rank = rank_of(path, options);
     {
       const std::lock_guard lock(mutex_);
       info_ = std::move(info);

@@ -27,13 +27,24 @@ class IngestCommand : public Command {
     Usage usage{"ingest",
                 "Store reports in the database, creating it if need be.",
                 {{"PATH", &paths_,
-                  "Files, or folders to search. Without --run, each file becomes a run named by its stem.",
+                  "Files, folders to search, or - for CSV on standard input. Without --run, each file "
+                  "becomes a run named by its stem.",
                   "", true}},
                 {"profdb ingest reports/",
                  "profdb ingest profile.ncu-rep --run build-812 --commit 3f2a9c1 --branch main"}};
     run_.add_to(usage);
     usage.arguments.push_back(
         {"--partial", &options_.partial, "Keep the complete launches of a report that is cut short."});
+    usage.arguments.push_back({.names = "--decimal",
+                               .target = &decimal_,
+                               .help = "The decimal mark of CSV whose own numbers do not tell it.",
+                               .placeholder = "MARK",
+                               .choices = {"point", "comma"}});
+    usage.arguments.push_back(
+        {"--rank", &options_.rank,
+         "The rank of the profiled process; by default from a name like app_rank3.sqlite.", "N"});
+    usage.arguments.push_back({"--rank-pattern", &options_.rank_pattern,
+                               "A regular expression whose one group is the rank in each path.", "REGEX"});
     usage.arguments.push_back(database_.argument());
     return usage;
   }
@@ -41,6 +52,8 @@ class IngestCommand : public Command {
   int run() override {
     ProgressBar bar("ingesting");
     options_.run = run_.get();
+    if (!decimal_.empty())
+      options_.decimal_mark = decimal_ == "point" ? DecimalMark::Point : DecimalMark::Comma;
     options_.on_file = announce;
     options_.on_progress = [&](double done) { bar.update(done); };
 
@@ -61,6 +74,7 @@ class IngestCommand : public Command {
  private:
   std::vector<std::string> paths_;
   NewRunOptions run_;
+  std::string decimal_;
   IngestOptions options_;
   DatabaseOption database_;
 };

@@ -27,11 +27,20 @@ struct IngestResult {
   std::vector<std::string> warnings;  ///< The report's diagnostics.
 };
 
+/// How a CSV file writes numbers: like 1,234.5 or like 1.234,5.
+enum class DecimalMark { Point, Comma };
+
 struct IngestOptions {
   /// Without a name, each file is a run named by its stem.
   RunOptions run;
   /// Keep the complete launches of a report that ends in the middle of one.
   bool partial = false;
+  /// Needed only for a CSV file whose own numbers do not tell.
+  std::optional<DecimalMark> decimal_mark;
+  /// The rank of the process that the files describe. By default from a name like "app_rank3.sqlite".
+  std::optional<std::int64_t> rank;
+  /// Instead, a regular expression whose one group finds the rank in each file's path.
+  std::string rank_pattern;
 
   /// Called on the calling thread after each file.
   std::function<void(const IngestResult&)> on_file;

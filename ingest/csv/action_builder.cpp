@@ -1,0 +1,183 @@
+#include "ingest/csv/action_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <limits>
+
+#include "base/text.h"
+#include "ingest/csv/function_name.h"
+#include "ingest/csv/numbers.h"
+#include "ingest/csv/nvtx_cells.h"
+#include "ingest/launch_metrics.h"
+
+namespace profdb::ingest::csv {
+namespace {
+
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr std::uint64_t kLargestExactDouble = std::uint64_t{1} << 53;
+/// What the profiler prints for a launch whose report does not number its device.
+constexpr std::int64_t kNoDevice = 255;
+
+/// "(16, 16, 1)". A failed launch has "(0, 0, 0)", which is no shape.
+std::optional<db::Dim3> parse_shape(std::string_view text) {
+  if (!text.starts_with('(') || !text.ends_with(')')) return std::nullopt;
+  const std::vector<std::string_view> sizes = split(text.substr(1, text.size() - 2), ',');
+  db::Dim3 shape{};
+  if (sizes.size() != shape.size()) return std::nullopt;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::int64_t size = parse_id(trim(sizes[axis])).value_or(0);
+    if (size <= 0) return std::nullopt;
+    shape[axis] = size;
+  }
+  return shape;
+}
+
+void add_device(db::Action& action, const TableReader& row) {
+  if (const auto index = parse_id(row.cell(Column::Device)); index && *index != kNoDevice) {
+    add_count(action, kDeviceIndex, *index);
+  }
+  // "8.6" in every locale, until a spreadsheet makes it "8,6", or "8" of "8.0".
+  if (const auto version = parse_small_number(row.cell(Column::ComputeCapability));
+      version && *version >= 1 && *version < 1000) {
+    const std::int64_t tenths = std::llround(*version * 10);
+    add_count(action, kComputeCapabilityMajor, tenths / 10);
+    add_count(action, kComputeCapabilityMinor, tenths % 10);
+  }
+}
+
+/// The kind follows from the metric and not from how the number is spelt, which a spreadsheet changes.
+Value value_of(const Decimal& number, const MetricMeaning& meaning) {
+  const std::optional<std::uint64_t> whole = number.to_integer();
+  if (whole && (meaning.content == MetricMeaning::Content::Property || *whole > kLargestExactDouble))
+    return *whole;
+  return number.to_double();
+}
+
+/// Half of the last printed digit of a duration that is already scaled to ns.
+double rounding_ns(const Decimal& duration, int unit_exponent) {
+  // The profiler prints at least two decimals. Fewer only means that they were zeros.
+  const int last_digit =
+      duration.scientific ? duration.exponent : std::min(duration.exponent, unit_exponent - 2);
+  return Decimal{.digits = "5", .exponent = std::max(last_digit, 0) - 1}.to_double();
+}
+
+std::string finding_type(std::string_view printed) {
+  const std::string type = to_lower(printed);
+  if (type == "ok" || type == "inf") return "ok";
+  if (type == "opt") return "optimization";
+  if (type == "wrn") return "warning";
+  return type == "err" ? "error" : "none";
+}
+
+void add_finding(db::Action& action, const TableReader& row) {
+  const std::string_view rule = row.cell(Column::RuleName);
+  if (action.rule_results.empty() || action.rule_results.back().identifier != rule) {
+    action.rule_results.push_back(
+        {.identifier = std::string(rule), .section = std::string(row.cell(Column::SectionName))});
+  }
+  db::Finding finding{.type = finding_type(row.cell(Column::RuleType)),
+                      .message = std::string(row.cell(Column::RuleDescription)),
+                      .speedup = parse_small_number(row.cell(Column::Speedup))};
+  if (finding.speedup) {
+    const std::string scope = to_lower(row.cell(Column::SpeedupType));
+    finding.speedup_type = scope == "local" || scope == "global" ? scope : "unknown";
+  }
+  action.rule_results.back().findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+std::string_view without_instances(std::string_view text) {
+  return text.ends_with(')') ? text.substr(0, text.find(" (")) : text;
+}
+
+std::optional<std::int64_t> parse_kernel_time(std::string_view text) {
+  std::tm time{};
+  if (strptime(std::string(text).c_str(), "%Y-%b-%d %H:%M:%S", &time) == nullptr) return std::nullopt;
+  return timegm(&time);
+}
+
+db::Action ActionBuilder::start(const TableReader& row) {
+  const std::string_view kernel = row.cell(Column::KernelName);
+  db::Action action{.name = std::string(function_name(kernel)),
+                    .demangled_name = std::string(kernel),
+                    .mangled_name = std::string(kernel.starts_with("_Z") ? kernel : ""),
+                    .grid = parse_shape(row.cell(Column::GridSize)),
+                    .block = parse_shape(row.cell(Column::BlockSize)),
+                    .context_id = parse_id(row.cell(Column::Context)),
+                    .stream_id = parse_id(row.cell(Column::Stream)),
+                    .unix_time = parse_kernel_time(row.cell(Column::KernelTime))};
+  if (const auto pid = parse_id(row.cell(Column::ProcessId))) {
+    action.process = {*pid, std::string(row.cell(Column::HostName)),
+                      std::string(row.cell(Column::ProcessName))};
+  }
+  // Where the table has these as metrics too, those come later and count.
+  add_shape_metrics(action);
+  add_device(action, row);
+
+  if (row.header().position(Column::PushPopRanges) || row.header().position(Column::StartEndRanges)) {
+    NvtxCells nvtx = parse_nvtx_cells(row.cell(Column::PushPopRanges), row.cell(Column::StartEndRanges));
+    if (nvtx.unreadable_ranges > 0) {
+      diagnostics_.add("unreadable_nvtx", "an NVTX range could not be read, and was left out",
+                       nvtx.unreadable_ranges);
+    }
+    action.thread_id = nvtx.thread_id;
+    action.nvtx = std::move(nvtx.domains);
+  }
+  return action;
+}
+
+void ActionBuilder::add(db::Action& action, const TableReader& row) {
+  for (const TableReader::Measurement& measurement : row.measurements()) add_measurement(action, measurement);
+  if (!row.cell(Column::RuleName).empty()) add_finding(action, row);
+}
+
+void ActionBuilder::add_measurement(db::Action& action, const TableReader::Measurement& measurement) {
+  const MetricMeaning& meaning = catalog_.meaning_of(measurement.heading);
+  db::Metric& metric = action.metrics.emplace_back(db::Metric{.name = meaning.name, .unit = meaning.unit});
+  if (meaning.unit_is_unknown) {
+    diagnostics_.add("unknown_unit",
+                     fmt::format("the unit \"{}\" of {} is unknown, so its values are kept as written",
+                                 measurement.heading.unit, meaning.name));
+  }
+
+  const std::string_view text = without_instances(measurement.text);
+  std::optional<Decimal> number;
+  if (meaning.content != MetricMeaning::Content::Text) number = parse_decimal(text, mark_);
+  if (!number) {
+    metric.value = value_of_words(meaning, measurement.text);
+    return;
+  }
+  if (text.size() < measurement.text.size()) {
+    diagnostics_.add("instances_left_out",
+                     "instance values are not read from CSV; ingest the report for them");
+  }
+  number->exponent += meaning.exponent;
+  metric.value = value_of(*number, meaning);
+
+  if (meaning.name != kDuration || meaning.unit) return;
+  if (number->to_double() > 0) {
+    action.properties["duration_rounding_ns"] = fmt::format("{}", rounding_ns(*number, meaning.exponent));
+  } else {
+    metric.value = kNaN;  // No launch that ran takes no time.
+  }
+}
+
+Value ActionBuilder::value_of_words(const MetricMeaning& meaning, std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word.empty() || word == "n/a" || word == "(!) n/a" || word == "no data") return {};
+  if (meaning.content == MetricMeaning::Content::Text) return std::string(text);
+  if (word == "nan" || word == "-nan" || word == "(!) nan") return kNaN;
+  if (word == "inf" || word == "infinity") return kInfinity;
+  if (word == "-inf" || word == "-infinity") return -kInfinity;
+  if (meaning.content == MetricMeaning::Content::Property && !word.starts_with('#')) return std::string(text);
+  diagnostics_.add("not_a_number",
+                   fmt::format("\"{}\" is not a number, so {} has no value", text, meaning.name));
+  return {};
+}
+
+}  // namespace profdb::ingest::csv

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace profdb::ingest::csv {
+
+/// How a table announces a value.
+struct MetricHeading {
+  std::string_view section;    ///< Details page only.
+  std::string_view body_item;  ///< The table or chart within it; empty for the section's summary.
+  std::string_view label;      ///< "Duration", "gpu__time_duration.sum", or both: "Duration (gpu__...)".
+  std::string_view unit;
+};
+
+/// What to make of the values under one heading.
+struct MetricMeaning {
+  enum class Content {
+    Quantity,  ///< Always a number.
+    Property,  ///< A whole number, or words.
+    Text,      ///< Even where it looks like a number, as the list "0,1" does.
+  };
+
+  std::string name;
+  std::optional<std::string> unit;  ///< Only where it is not the one that the name implies.
+  bool unit_is_unknown = false;
+  int exponent = 0;  ///< Times 10^exponent, a value is in base units.
+  Content content = Content::Quantity;
+};
+
+/// Whether text has the form of a metric's name rather than a label.
+bool is_metric_name(std::string_view text);
+
+/// Works out each distinct heading once. Its results live as long as it does.
+class MetricCatalog {
+ public:
+  const MetricMeaning& meaning_of(const MetricHeading& heading);
+
+ private:
+  std::unordered_map<std::string, MetricMeaning> known_;
+  std::string key_;
+};
+
+}  // namespace profdb::ingest::csv

@@ -1,0 +1,189 @@
+#include "ingest/csv/table.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "ingest/csv/numbers.h"
+#include "ingest/csv/nvtx_cells.h"
+
+namespace profdb::ingest::csv {
+namespace {
+
+constexpr std::size_t kQuotedErrors = 3;
+constexpr std::size_t kLongestMessage = 1000;
+
+/// A program's last words may lack a line end, which leaves them in front of the profiler's next line.
+std::string_view from_first(std::string_view line, std::string_view start) {
+  return line.substr(std::min(line.find(start), line.size()));
+}
+
+[[noreturn]] void fail_on_broken_row(std::size_t line) {
+  fail(ErrorKind::BadInput,
+       "the row on line {} breaks off. If the program printed into it, let the profiler write to --log-file",
+       line);
+}
+
+}  // namespace
+
+bool is_profiler_message(std::string_view line) {
+  return line.starts_with("==PROF==") || line.starts_with("==WARNING==") || line.starts_with("==ERROR==");
+}
+
+TableReader::TableReader(std::istream& input, bool allow_cut, Diagnostics& diagnostics)
+    : lines_(input), allow_cut_(allow_cut), diagnostics_(diagnostics) {}
+
+bool TableReader::next() {
+  while (const std::optional<std::string_view> line = lines_.next()) {
+    if (lines_.number() == 1) begins_as_utf8_ = is_utf8(*line);
+    const std::string_view unglued = from_first(*line, "\"");
+    const bool may_be_glued = !unglued.empty() && unglued.size() < line->size();
+    if (take_row(*line) || (may_be_glued && take_row(unglued))) return is_whole_row();
+    if (take_profiler_message(*line)) continue;
+    if ((unglued.starts_with("\"ID\",") && take_header(unglued)) || take_header(*line)) continue;
+    take_other(*line);
+  }
+  return false;
+}
+
+void TableReader::split(std::string_view line) {
+  if (header_->position(Column::PushPopRanges) || header_->position(Column::StartEndRanges)) {
+    splitter_.start(escape_json_payloads(line), header_->separator());
+  } else {
+    splitter_.start(line, header_->separator());
+  }
+}
+
+/// A program can print numbers with commas between them too, but hardly two ids and then a name.
+bool TableReader::begins_a_row(std::string_view line) const {
+  if (!parse_id(cell(Column::Id))) return false;
+  if (!cell(Column::ProcessId).empty() && !parse_id(cell(Column::ProcessId))) return false;
+  const std::size_t cells = splitter_.cells().size() + (splitter_.is_open() ? 1 : 0);
+  if (cells <= *header_->position(Column::KernelName)) return cells > 1 && line.starts_with('"');
+  return !parse_small_number(cell(Column::KernelName));
+}
+
+bool TableReader::take_row(std::string_view line) {
+  if (!header_) return false;
+  split(line);
+  if (!begins_a_row(line)) return false;
+  require_utf8(line);
+  for (std::size_t size = line.size(); splitter_.is_open() && size <= kMaxRowBytes;) {
+    const std::optional<std::string_view> more = lines_.next();
+    if (!more) break;
+    // Inside quotes, a quote is followed by another or by a separator. A digit is the next row's ID.
+    if (more->size() > 1 && more->front() == '"' &&
+        std::isdigit(static_cast<unsigned char>((*more)[1])) != 0) {
+      fail_on_broken_row(lines_.number() - 1);
+    }
+    require_utf8(*more);
+    splitter_.continue_with(*more);
+    size += more->size() + 1;
+  }
+  return true;
+}
+
+void TableReader::require_utf8(std::string_view line) const {
+  if (!is_utf8(line))
+    fail(ErrorKind::BadInput, "line {} is not UTF-8; save the file as UTF-8", lines_.number());
+}
+
+bool TableReader::is_whole_row() {
+  const std::vector<std::string>& cells = splitter_.cells();
+  const std::size_t line = lines_.number();
+  if (splitter_.is_open() || cells.size() < header_->least_width()) {
+    if (lines_.next()) fail_on_broken_row(line);
+    if (!allow_cut_) {
+      fail(ErrorKind::BadInput,
+           "it is cut short in the row on line {}; --partial keeps the launches before it", line);
+    }
+    was_cut_ = true;
+    return false;
+  }
+  const auto beyond = cells.begin() + static_cast<std::ptrdiff_t>(std::min(cells.size(), header_->width()));
+  if (!std::all_of(beyond, cells.end(), [](const std::string& text) { return text.empty(); })) {
+    fail(ErrorKind::BadInput,
+         "the row on line {} has {} cells under {} columns; a cell with \"{}\" needs quotes", line,
+         cells.size(), header_->width(), header_->separator());
+  }
+  if (header_->is_raw_page() && !has_units_) {
+    fail(ErrorKind::BadInput, "the row of units above line {} is missing, so its numbers have no scale",
+         line);
+  }
+  if (cell(Column::KernelName).empty())
+    fail(ErrorKind::BadInput, "the row on line {} has no kernel name", line);
+  has_rows_ = true;
+  return true;
+}
+
+bool TableReader::take_profiler_message(std::string_view line) {
+  const std::string_view whole = from_first(line, "==");
+  if (!is_profiler_message(whole)) return false;
+  const std::string message(trim(whole.substr(0, kLongestMessage)));
+  if (!is_utf8(message)) return true;
+  if (message.starts_with("==ERROR==")) {
+    diagnostics_.add("profiler_error", message);
+    if (errors_.size() < kQuotedErrors) errors_.push_back(message);
+  } else if (message.starts_with("==WARNING==")) {
+    diagnostics_.add("profiler_warning", message);
+    last_warning_ = message;
+  }
+  return true;
+}
+
+bool TableReader::take_header(std::string_view line) {
+  std::optional<Header> header = Header::parse(line);
+  if (!header) return false;
+  require_utf8(line);
+  header->check(lines_.number());
+  header_ = std::move(header);
+  has_units_ = has_rows_ = false;
+  ++table_count_;
+  return true;
+}
+
+/// The units of a raw page, or a line that is not ours.
+void TableReader::take_other(std::string_view line) {
+  if (!header_) return;
+  split(line);
+  if (splitter_.cells().size() < header_->least_width()) return;
+  if (!cell(Column::KernelName).empty()) {
+    diagnostics_.add("skipped_row", "a row with no number as its ID or process ID was left out");
+  } else if (header_->is_raw_page() && !has_rows_ && cell(Column::Id).empty()) {
+    require_utf8(line);
+    header_->set_units(splitter_.cells());
+    has_units_ = true;
+  }
+}
+
+std::string_view TableReader::cell(Column column) const {
+  const std::optional<std::size_t> at = header_->position(column);
+  return at && *at < splitter_.cells().size() ? std::string_view(splitter_.cells()[*at]) : std::string_view();
+}
+
+std::vector<TableReader::Measurement> TableReader::measurements() const {
+  std::vector<Measurement> found;
+  if (header_->is_raw_page()) {
+    for (const Header::MetricColumn& metric : header_->metrics()) {
+      found.push_back({{.label = metric.name, .unit = metric.unit}, splitter_.cells()[metric.position]});
+    }
+  } else if (!cell(Column::MetricName).empty()) {
+    const MetricHeading heading{cell(Column::SectionName), cell(Column::BodyItem), cell(Column::MetricName),
+                                cell(Column::MetricUnit)};
+    found.push_back({heading, cell(Column::MetricValue)});
+  }
+  return found;
+}
+
+std::string TableReader::why_empty() const {
+  if (lines_.number() == 0) return "it is empty";
+  const std::string what = header_ ? "its table has no launches" : "it has no table of launches";
+  if (!errors_.empty()) return fmt::format("{}. The profiler said: {}", what, join(errors_, " "));
+  if (!last_warning_.empty()) return fmt::format("{}. The profiler said: {}", what, last_warning_);
+  if (header_) return what;
+  if (!begins_as_utf8_) return "it is neither a report nor UTF-8 text. If it is CSV, save it as UTF-8";
+  return "it has no table with a \"Kernel Name\" column and metrics, as `ncu --csv` prints";
+}
+
+}  // namespace profdb::ingest::csv

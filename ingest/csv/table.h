@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/csv/header.h"
+#include "ingest/csv/lines.h"
+#include "ingest/csv/metric_catalog.h"
+#include "ingest/diagnostics.h"
+
+namespace profdb::ingest::csv {
+
+/// Finds the rows of launches among everything else that a profiled program's output holds:
+///
+///   ==PROF== Connected to process 16145
+///   Time = 166.110 seconds.
+///   "ID","Process ID",...,"Kernel Name",...,"Metric Name","Metric Unit","Metric Value"
+///   "0","16145",...,"sigma_gpp_gpu_34",...,"dram__bytes.sum","byte","565,820,784,000"
+///
+/// Another header starts another table, as in a log that several runs were appended to.
+class TableReader {
+ public:
+  struct Measurement {
+    MetricHeading heading;
+    std::string_view text;
+  };
+
+  /// With `allow_cut`, a file that ends in the middle of a row just ends before it.
+  TableReader(std::istream& input, bool allow_cut, Diagnostics& diagnostics);
+
+  /// Steps to the next row; false at the end. What the accessors return is valid until then.
+  bool next();
+
+  /// Empty if the table or the row lacks the column.
+  std::string_view cell(Column column) const;
+  std::vector<Measurement> measurements() const;
+  const Header& header() const { return *header_; }
+  std::size_t line() const { return lines_.number(); }
+  std::size_t table_count() const { return table_count_; }
+  std::uint64_t bytes_read() const { return lines_.bytes_read(); }
+
+  /// After the end: whether the last row was incomplete. cell() gives what there is of it.
+  bool was_cut() const { return was_cut_; }
+  /// After the end of a file that had no rows: why, as far as it tells.
+  std::string why_empty() const;
+
+ private:
+  bool take_profiler_message(std::string_view line);
+  bool take_header(std::string_view line);
+  bool take_row(std::string_view line);
+  void take_other(std::string_view line);
+  void split(std::string_view line);
+  bool begins_a_row(std::string_view line) const;
+  void require_utf8(std::string_view line) const;
+  bool is_whole_row();
+
+  LineReader lines_;
+  CellSplitter splitter_;
+  bool allow_cut_;
+  Diagnostics& diagnostics_;
+  std::optional<Header> header_;
+  std::size_t table_count_ = 0;
+  bool has_units_ = false;
+  bool has_rows_ = false;
+  bool was_cut_ = false;
+  bool begins_as_utf8_ = true;
+  std::vector<std::string> errors_;
+  std::string last_warning_;
+};
+
+/// Whether a line is one of the profiler's own: ==PROF==, ==WARNING== or ==ERROR==.
+bool is_profiler_message(std::string_view line);
+
+}  // namespace profdb::ingest::csv

@@ -1,0 +1,31 @@
+#pragma once
+
+// Formats that give these facts as columns store them under the names that reports have, so that one query
+// serves all formats.
+
+#include <cstdint>
+#include <string_view>
+
+#include "db/records.h"
+
+namespace profdb::ingest {
+
+inline constexpr std::string_view kDuration = "gpu__time_duration.sum";
+inline constexpr std::string_view kDeviceName = "device__attribute_display_name";
+inline constexpr std::string_view kDeviceIndex = "device__attribute_device_index";
+inline constexpr std::string_view kComputeCapabilityMajor = "device__attribute_compute_capability_major";
+inline constexpr std::string_view kComputeCapabilityMinor = "device__attribute_compute_capability_minor";
+inline constexpr std::string_view kMultiprocessorCount = "device__attribute_multiprocessor_count";
+
+/// `name` must outlive the writing of the report.
+inline void add_count(db::Action& action, std::string_view name, std::uint64_t count) {
+  action.metrics.push_back({.name = name, .value = count});
+}
+
+inline void add_shape_metrics(db::Action& action) {
+  const auto product = [](const db::Dim3& shape) { return shape[0] * shape[1] * shape[2]; };
+  if (action.grid) add_count(action, "launch__grid_size", product(*action.grid));
+  if (action.block) add_count(action, "launch__block_size", product(*action.block));
+}
+
+}  // namespace profdb::ingest

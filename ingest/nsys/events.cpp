@@ -1,0 +1,178 @@
+#include "ingest/nsys/events.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "ingest/nsys/payload.h"
+
+namespace profdb::ingest::nsys {
+namespace {
+
+using db::NvtxPayloadType;
+
+enum EventType : std::uint8_t { kMark = 34, kPushPop = 59, kStartEnd = 60 };
+
+// The columns of nvtx_query(). Those of the numeric payloads are in the order of NvtxPayloadType.
+enum NvtxColumn : std::uint8_t {
+  kStart,
+  kEnd,
+  kType,
+  kThread,
+  kDomain,
+  kName,
+  kCategory,
+  kColor,
+  kJson,
+  kHasBinaryPayload,
+  kFirstNumber,
+};
+
+/// Of two ranges that begin together, the longer is the outer one.
+std::string nvtx_query(const ExportFile& file) {
+  return fmt::format(
+      R"(SELECT start, end, eventType, globalTid, domainId,
+                coalesce(text, (SELECT value FROM temp.strings WHERE id = textId)), category, color,
+                coalesce(jsonText, (SELECT value FROM temp.strings WHERE id = jsonTextId)), binaryData NOT NULL,
+                uint64Value, int64Value, doubleValue, uint32Value, int32Value, floatValue
+         FROM {}
+         WHERE eventType IN (?, ?, ?)
+         ORDER BY CAST(start AS INTEGER), end DESC NULLS FIRST)",
+      file.select(kNvtxTable, {"start", "end", "eventType", "globalTid", "domainId", "text", "textId",
+                               "category", "color", "jsonText", "jsonTextId", "binaryData", "uint64Value",
+                               "int64Value", "doubleValue", "uint32Value", "int32Value", "floatValue"}));
+}
+
+void set_value(db::Event& event, const db::NvtxRange& range) {
+  if (const auto* real = std::get_if<double>(&range.payload)) event.value = *real;
+  if (const auto* integer = std::get_if<std::int64_t>(&range.payload)) {
+    if (range.payload_type == NvtxPayloadType::Uint64) {
+      event.value = static_cast<std::uint64_t>(*integer);
+    } else {
+      event.value = *integer;
+    }
+  }
+}
+
+std::string_view copy_direction(std::uint64_t kind) {
+  // In the order of CUPTI's numbers; from 11 on they are Nsight Systems' own, for unified memory.
+  static constexpr auto kDirections = std::to_array<std::string_view>(
+      {"unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP",
+       "unified HtoD", "unified DtoH", "unified DtoD"});
+  return kDirections[kind < kDirections.size() ? kind : 0];
+}
+
+}  // namespace
+
+std::optional<std::int64_t> duration_at(const db::Rows& row, int start_column) {
+  std::int64_t duration = 0;
+  if (row.is_null(start_column) || row.is_null(start_column + 1) ||
+      __builtin_sub_overflow(row.integer(start_column + 1), row.integer(start_column), &duration) ||
+      duration < 0) {
+    return std::nullopt;
+  }
+  return duration;
+}
+
+NvtxTimeline::NvtxTimeline(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
+                           EventHandler on_event)
+    : lookups_(lookups),
+      diagnostics_(diagnostics),
+      on_event_(std::move(on_event)),
+      row_(file.db().query(nvtx_query(file), kMark, kPushPop, kStartEnd)),
+      has_row_(row_.next()) {}
+
+void NvtxTimeline::advance_to(std::int64_t time) {
+  for (; has_row_ && row_.integer(kStart) <= time; has_row_ = row_.next()) take_row();
+  now_ = time;
+}
+
+void NvtxTimeline::take_row() {
+  const std::int64_t type = row_.integer(kType);
+  const GlobalId thread{row_.integer(kThread)};
+  const std::string payload = payload_object();
+  OpenRanges::Range range{.push_pop = type == kPushPop,
+                          .end = row_.get<std::optional<std::int64_t>>(kEnd),
+                          .domain = row_.integer(kDomain),
+                          .domain_name = lookups_.domain_name(thread, row_.integer(kDomain)),
+                          .attributes = attributes(payload)};
+  db::Event event{.name_space = range.domain_name,
+                  .name = range.attributes.name,
+                  .kind = "mark",
+                  .start_ns = row_.integer(kStart),
+                  .process = lookups_.process(thread),
+                  .thread_id = thread.thread_id(),
+                  .payload = payload};
+  set_value(event, range.attributes);
+
+  if (type != kMark) {
+    event.kind = range.push_pop ? "push_pop" : "start_end";
+    event.duration_ns = duration_at(row_, kStart);
+    const std::optional<std::int64_t> depth = open_.open(thread, *event.start_ns, std::move(range));
+    if (type == kPushPop) event.depth = depth;
+    if (!depth) {
+      diagnostics_.add(
+          "too_many_ranges",
+          fmt::format("an NVTX range began while {} were open, and is not in its kernels' states",
+                      OpenRanges::kMaxOpen));
+    }
+  }
+  on_event_(std::move(event));
+}
+
+db::NvtxRange NvtxTimeline::attributes(const std::string& json_payload) const {
+  db::NvtxRange range{.name = row_.get<std::string>(kName),
+                      .category = row_.get<std::uint32_t>(kCategory),
+                      .color = row_.get<std::uint32_t>(kColor)};
+  for (int column = kFirstNumber; column < row_.column_count(); ++column) {
+    if (row_.is_null(column)) continue;
+    range.payload_type = static_cast<NvtxPayloadType>(column - kFirstNumber + 1);
+    if (range.payload_type == NvtxPayloadType::Double || range.payload_type == NvtxPayloadType::Float) {
+      range.payload = row_.real(column);
+    } else {
+      range.payload = row_.integer(column);
+    }
+  }
+  if (range.payload_type == NvtxPayloadType::None && !json_payload.empty()) {
+    range.payload_type = NvtxPayloadType::Json;
+    range.payload = json_payload;
+  }
+  range.has_attributes =
+      range.payload_type != NvtxPayloadType::None || !row_.is_null(kCategory) || !row_.is_null(kColor);
+  if (range.has_attributes) range.message = range.name;
+  return range;
+}
+
+std::string NvtxTimeline::payload_object() {
+  if (row_.text(kJson).empty()) {
+    if (row_.integer(kHasBinaryPayload) != 0) {
+      diagnostics_.add("binary_payload", "an NVTX payload was not decoded; export with --include-json true");
+    }
+    return {};
+  }
+  std::optional<std::string> object = as_one_object(row_.text(kJson));
+  if (!object) {
+    diagnostics_.add("bad_payload",
+                     fmt::format("the payload of \"{}\" is not JSON, and was left out", row_.text(kName)));
+  }
+  return std::move(object).value_or("");
+}
+
+void read_memory_copies(ExportFile& file, const Lookups& lookups, const EventHandler& on_event) {
+  const std::string copies =
+      file.select(kCopyTable, {"start", "end", "copyKind", "bytes", "globalPid", "deviceId", "streamId"});
+  for (auto row = file.db().query("SELECT * FROM " + copies + " ORDER BY start"); row.next();) {
+    on_event({.name_space = "CUDA",
+              .name = fmt::format("memcpy {}", copy_direction(row.get<std::uint64_t>(2))),
+              .kind = "memcpy",
+              .start_ns = row.integer(0),
+              .duration_ns = duration_at(row, 0),
+              .value = row.integer(3),
+              .process = lookups.process(GlobalId{row.integer(4)}),
+              .payload = fmt::format(R"({{"bytes":{},"device":{},"stream":{}}})", row.integer(3),
+                                     row.integer(5), row.integer(6))});
+  }
+}
+
+}  // namespace profdb::ingest::nsys

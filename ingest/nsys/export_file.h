@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "db/connection.h"
+
+namespace profdb::ingest::nsys {
+
+inline constexpr std::string_view kKernelTable = "CUPTI_ACTIVITY_KIND_KERNEL";
+inline constexpr std::string_view kCallTable = "CUPTI_ACTIVITY_KIND_RUNTIME";
+inline constexpr std::string_view kCopyTable = "CUPTI_ACTIVITY_KIND_MEMCPY";
+inline constexpr std::string_view kNvtxTable = "NVTX_EVENTS";
+
+/// A `globalTid` or `globalPid`: from the top, 16 bits of machine, 24 of process and 24 of thread.
+struct GlobalId {
+  std::int64_t bits = 0;
+
+  /// Unique among all machines of an export, unlike pid().
+  std::int64_t process() const { return bits >> 24; }
+  std::int64_t pid() const { return process() & 0xFFFFFF; }
+  std::int64_t thread_id() const { return bits & 0xFFFFFF; }
+};
+
+/// The SQLite file that `nsys export` writes, opened read-only. Any table can be absent, and columns vary by
+/// version. It is someone else's file, so only stored columns of plain tables are read: a view, a virtual
+/// table or a generated column would run its author's SQL.
+class ExportFile {
+ public:
+  explicit ExportFile(const std::filesystem::path& path);
+
+  bool is_from_nsight_systems() const;
+  bool has(std::string_view table, std::string_view column) const;
+  std::int64_t count(std::string_view table);
+
+  /// A subquery with just these columns, of which the absent ones are NULL; without the table, it has no
+  /// rows.
+  std::string select(std::string_view table, std::initializer_list<std::string_view> columns) const;
+
+  db::Connection& db() { return db_; }
+
+ private:
+  db::Connection db_;
+  std::map<std::string, std::set<std::string>> columns_;  ///< By table; all in lower case.
+};
+
+}  // namespace profdb::ingest::nsys

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "db/records.h"
+#include "ingest/nsys/export_file.h"
+
+namespace profdb::ingest::nsys {
+
+/// What an export's rows refer to by number.
+class Lookups {
+ public:
+  /// Also fills the temporary table `strings (id, value)`, for joins. The export's own may lack its key.
+  explicit Lookups(ExportFile& file);
+
+  db::Process process(GlobalId id) const;
+  std::string domain_name(GlobalId thread, std::int64_t domain) const;
+  /// Adds the device__attribute_* metrics of a process's CUDA device.
+  void add_device(db::Action& action, GlobalId process, std::int64_t cuda_device) const;
+
+ private:
+  struct Gpu {
+    std::string name;
+    std::optional<std::uint64_t> major;
+    std::optional<std::uint64_t> minor;
+    std::optional<std::uint64_t> multiprocessors;
+  };
+  using PerProcess = std::pair<std::int64_t, std::int64_t>;
+
+  void load_devices(ExportFile& file);
+
+  std::string host_;
+  std::map<std::int64_t, std::string> process_names_;
+  std::map<PerProcess, std::string> domain_names_;
+  std::map<PerProcess, std::int64_t> gpu_ids_;
+  std::map<std::int64_t, Gpu> gpus_;
+};
+
+std::string host_name(ExportFile& file);
+
+}  // namespace profdb::ingest::nsys

@@ -1,0 +1,43 @@
+// Any bytes, as the profiler's CSV: profdb::Error is the only way to fail.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <sstream>
+#include <string>
+
+#include "ingest/csv/reader.h"
+#include "profdb/error.h"
+
+namespace {
+
+class Discard : public profdb::ingest::RecordSink {
+  void add(profdb::db::Record /*record*/, double /*progress*/) override {}
+};
+
+void read(const std::string& text) {
+  try {
+    const profdb::IngestOptions options{.partial = text.size() % 2 == 0};
+    const auto reader = profdb::ingest::csv::make_reader(std::make_unique<std::istringstream>(text), options);
+    Discard sink;
+    reader->scan();
+    reader->read(sink);
+  } catch (const profdb::Error&) {
+    return;
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string text(data, data + size);
+  read(text);
+  // Below a header, the bytes reach every kind of cell without the fuzzer having to guess the column names.
+  read(
+      "ID,Kernel Name,Metric Name,Metric Unit,Metric Value,t:Push/Pop_Range:,i:Start/Stop_Range:,Grid "
+      "Size,CC,"
+      "Rule Name,Estimated Speedup\n" +
+      text);
+  read("ID,Kernel Name,gpu__time_duration.sum,launch__grid_size\n,,us,\n" + text);
+  return 0;
+}
