@@ -1,6 +1,10 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "cli/command.h"
+#include "cli/nvtx_option.h"
 #include "compare/settings.h"
 
 namespace profdb::cli {
@@ -15,6 +19,23 @@ class CompareOptions {
 
   /// The file's settings (--config, else ./profdb.toml if there is one), with the options applied.
   compare::Settings get() const;
+
+  const NvtxOptions& nvtx() const { return nvtx_; }
+
+ private:
+  void apply_gate_options(compare::Settings& settings) const;
+
+  std::string config_;
+  NvtxOptions nvtx_;
+  std::vector<std::string> aliases_;
+  bool group_by_nvtx_ = false;
+  bool nsys_events_ = false;
+
+  std::vector<std::string> metrics_;
+  std::string threshold_;
+  std::vector<std::string> fail_on_;
+  std::vector<std::string> allowed_;
+  bool force_ = false;
 };
 
 }  // namespace profdb::cli

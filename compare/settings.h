@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "compare/verdict.h"
+#include "sql/nvtx_filter.h"
 
 namespace profdb::compare {
 
@@ -59,8 +60,7 @@ struct Acceptance {
 
 struct Settings {
   // Which launches and events are read, and which of them are the same kernel.
-  std::vector<std::string> nvtx_include;
-  std::vector<std::string> nvtx_exclude;
+  sql::NvtxFilter nvtx;
   bool group_by_nvtx = false;
   bool nsys_events = false;  ///< Also the ranges and copies of Nsight Systems exports that have kernels.
   std::vector<Alias> aliases;
@@ -81,5 +81,9 @@ Settings read_settings(const std::filesystem::path& path);
 
 /// "5%" as 0.05; empty for other text. The sign is required, as a bare 0.5 could mean either.
 std::optional<double> parse_percent(std::string_view text);
+
+/// By their names in verdict.h; empty for other text.
+std::optional<Verdict> parse_verdict(std::string_view name);
+std::optional<ObstacleKind> parse_obstacle(std::string_view name);
 
 }  // namespace profdb::compare

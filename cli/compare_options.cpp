@@ -1,0 +1,98 @@
+#include "cli/compare_options.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/fail.h"
+#include "cli/options.h"
+#include "compare/metric.h"
+
+namespace profdb::cli {
+namespace {
+
+constexpr std::string_view kDefaultConfig = "profdb.toml";
+
+/// "NAME", "NAME:lower" or "NAME:higher", with what the file says of that metric.
+compare::Gate gate_of(std::string_view text, const std::vector<compare::Gate>& from_file) {
+  std::optional<compare::Better> better;
+  if (text.ends_with(":lower") || text.ends_with(":higher")) {
+    better = text.ends_with(":lower") ? compare::Better::Lower : compare::Better::Higher;
+    text = text.substr(0, text.rfind(':'));
+  }
+  compare::Gate gate{.metric = std::string(text)};
+  for (const compare::Gate& known : from_file) {
+    if (compare::usual_name(known.metric) == compare::usual_name(text)) gate = known;
+  }
+  if (better) gate.better = better;
+  return gate;
+}
+
+}  // namespace
+
+void CompareOptions::add_matching_to(Usage& usage) {
+  usage.arguments.push_back({"--config", &config_, "The settings file, if not ./profdb.toml", "FILE"});
+  usage.arguments.push_back({"--alias", &aliases_, "A kernel that was renamed", "OLD=NEW"});
+  usage.arguments.push_back(
+      {"--group-by-nvtx", &group_by_nvtx_, "Keep a kernel's launches apart by the NVTX ranges around them"});
+  usage.arguments.push_back(
+      {"--nsys-events", &nsys_events_, "Also the NVTX ranges and memory copies of Nsight Systems exports"});
+  nvtx_.add_to(usage);
+}
+
+void CompareOptions::add_gate_to(Usage& usage) {
+  usage.arguments.push_back({"--metric", &metrics_,
+                             "Gate this in place of the duration; NAME:lower or NAME:higher says which is "
+                             "better. Repeat it for several",
+                             "NAME"});
+  usage.arguments.push_back(
+      {"--threshold", &threshold_, "The smallest change that counts, such as 5%", "PERCENT"});
+  usage.arguments.push_back({.names = "--fail-on",
+                             .target = &fail_on_,
+                             .help = "Also exit 1 for a kernel with this verdict",
+                             .placeholder = "VERDICT",
+                             .choices = {"inconclusive", "added", "removed"}});
+  usage.arguments.push_back({.names = "--allow",
+                             .target = &allowed_,
+                             .help = "Compare in spite of this reason to exit 3",
+                             .placeholder = "REASON",
+                             .choices = {compare::kObstacleNames.begin(), compare::kObstacleNames.end()}});
+  usage.arguments.push_back({"--force", &force_, "Compare in spite of every reason to exit 3"});
+}
+
+compare::Settings CompareOptions::get() const {
+  compare::Settings settings;
+  if (!config_.empty() || std::filesystem::exists(kDefaultConfig)) {
+    settings = compare::read_settings(config_.empty() ? kDefaultConfig : config_);
+  }
+  settings.nvtx = nvtx_.filter();
+  settings.group_by_nvtx |= group_by_nvtx_;
+  settings.nsys_events |= nsys_events_;
+  for (const auto& [old_name, new_name] : parse_pairs(aliases_, "--alias")) {
+    settings.aliases.insert(settings.aliases.begin(), {old_name, new_name});
+  }
+  apply_gate_options(settings);
+  return settings;
+}
+
+void CompareOptions::apply_gate_options(compare::Settings& settings) const {
+  std::vector<compare::Gate> gates;
+  for (const std::string& metric : metrics_) gates.push_back(gate_of(metric, settings.gates));
+  if (!gates.empty()) settings.gates = std::move(gates);
+
+  if (!threshold_.empty()) {
+    settings.threshold = compare::parse_percent(threshold_);
+    if (!settings.threshold) {
+      fail(ErrorKind::InvalidArgument, "--threshold {}: write a percentage with its sign, such as 5%",
+           threshold_);
+    }
+    for (compare::Gate& gate : settings.gates) gate.floors.relative.reset();
+  }
+  for (const std::string& verdict : fail_on_)
+    settings.fail_on.insert(compare::parse_verdict(verdict).value());
+  for (const std::string_view kind : compare::kObstacleNames) {
+    if (force_ || std::ranges::count(allowed_, kind) > 0)
+      settings.allowed.insert(*compare::parse_obstacle(kind));
+  }
+}
+
+}  // namespace profdb::cli

@@ -1,0 +1,159 @@
+// Scripts depend on these keys: add to them, but rename none. What is unknown or infinite is null.
+
+#include <nlohmann/json.hpp>
+
+#include "cli/comparison/output.h"
+#include "cli/terminal.h"
+
+namespace profdb::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+template <class T, class Convert>
+Json array_of(const std::vector<T>& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const T& item : items) array.push_back(convert(item));
+  return array;
+}
+
+void print_document(const Json& document) {
+  print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+std::string_view name_of(compare::Better better) {
+  return better == compare::Better::Lower ? "lower" : "higher";
+}
+
+Json subject_json(const compare::Subject& subject) {
+  return {{"name", subject.name},
+          {"label", subject.label},
+          {"signature", subject.signature},
+          {"kind", subject.is_event ? "event" : "kernel"},
+          {"namespace", subject.is_event ? Json(subject.name_space) : Json()},
+          {"device", or_null(subject.device)},
+          {"shape", or_null(subject.shape)},
+          {"nvtx_path", or_null(subject.nvtx_path)}};
+}
+
+Json metric_json(const compare::MetricResult& metric) {
+  return {{"metric", metric.metric},
+          {"unit", metric.unit},
+          {"better", name_of(metric.better)},
+          {"baseline", or_null(metric.baseline)},
+          {"candidate", or_null(metric.candidate)},
+          {"change", or_null(metric.change)},
+          {"threshold", or_null(metric.threshold)},
+          {"threshold_source", metric.change ? Json(name_of(metric.basis)) : Json()},
+          {"verdict", name_of(metric.verdict)}};
+}
+
+Json presence_json(const std::optional<compare::Presence>& presence) {
+  if (!presence) return {};
+  return {{"signature", presence->signature},
+          {"shape", or_null(presence->shape)},
+          {"runs", presence->runs},
+          {"launches", presence->launches},
+          {"total_ns", or_null(presence->total_ns)},
+          {"action_id", presence->action ? Json(raw(*presence->action)) : Json()}};
+}
+
+Json explanation_json(const compare::Explanation& explanation) {
+  const auto metric = [](const compare::MovedMetric& it) -> Json {
+    return {{"label", it.label},
+            {"metric", it.metric},
+            {"unit", it.unit},
+            {"baseline", it.baseline},
+            {"candidate", it.candidate}};
+  };
+  const auto finding = [](const compare::NewFinding& it) -> Json {
+    return {
+        {"rule", it.rule}, {"title", it.title}, {"message", it.message}, {"speedup", or_null(it.speedup)}};
+  };
+  const auto line = [](const compare::HotterLine& it) -> Json {
+    return {{"file", it.file},
+            {"line", it.line},
+            {"source", or_null(it.source)},
+            {"baseline_samples", it.baseline_samples},
+            {"candidate_samples", it.candidate_samples}};
+  };
+  return {{"metrics", array_of(explanation.metrics, metric)},
+          {"findings", array_of(explanation.findings, finding)},
+          {"lines", array_of(explanation.lines, line)}};
+}
+
+Json kernel_json(const compare::KernelComparison& kernel) {
+  Json json = subject_json(kernel.subject);
+  json.update(metric_json(kernel.metrics.front()));
+  json["verdict"] = name_of(kernel.verdict);
+  json["reasons"] = kernel.reasons;
+  for (const compare::MovedMetric& metric : kernel.explanation.metrics)
+    json["reasons"].push_back(metric.text);
+  json["fails_gate"] = kernel.fails_gate;
+  json["excuse"] = or_null(kernel.excuse);
+  json["match"] = or_null(kernel.match);
+  json["code_changed"] = or_null(kernel.code_changed);
+  json["in_baseline"] = presence_json(kernel.baseline);
+  json["in_candidate"] = presence_json(kernel.candidate);
+  if (kernel.metrics.size() > 1) json["gates"] = array_of(kernel.metrics, metric_json);
+  if (kernel.verdict == compare::Verdict::Regressed)
+    json["explanation"] = explanation_json(kernel.explanation);
+  return json;
+}
+
+Json side_json(const compare::Side& side) {
+  return {{"description", side.description},
+          {"runs", array_of(side.runs, [](const compare::RunInfo& run) { return run.name; })}};
+}
+
+Json series_json(const compare::Series& series, const std::vector<compare::RunInfo>& runs) {
+  Json json = subject_json(series.subject);
+  json["points"] = array_of(series.points, [&](const compare::Point& point) -> Json {
+    const compare::RunInfo& run = runs[point.run];
+    return {{"run", run.name},
+            {"value", point.value},
+            {"commit", or_null(run.commit)},
+            {"time", run.time},
+            {"launches", point.launches}};
+  });
+  json["changes"] = array_of(series.changes, [&](const compare::ChangePoint& change) -> Json {
+    const compare::RunInfo& run = runs[series.points[change.point].run];
+    return {{"run", run.name},         {"change", change.change}, {"commit", or_null(run.commit)},
+            {"before", change.before}, {"after", change.after},   {"cause", or_null(change.cause)}};
+  });
+  json["unconfirmed"] = or_null(series.unconfirmed);
+  return json;
+}
+
+}  // namespace
+
+void print_json(const compare::Comparison& comparison) {
+  const auto obstacle = [](const compare::Obstacle& it) -> Json {
+    return {{"kind", name_of(it.kind)}, {"reason", it.reason}};
+  };
+  print_document({{"verdict", name_of(comparison.verdict)},
+                  {"fails_gate", comparison.fails_gate},
+                  {"summary", comparison.summary},
+                  {"baseline", side_json(comparison.baseline)},
+                  {"candidate", side_json(comparison.candidate)},
+                  {"obstacles", array_of(comparison.obstacles, obstacle)},
+                  {"notes", comparison.notes},
+                  {"kernels", array_of(comparison.kernels, kernel_json)}});
+}
+
+void print_json(const compare::History& history) {
+  const auto series = [&](const compare::Series& it) { return series_json(it, history.runs); };
+  print_document({{"metric", history.metric},
+                  {"unit", history.unit},
+                  {"better", name_of(history.better)},
+                  {"series", array_of(history.series, series)}});
+}
+
+}  // namespace profdb::cli

@@ -1,0 +1,227 @@
+// The formats for people: the terminal and Markdown.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/comparison/output.h"
+#include "cli/escape.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+
+namespace profdb::cli {
+namespace {
+
+using compare::Comparison;
+using compare::KernelComparison;
+using compare::Verdict;
+using Kernels = std::vector<const KernelComparison*>;
+
+constexpr std::size_t kLongestLabel = 100;
+constexpr std::size_t kLongestMessage = 200;
+
+std::string verdict_text(const KernelComparison& kernel) {
+  std::string text(name_of(kernel.verdict));
+  const compare::MetricResult& metric = kernel.metrics.front();
+  const bool has_both = kernel.baseline && kernel.candidate;
+  if (kernel.match == "ambiguous") return text + " (ambiguous)";
+  if (has_both ? !metric.change : !metric.baseline && !metric.candidate) return text + " (unmeasured)";
+  return kernel.excuse.empty() ? text : fmt::format("{} ({})", text, kernel.excuse);
+}
+
+/// "4", or "4 → 8" where the sides differ.
+template <class Text>
+std::string either_side(const KernelComparison& kernel, const Text& text_of) {
+  if (!kernel.baseline || !kernel.candidate)
+    return text_of(kernel.baseline ? *kernel.baseline : *kernel.candidate);
+  const std::string before = text_of(*kernel.baseline);
+  const std::string after = text_of(*kernel.candidate);
+  return before == after ? before : fmt::format("{} → {}", before, after);
+}
+
+bool is_launched_once(const KernelComparison* kernel) {
+  return (!kernel->baseline || kernel->baseline->launches == 1) &&
+         (!kernel->candidate || kernel->candidate->launches == 1);
+}
+
+void print_table(std::span<const KernelComparison* const> kernels, Format format) {
+  const auto is_duration = [](const KernelComparison* it) {
+    return it->metrics.front().metric == compare::kDuration;
+  };
+  const bool shows_metric = !std::ranges::all_of(kernels, is_duration);
+  const bool shows_totals = !std::ranges::all_of(kernels, is_launched_once);
+
+  std::vector<std::string> columns = {"kernel", "verdict", "baseline", "candidate", "change", "threshold"};
+  if (shows_metric) columns.emplace_back("metric");
+  if (shows_totals) columns.insert(columns.end(), {"launches", "total time"});
+  Table table(format, columns);
+  for (const KernelComparison* kernel : kernels) {
+    const compare::MetricResult& metric = kernel->metrics.front();
+    const auto value = [&](std::optional<double> number, bool is_present) {
+      return is_present ? readable(number.value_or(NAN), metric.unit) : "";
+    };
+    std::vector<Cell> row = {
+        kernel->subject.label,
+        verdict_text(*kernel),
+        value(metric.baseline, kernel->baseline.has_value()),
+        value(metric.candidate, kernel->candidate.has_value()),
+        metric.change ? compare::signed_percent(*metric.change) : "",
+        metric.threshold ? fmt::format("{} ({})", compare::percent(*metric.threshold), name_of(metric.basis))
+                         : ""};
+    if (shows_metric) row.emplace_back(metric.metric);
+    if (shows_totals) {
+      row.emplace_back(
+          either_side(*kernel, [](const compare::Presence& it) { return readable(it.launches); }));
+      row.emplace_back(either_side(
+          *kernel, [](const compare::Presence& it) { return readable(it.total_ns.value_or(NAN), "ns"); }));
+    }
+    table.add(row);
+  }
+  table.finish();
+}
+
+/// Whether its row leaves something unsaid.
+bool needs_account(const KernelComparison& kernel) {
+  if (kernel.verdict != Verdict::Unchanged) return !kernel.match.empty();
+  const compare::MetricResult& metric = kernel.metrics.front();
+  const bool is_overruled = metric.change && metric.threshold && std::abs(*metric.change) > *metric.threshold;
+  return is_overruled || kernel.baseline->signature != kernel.candidate->signature ||
+         kernel.baseline->shape != kernel.candidate->shape;
+}
+
+Kernels accounted_for(const Comparison& comparison) {
+  Kernels kernels;
+  for (const KernelComparison& kernel : comparison.kernels) {
+    if (comparison.obstacles.empty() ? needs_account(kernel) : kernel.match == "ambiguous")
+      kernels.push_back(&kernel);
+  }
+  return kernels;
+}
+
+struct Section {
+  std::string_view heading;  ///< Empty for the reasons.
+  std::vector<std::string> lines;
+};
+
+std::vector<Section> sections_of(const KernelComparison& kernel) {
+  Section reasons{"", kernel.reasons};
+  if (kernel.baseline && kernel.candidate) reasons.lines.push_back("matched by: " + kernel.match);
+  Section metrics{"What moved with it"};
+  for (const auto& metric : kernel.explanation.metrics) metrics.lines.push_back(metric.text);
+  Section findings{"New findings"};
+  for (const auto& finding : kernel.explanation.findings) {
+    findings.lines.push_back(fmt::format("{}: {}", finding.title, shorten(finding.message, kLongestMessage)));
+  }
+  Section lines{"Lines that gained samples"};
+  for (const auto& line : kernel.explanation.lines) {
+    lines.lines.push_back(line.source.empty()
+                              ? line.text
+                              : fmt::format("{}: {}", line.text, shorten(line.source, kLongestLabel)));
+  }
+  std::vector<Section> sections = {reasons, metrics, findings, lines};
+  std::erase_if(sections, [](const Section& section) { return section.lines.empty(); });
+  return sections;
+}
+
+Style style_of(Verdict verdict) {
+  if (verdict == Verdict::Regressed) return Style::Red;
+  return verdict == Verdict::Improved || verdict == Verdict::Unchanged ? Style::Green : Style::Yellow;
+}
+
+std::string_view headline_of(Verdict verdict) {
+  return verdict == Verdict::CannotCompare ? "cannot compare" : name_of(verdict);
+}
+
+void print_markdown_account(const KernelComparison& kernel) {
+  print(fmt::format("\n#### {}: {}\n", for_markdown(shorten(kernel.subject.label, kLongestLabel)),
+                    verdict_text(kernel)));
+  for (const Section& section : sections_of(kernel)) {
+    print(section.heading.empty() ? "\n" : fmt::format("\n**{}**\n\n", section.heading));
+    for (const std::string& line : section.lines) print(fmt::format("- {}\n", for_markdown(line)));
+  }
+}
+
+/// GitHub refuses a comment of more than 65,536 characters.
+std::span<const KernelComparison* const> at_most(std::size_t most, const Kernels& kernels) {
+  return std::span(kernels).first(std::min(kernels.size(), most));
+}
+
+}  // namespace
+
+std::vector<std::string> account_of(const KernelComparison& kernel) {
+  std::vector<std::string> lines;
+  for (const Section& section : sections_of(kernel)) {
+    if (!section.heading.empty()) lines.push_back(fmt::format("{}:", section.heading));
+    for (const std::string& line : section.lines)
+      lines.push_back(section.heading.empty() ? line : "  " + line);
+  }
+  return lines;
+}
+
+std::vector<std::string> obstacle_lines(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  for (const compare::Obstacle& obstacle : comparison.obstacles) {
+    lines.push_back(
+        fmt::format("{} (--allow {} or --force overrides this)", obstacle.reason, name_of(obstacle.kind)));
+  }
+  return lines;
+}
+
+void print_for_terminal(const Comparison& comparison) {
+  print(fmt::format("Baseline:   {}\nCandidate:  {}\n\n", for_terminal(comparison.baseline.description),
+                    for_terminal(comparison.candidate.description)));
+  Kernels all;
+  for (const KernelComparison& kernel : comparison.kernels) all.push_back(&kernel);
+  if (!all.empty()) {
+    print_table(all, Format::Table);
+    print("\n");
+  }
+  for (const KernelComparison* kernel : accounted_for(comparison)) {
+    print(fmt::format("{}: {}\n",
+                      styled(for_terminal(shorten(kernel->subject.label, kLongestLabel)), Style::Bold),
+                      styled(verdict_text(*kernel), style_of(kernel->verdict))));
+    for (const std::string& line : account_of(*kernel)) print(fmt::format("  {}\n", for_terminal(line)));
+    print("\n");
+  }
+  for (const std::string& note : comparison.notes) print(fmt::format("Note: {}\n", for_terminal(note)));
+  print(fmt::format("Verdict: {} ({})\n",
+                    styled(headline_of(comparison.verdict), style_of(comparison.verdict)),
+                    comparison.summary));
+  for (const std::string& line : obstacle_lines(comparison)) print(fmt::format("  {}\n", for_terminal(line)));
+}
+
+void print_markdown(const Comparison& comparison) {
+  constexpr std::size_t kMostAccounts = 10;
+  constexpr std::size_t kMostUnchangedRows = 100;
+  print(fmt::format("### Kernel performance: {}\n\nCompares {} with {}: {}.\n",
+                    headline_of(comparison.verdict), for_markdown(comparison.candidate.description),
+                    for_markdown(comparison.baseline.description), comparison.summary));
+  for (const std::string& line : obstacle_lines(comparison))
+    print(fmt::format("\n> **Cannot compare:** {}\n", for_markdown(line)));
+  for (const std::string& note : comparison.notes)
+    print(fmt::format("\n> **Note:** {}\n", for_markdown(note)));
+
+  Kernels notable;
+  Kernels unchanged;
+  for (const KernelComparison& kernel : comparison.kernels) {
+    (kernel.verdict == Verdict::Unchanged ? unchanged : notable).push_back(&kernel);
+  }
+  if (!notable.empty()) {
+    print("\n");
+    print_table(notable, Format::Markdown);
+  }
+  const Kernels accounted = accounted_for(comparison);
+  for (const KernelComparison* kernel : at_most(kMostAccounts, accounted)) print_markdown_account(*kernel);
+  if (accounted.size() > kMostAccounts) print("\nThe other formats give the reasons for the rest.\n");
+  if (unchanged.empty()) return;
+  print(fmt::format("\n<details><summary>{} unchanged</summary>\n\n", unchanged.size()));
+  print_table(at_most(kMostUnchangedRows, unchanged), Format::Markdown);
+  if (unchanged.size() > kMostUnchangedRows) print("\nThe rest moved less.\n");
+  print("\n</details>\n");
+}
+
+}  // namespace profdb::cli
