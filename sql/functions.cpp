@@ -7,6 +7,7 @@
 #include <string>
 
 #include "sql/aggregates.h"
+#include "sql/nvtx_function.h"
 
 namespace profdb::sql {
 namespace {
@@ -36,6 +37,7 @@ void register_functions(sqlite3* connection) {
   sqlite3_create_function(connection, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, regexp,
                           nullptr, nullptr);
   register_aggregates(connection);
+  add_nvtx_function(connection);
 }
 
 }  // namespace profdb::sql

@@ -58,8 +58,8 @@ class PatternCompiler {
       const NvtxPattern::Step& step = pattern_.steps[i];
       add_range(join, alias(i));
       if (i > 0 && pattern_.push_pop) {
-        join.terms.push_back(fmt::format("{}.depth {} {}.depth + {}", alias(i), step.or_more ? ">=" : "=",
-                                         alias(i - 1), step.between + 1));
+        join.terms.push_back(fmt::format("{}.depth {} {} + {}", alias(i), step.or_more ? ">=" : "=",
+                                         depth_after(i - 1), step.between));
       } else if (pattern_.at_bottom) {
         join.terms.push_back(alias(i) + ".depth = 0");
       }
@@ -75,11 +75,24 @@ class PatternCompiler {
                     range, pattern_.push_pop));
   }
 
+  /// As in Nsight Compute, a name also covers the ranges of that name directly above it: "[A/B]" matches the
+  /// stack A, A, B. Where the filter itself repeats the name, each range counts.
+  std::string depth_after(std::size_t step) const {
+    if (pattern_.steps[step].name == pattern_.steps[step + 1].name) return alias(step) + ".depth + 1";
+    Join above = ranges_above(alias(step));
+    above.terms.push_back(fmt::format("nvtx_above.name <> {}.name", alias(step)));
+    return fmt::format("(SELECT min(nvtx_above.depth) {})", above.text());
+  }
+
   std::string is_top(const std::string& range) const {
+    return fmt::format("NOT EXISTS (SELECT 1 {})", ranges_above(range).text());
+  }
+
+  Join ranges_above(const std::string& range) const {
     Join above;
     add_range(above, "nvtx_above");
     above.terms.push_back(fmt::format("nvtx_above.depth > {}.depth", range));
-    return fmt::format("NOT EXISTS (SELECT 1 {})", above.text());
+    return above;
   }
 
   std::string has_name(const std::string& table, const std::string& name) {

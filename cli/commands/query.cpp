@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "cli/nvtx_option.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "db/user_query.h"
@@ -25,17 +26,20 @@ void list_named_queries(Format format) {
 class QueryCommand : public Command {
  public:
   Usage usage() override {
-    return {"query",
-            "Run read-only SQL, or a named query.",
-            {{"SQL", &sql_, "One statement, or the name of a query. Without it, or with -, standard input."},
-             {"-f,--file", &file_, "Read the SQL from a file.", "PATH"},
-             {"-p,--param", &parameters_,
-              "The value of :NAME; may be repeated. Quote it ('7') to keep digits text.", "NAME=VALUE"},
-             {"--list", &list_, "List the named queries."},
-             format_.argument(),
-             database_.argument()},
-            {"profdb query slowest-kernels -p limit=5",
-             "profdb query \"SELECT name, median(duration_ns) FROM actions GROUP BY name\" --format csv"}};
+    Usage usage{
+        "query",
+        "Run read-only SQL, or a named query.",
+        {{"SQL", &sql_, "One statement, or the name of a query. Without it, or with -, standard input."},
+         {"-f,--file", &file_, "Read the SQL from a file.", "PATH"},
+         {"-p,--param", &parameters_,
+          "The value of :NAME; may be repeated. Quote it ('7') to keep digits text.", "NAME=VALUE"},
+         {"--list", &list_, "List the named queries."},
+         format_.argument(),
+         database_.argument()},
+        {"profdb query slowest-kernels -p limit=5",
+         "profdb query \"SELECT name, median(duration_ns) FROM actions GROUP BY name\" --format csv"}};
+    nvtx_.add_to(usage);
+    return usage;
   }
 
   int run() override {
@@ -45,6 +49,10 @@ class QueryCommand : public Command {
     }
     const std::string sql = text();
     db::Connection db(database_.path(), db::OpenMode::Read);
+    if (const sql::NvtxFilter filter = nvtx_.filter(); !filter.empty()) {
+      nvtx_.explain_if_empty(db);
+      db::narrow_views(db, {.nvtx = filter});
+    }
     db::UserQuery query(db, sql, parameters());
 
     // A user's own SQL gets back exactly what it computed; the named queries are ours to make readable.
@@ -81,6 +89,7 @@ class QueryCommand : public Command {
   std::string file_;
   std::vector<std::string> parameters_;
   bool list_ = false;
+  NvtxOptions nvtx_;
   FormatOption format_;
   DatabaseOption database_;
 };

@@ -21,34 +21,49 @@ std::vector<StoredFinding::FocusMetric> focus_metrics_of(Connection& db, std::in
   return metrics;
 }
 
+/// Appends the items of one rule's result; `blank` names the rule.
+void add_items(Connection& db, std::int64_t result_id, const StoredFinding& blank,
+               std::vector<StoredFinding>& items) {
+  // A gap, as the reader of reports stores it, holds the number of messages before it.
+  Rows row = db.query(R"(
+      SELECT finding_id, type, title, message, speedup, speedup_type, row_number() OVER (ORDER BY finding_id) AS place
+      FROM _findings WHERE result_id = ?1
+      UNION ALL
+      SELECT NULL, NULL, NULL, NULL, NULL, NULL, CAST(content AS INTEGER) + 0.5
+      FROM _rule_attachments WHERE result_id = ?1 AND kind = 'gap'
+      ORDER BY place)",
+                      result_id);
+  while (row.next()) {
+    StoredFinding& item = items.emplace_back(blank);
+    if (row.is_null(0)) continue;
+    item.has_message = true;
+    item.type = row.text(1);
+    item.title = row.text(2);
+    item.message = row.text(3);
+    item.speedup_type = row.text(5);
+    if (!item.speedup_type.empty()) item.speedup = real_or_nan(row, 4);
+    item.focus_metrics = focus_metrics_of(db, row.integer(0));
+    item.tables = db.list<std::string>(
+        "SELECT json FROM _finding_tables WHERE finding_id = ? ORDER BY position", row.integer(0));
+  }
+}
+
 }  // namespace
 
 std::vector<StoredFinding> read_stored_findings(const ActionRef& action) {
-  std::vector<StoredFinding> findings;
+  std::vector<StoredFinding> items;
   Rows row = action.db().query(R"(
-      SELECT r.identifier, r.title, r.section, f.finding_id, ifnull(f.type, 'none'), f.title, f.message,
-             f.speedup, f.speedup_type
-      FROM _rule_results x JOIN _rules r USING (rule_id) LEFT JOIN _findings f USING (result_id)
-      WHERE x.action_id = ? AND r.origin = 'report' ORDER BY x.result_id, f.finding_id)",
+      SELECT x.result_id, r.identifier, r.title, r.section FROM _rule_results x JOIN _rules r USING (rule_id)
+      WHERE x.action_id = ? AND r.origin = 'report' ORDER BY x.result_id)",
                                action.id);
   const auto text = [&](int column) { return row.get<std::string>(column); };
   while (row.next()) {
-    StoredFinding& finding = findings.emplace_back(StoredFinding{.rule_identifier = text(0),
-                                                                 .rule_name = text(1),
-                                                                 .section_identifier = text(2),
-                                                                 .has_message = !row.is_null(3),
-                                                                 .type = text(4),
-                                                                 .title = text(5),
-                                                                 .message = text(6),
-                                                                 .speedup_type = text(8)});
-    if (!finding.has_message) continue;
-    if (!finding.speedup_type.empty()) finding.speedup = real_or_nan(row, 7);
-    finding.focus_metrics = focus_metrics_of(action.db(), row.integer(3));
-    finding.tables = action.db().list<std::string>(
-        "SELECT json FROM _finding_tables WHERE finding_id = ? ORDER BY position", row.integer(3));
+    const StoredFinding blank{
+        .rule_identifier = text(1), .rule_name = text(2), .section_identifier = text(3), .type = "none"};
+    add_items(action.db(), row.integer(0), blank, items);
   }
-  if (findings.empty()) action.require_present();
-  return findings;
+  if (items.empty()) action.require_present();
+  return items;
 }
 
 std::vector<StoredMarker> read_stored_markers(const ActionRef& action) {

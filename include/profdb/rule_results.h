@@ -9,7 +9,7 @@
 
 namespace profdb {
 
-/// One message of a rule, or a rule that had none.
+/// One message of a rule, or the place of an item that has none, such as a chart.
 struct StoredFinding {
   struct FocusMetric {
     std::string name;

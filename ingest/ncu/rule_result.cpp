@@ -69,13 +69,14 @@ db::SourceMarker decode_marker(std::string_view message) {
 }
 
 /// A result's body is a list of items. A speedup or a table belongs to the latest message, and a focus metric
-/// to the message that it names.
+/// to the message of its item, else to the one that it names.
 class BodyDecoder {
  public:
   explicit BodyDecoder(db::RuleResult& result) : result_(result) {}
 
   void add_item(std::string_view item) {
     std::string chart;
+    item_has_message_ = false;
     for (Message field(item); field.next();) {
       switch (field.number()) {
         case kMessage:
@@ -98,6 +99,8 @@ class BodyDecoder {
       }
     }
     if (!chart.empty()) result_.attachments.push_back({"report_chart", std::move(chart)});
+    // ncu_report lists such an item as a result without a message, so IAction needs to know where it stood.
+    if (!item_has_message_) result_.attachments.push_back({"gap", std::to_string(result_.findings.size())});
   }
 
  private:
@@ -106,6 +109,7 @@ class BodyDecoder {
   }
 
   void add_message(std::string_view message) {
+    item_has_message_ = true;
     by_id_[integer_field(message, 3)] = result_.findings.size();
     db::Finding& finding = result_.findings.emplace_back();
     finding.message = bytes_field(message, 1);
@@ -115,7 +119,8 @@ class BodyDecoder {
 
   void add_focus_metric(std::string_view metric) {
     const auto named = by_id_.find(integer_field(metric, 1));
-    db::Finding& finding = named == by_id_.end() ? latest() : result_.findings[named->second];
+    db::Finding& finding =
+        item_has_message_ || named == by_id_.end() ? latest() : result_.findings[named->second];
     finding.focus_metrics.push_back({text_field(metric, 2), real_field(metric, 3),
                                      word(kSeverities, integer_field(metric, 4)), text_field(metric, 5)});
   }
@@ -127,6 +132,7 @@ class BodyDecoder {
 
   db::RuleResult& result_;
   std::map<std::uint64_t, std::size_t> by_id_;
+  bool item_has_message_ = false;
 };
 
 }  // namespace

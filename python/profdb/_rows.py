@@ -28,3 +28,6 @@ class Rows(list[Row]):
         positions = {name: columns.index(name) for name in columns}
         super().__init__(map(type("Row", (Row,), {"__slots__": (), "_positions": positions}), rows))
         self.columns = columns
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (self.columns, list(self))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import zip_longest
 from typing import Any
 
 
@@ -35,7 +36,7 @@ class MarkerKind(IntEnum):
 
 @dataclass(frozen=True, repr=False)
 class IRuleResult:
-    """One message of a rule, or a rule that had none. Enums come as plain integers, as in ncu_report."""
+    """One message of a rule, or the place of a chart. Enums come as plain integers, as in ncu_report."""
 
     _identifier: str
     _name: str
@@ -84,7 +85,8 @@ class IRuleResult:
                 "title": table["title"],
                 "description": table["description"],
                 "headers": table["columns"],
-                "data": table["rows"],
+                # By columns: that is what ncu_report gives, although its manual says rows.
+                "data": [list(column) for column in zip_longest(*table["rows"])],
             }
             for table in map(json.loads, self._tables)
         ]

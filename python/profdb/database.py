@@ -120,7 +120,7 @@ class Database:
 
     @property
     def statement_count(self) -> int:
-        """How many statements the objects have run since the last `ingest` or `close`: what a script costs."""
+        """How many statements the objects have run since the last `ingest` or `close`."""
         return self._read().statement_count()
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Stands in for NVIDIA's module of this name: `from profdb import ncu_report` is the only change to a script."""
+"""Stands in for NVIDIA's module: `from profdb import ncu_report` is the only change to a script."""
 
 import errno
 import os
