@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "cli/escape.h"
 #include "cli/terminal.h"
+#include "db/stored_value.h"
 
 namespace profdb::cli {
 namespace {
@@ -139,12 +140,8 @@ void Table::print_aligned() const {
 std::size_t print_rows(db::Rows rows, Format format) {
   std::vector<std::string> columns;
   for (int i = 0; i < rows.column_count(); ++i) columns.push_back(rows.column_name(i));
-  std::vector<Cell> row(columns.size());
   Table table(format, std::move(columns));
-  while (rows.next()) {
-    for (std::size_t i = 0; i < row.size(); ++i) row[i] = rows.cell(static_cast<int>(i));
-    table.add(row);
-  }
+  while (rows.next()) table.add(db::cells_of(rows));
   return table.finish();
 }
 

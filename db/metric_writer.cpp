@@ -20,16 +20,25 @@ const Value& value_named(const Entries& entries, std::string_view name) {
   return found == entries.end() ? none : found->metric->value;
 }
 
-/// Combines by XOR, because the order of the entries differs between databases.
+bool repeats_in_every_launch(const Metric& metric) {
+  return metric.instances.count == 0 &&
+         (metric.name.starts_with(kDevicePrefix) || metric.name.starts_with("group:") ||
+          metric.name.starts_with("breakdown:"));
+}
+
+/// Of the entries whose names start with `prefix`; nothing if there are none. The digests of the single
+/// entries are combined by XOR, because their order differs between databases.
 template <class Entries>
-Digest unordered_digest(const Entries& entries) {
-  Digest all;
+std::optional<Digest> digest_of_entries(const Entries& entries, std::string_view prefix) {
+  std::optional<Digest> all;
   for (const auto& entry : entries) {
+    const Metric& metric = *entry.metric;
+    if (!metric.name.starts_with(prefix)) continue;
     Hasher hasher;
-    hash_value(hasher.field(entry.metric->name), entry.metric->value);
+    hash_value(hasher.field(metric.name), metric.value);
     const Digest one = hasher.digest();
-    std::transform(all.bytes.begin(), all.bytes.end(), one.bytes.begin(), all.bytes.begin(),
-                   std::bit_xor<>());
+    auto& bytes = (all ? *all : all.emplace()).bytes;
+    std::transform(bytes.begin(), bytes.end(), one.bytes.begin(), bytes.begin(), std::bit_xor<>());
   }
   return all;
 }
@@ -48,18 +57,20 @@ MetricWriter::Stored MetricWriter::write(std::span<const Metric> metrics) {
   entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
 
   const auto own_end = std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) {
-    return !entry.metric->name.starts_with(kDevicePrefix) || entry.metric->instances.count > 0;
+    return !repeats_in_every_launch(*entry.metric);
   });
   const std::span<const Entry> own(entries.begin(), own_end);
-  const std::span<const Entry> attributes(own_end, entries.end());
+  const std::span<const Entry> repeated(own_end, entries.end());
 
   Stored stored;
-  if (!attributes.empty()) {
-    stored.device_id = write_device(attributes);
+  if (const std::optional<Digest> digest = digest_of_entries(repeated, "")) {
     stored.device_set_id =
-        db_.find<std::int64_t>("SELECT value_set_id FROM _devices WHERE device_id = ?", stored.device_id);
+        shared_.by_digest("_value_sets", *digest, [&] { return write_set(repeated, digest); });
+    const auto [device, is_new] = devices_.try_emplace(*stored.device_set_id);
+    if (is_new) device->second = write_device(repeated);
+    stored.device_id = device->second;
   }
-  stored.value_set_id = write_set(own);
+  stored.value_set_id = write_set(own, std::nullopt);
   const Value& duration = value_named(own, "gpu__time_duration.sum");
   const bool is_in_ns = std::ranges::none_of(own, [](const Entry& entry) {
     return entry.metric->unit && entry.metric->name == "gpu__time_duration.sum";
@@ -87,8 +98,8 @@ std::int64_t MetricWriter::find_or_insert_name(const Metric& metric) {
                          implied.type, unless_empty(implied.subtype), unless_empty(implied.rollup));
 }
 
-std::int64_t MetricWriter::write_set(std::span<const Entry> entries) {
-  const auto set = db_.insert("INSERT INTO _value_sets VALUES (NULL)");
+std::int64_t MetricWriter::write_set(std::span<const Entry> entries, const std::optional<Digest>& digest) {
+  const auto set = db_.insert("INSERT INTO _value_sets VALUES (NULL, ?)", digest);
   RowBatch values(db_, "_values");
   RowBatch instances(db_, "_instances");
   for (const auto& [id, metric] : entries) {
@@ -103,16 +114,17 @@ std::int64_t MetricWriter::write_set(std::span<const Entry> entries) {
   return set;
 }
 
-std::int64_t MetricWriter::write_device(std::span<const Entry> attributes) {
-  const Digest digest = unordered_digest(attributes);
-  return shared_.by_digest("_devices", digest, [&] {
+std::optional<std::int64_t> MetricWriter::write_device(std::span<const Entry> repeated) {
+  const std::optional<Digest> digest = digest_of_entries(repeated, kDevicePrefix);
+  if (!digest) return std::nullopt;
+  return shared_.by_digest("_devices", *digest, [&] {
     const auto attribute = [&](std::string_view name) -> const Value& {
-      return value_named(attributes, std::string(kDevicePrefix).append(name));
+      return value_named(repeated, std::string(kDevicePrefix).append(name));
     };
     return db_.insert(
-        "INSERT INTO _devices VALUES (NULL, ?, ?, ?, CAST(? AS INTEGER) || '.' || CAST(? AS INTEGER), ?, ?)",
+        "INSERT INTO _devices VALUES (NULL, ?, ?, ?, CAST(? AS INTEGER) || '.' || CAST(? AS INTEGER), ?)",
         digest, attribute("display_name"), attribute("device_index"), attribute("compute_capability_major"),
-        attribute("compute_capability_minor"), attribute("multiprocessor_count"), write_set(attributes));
+        attribute("compute_capability_minor"), attribute("multiprocessor_count"));
   });
 }
 

@@ -40,12 +40,13 @@ class MetricWriter {
 
   std::int64_t metric_id(const Metric& metric);
   std::int64_t find_or_insert_name(const Metric& metric);
-  std::int64_t write_set(std::span<const Entry> entries);
-  std::int64_t write_device(std::span<const Entry> attributes);
+  std::int64_t write_set(std::span<const Entry> entries, const std::optional<Digest>& digest);
+  std::optional<std::int64_t> write_device(std::span<const Entry> repeated);
 
   Connection& db_;
   SharedRows& shared_;
   std::unordered_map<std::string, std::int64_t, TextHash, std::equal_to<>> metric_ids_;
+  std::unordered_map<std::int64_t, std::optional<std::int64_t>> devices_;  ///< By shared set.
 };
 
 }  // namespace profdb::db

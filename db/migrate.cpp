@@ -21,15 +21,6 @@ void prepare_new_file(Connection& db) {
   }
 }
 
-/// Drops the views that `script` creates, and none that a user has added.
-void drop_views_of(Connection& db, std::string_view script) {
-  constexpr std::string_view kCreate = "\nCREATE VIEW ";
-  for (auto at = script.find(kCreate); at != std::string_view::npos; at = script.find(kCreate, at)) {
-    at += kCreate.size();
-    db.execute_script(fmt::format("DROP VIEW IF EXISTS {}", script.substr(at, script.find(' ', at) - at)));
-  }
-}
-
 int checked_version(Connection& db, int newest) {
   const int version = format_version(db);
   if (version > newest) {
@@ -64,9 +55,9 @@ void migrate(Connection& db, std::span<const EmbeddedFile> migrations, std::span
   Transaction transaction(db);
   version = checked_version(db, newest);  // another process may have come first
   if (version == newest) return;
-  if (version > 0) {
-    for (const EmbeddedFile& file : views) drop_views_of(db, file.text);
-  }
+  // Only ours: a user may have added views.
+  for (const std::string_view view : view_names(views))
+    db.execute_script(fmt::format("DROP VIEW IF EXISTS {}", view));
   for (const EmbeddedFile& file : migrations) {
     if (version_of(file) > version) db.execute_script(file.text);
   }

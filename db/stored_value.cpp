@@ -28,6 +28,13 @@ Value read_value(const Rows& row, int kind_column) {
   }
 }
 
+std::vector<Cell> cells_of(const Rows& row) {
+  std::vector<Cell> cells;
+  cells.reserve(row.column_count());
+  for (int column = 0; column < row.column_count(); ++column) cells.push_back(row.cell(column));
+  return cells;
+}
+
 std::string read_blob(Connection& db, std::int64_t blob_id) {
   Rows row = db.query("SELECT compressed FROM _blobs WHERE blob_id = ?", blob_id);
   if (!row.next()) fail(ErrorKind::NotFound, "{}: the content has been removed", db.path().string());

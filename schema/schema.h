@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "base/embedded_file.h"
 
@@ -19,5 +21,8 @@ std::span<const EmbeddedFile> view_files();
 
 /// The format version that a file of migration_files() leads to.
 int version_of(const EmbeddedFile& migration);
+
+/// The views that these scripts create.
+std::vector<std::string_view> view_names(std::span<const EmbeddedFile> scripts);
 
 }  // namespace profdb

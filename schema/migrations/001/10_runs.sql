@@ -7,6 +7,8 @@
 --     with that column. Ownership leads up to a run, or to a shared row.
 --   * A shared row has no owner. It has an INTEGER PRIMARY KEY, and a UNIQUE key that is the same in every
 --     database. It is deleted when nothing refers to it any more.
+--   * A table that neither refers nor is referred to holds facts about the whole database. It is kept and merged
+--     by its primary key.
 
 CREATE TABLE _runs (
   run_id    INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -17,6 +19,7 @@ CREATE TABLE _runs (
   time      TEXT NOT NULL
 );
 CREATE INDEX _runs_by_time ON _runs (time);
+CREATE INDEX _runs_by_uid ON _runs (uid);
 
 CREATE TABLE _run_tags (
   run_id INTEGER NOT NULL REFERENCES _runs ON DELETE CASCADE,
@@ -65,9 +68,9 @@ CREATE TABLE _processes (
   report_id  INTEGER NOT NULL REFERENCES _reports ON DELETE CASCADE,
   pid        INTEGER NOT NULL,
   host       TEXT NOT NULL,
-  name       TEXT NOT NULL
+  name       TEXT NOT NULL,
+  UNIQUE (report_id, pid, host, name)
 );
-CREATE INDEX _processes_by_report ON _processes (report_id);
 
 -- Cubins, source files and other bulky content, as zstd frames.
 CREATE TABLE _blobs (

@@ -14,9 +14,13 @@ CREATE TABLE _metric_names (
   UNIQUE (name, unit)
 );
 
--- An action has two sets of values: its own, and the attributes that it shares with every action on its
--- device. A set has no identity beyond the action or device that refers to it.
-CREATE TABLE _value_sets (value_set_id INTEGER PRIMARY KEY);
+-- An action has two sets of values: its own, and those that repeat in every launch (the device's attributes,
+-- and the lists of names in group: and breakdown: metrics). Only the second kind has a digest, and is shared.
+CREATE TABLE _value_sets (
+  value_set_id INTEGER PRIMARY KEY,
+  digest       BLOB
+);
+CREATE UNIQUE INDEX _value_sets_by_digest ON _value_sets (digest) WHERE digest IS NOT NULL;
 
 CREATE TABLE _values (
   value_set_id INTEGER NOT NULL REFERENCES _value_sets ON DELETE CASCADE,

@@ -6,8 +6,7 @@ CREATE TABLE _devices (
   name               TEXT,
   ordinal            INTEGER,
   compute_capability TEXT,
-  sm_count           INTEGER,
-  value_set_id       INTEGER NOT NULL REFERENCES _value_sets
+  sm_count           INTEGER
 );
 
 CREATE TABLE _kernels (
@@ -39,7 +38,7 @@ CREATE TABLE _actions (
   clock_locked   INTEGER,
   code_hash      INTEGER,
   value_set_id   INTEGER NOT NULL REFERENCES _value_sets,
-  device_set_id  INTEGER REFERENCES _value_sets,  -- the device's, repeated here to save the views a join
+  device_set_id  INTEGER REFERENCES _value_sets,
   nvtx_state_id  INTEGER REFERENCES _nvtx_states,
   section_set_id INTEGER REFERENCES _section_sets,
   source_map_id  INTEGER REFERENCES _source_maps,

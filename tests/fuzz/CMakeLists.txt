@@ -1,0 +1,10 @@
+# Each NAME_fuzzer.cpp becomes a libFuzzer program of that name. scripts/fuzz builds and runs them.
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+add_custom_target(fuzzers)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE profdb_ingest)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
