@@ -15,7 +15,7 @@
 namespace profdb::cubin {
 namespace {
 
-constexpr std::size_t instruction_size = 16;
+constexpr std::size_t kInstructionSize = 16;
 
 /// A value that the first caller constructs. A failure is kept too, so a damaged table is decoded only once.
 template <class T>
@@ -65,8 +65,8 @@ std::optional<std::int64_t> Cubin::code_hash(std::string_view mangled_name) cons
   // In a relocated cubin, the instructions that the driver patched differ from process to process.
   std::string code(image.sections()[function->section].content);
   for (const Relocation& relocation : image.relocations(function->section)) {
-    const std::uint64_t start = relocation.offset - relocation.offset % instruction_size;
-    if (start < code.size()) std::fill_n(&code[start], std::min(instruction_size, code.size() - start), '\0');
+    const std::uint64_t start = relocation.offset - relocation.offset % kInstructionSize;
+    if (start < code.size()) std::fill_n(&code[start], std::min(kInstructionSize, code.size() - start), '\0');
   }
   std::int64_t hash = 0;
   std::memcpy(&hash, digest_of(code).bytes.data(), sizeof hash);

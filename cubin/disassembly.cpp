@@ -13,7 +13,7 @@ namespace profdb::cubin {
 namespace {
 
 // Too large for any immediate operand but a 64-bit one, so a number near it is a branch target.
-constexpr std::uint64_t listing_base = 0x7e'0000'0000;
+constexpr std::uint64_t kListingBase = 0x7e'0000'0000;
 
 /// nvdisasm takes about a second for a megabyte, and some versions never finish with Volta code.
 std::chrono::seconds time_limit(std::size_t code_size) {
@@ -37,7 +37,7 @@ void notice_once(const std::string& problem) {
 std::string disassemble(std::string_view code, std::uint32_t sm_version) {
   ProcessResult result =
       run_process({"nvdisasm", "-b", fmt::format("SM{}{}", sm_version >> 16, sm_version & 0xffff),
-                   "--no-dataflow", "--base-address", fmt::format("{:#x}", listing_base), "/dev/stdin"},
+                   "--no-dataflow", "--base-address", fmt::format("{:#x}", kListingBase), "/dev/stdin"},
                   {.input = code, .time_limit = time_limit(code.size())});
   if (result.succeeded()) return std::move(result.output);
   notice_once(result.describe());
@@ -54,8 +54,8 @@ std::uint64_t take_hex(std::string_view& text) {
 
 /// They steer the operand cache, and Nsight Compute does not show them.
 std::string without_reuse_hints(std::string text) {
-  constexpr std::string_view hint = ".reuse";
-  for (std::size_t at = 0; (at = text.find(hint, at)) != std::string::npos;) text.erase(at, hint.size());
+  constexpr std::string_view kHint = ".reuse";
+  for (std::size_t at = 0; (at = text.find(kHint, at)) != std::string::npos;) text.erase(at, kHint.size());
   return text;
 }
 
@@ -64,11 +64,11 @@ std::string without_reuse_hints(std::string text) {
 Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version) {
   std::string code;
   for (const Section& section : image.sections()) {
-    section_starts_.push_back(listing_base + code.size());
+    section_starts_.push_back(kListingBase + code.size());
     if (section.is_code) code += section.content;
     if (code.size() > image.size()) fail(ErrorKind::BadInput, "the cubin is damaged: its functions overlap");
   }
-  end_ = listing_base + code.size();
+  end_ = kListingBase + code.size();
   listing_ = disassemble(code, sm_version);
   index_listing();
 }
@@ -100,7 +100,7 @@ std::string Disassembly::instruction(CodeOffset code, std::uint64_t pc) const {
     rest.remove_prefix(number + 2);
     const std::string_view digits = rest;
     const std::uint64_t value = take_hex(rest);
-    const bool is_target = value >= listing_base && value <= end_;
+    const bool is_target = value >= kListingBase && value <= end_;
     text += is_target ? fmt::format("{:#x}", value - address + pc)
                       : fmt::format("0x{}", digits.substr(0, digits.size() - rest.size()));
   }

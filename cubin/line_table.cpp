@@ -12,19 +12,19 @@ namespace profdb::cubin {
 namespace {
 
 // Files share directories, so a small table could otherwise spell out gigabytes of paths.
-constexpr std::size_t max_path_bytes = std::size_t{256} << 20;
+constexpr std::size_t kMaxPathBytes = std::size_t{256} << 20;
 
 // DWARF 4, section 6.2.5. The opcodes left out set things that profdb does not use, such as the column.
 enum StandardOpcode : std::uint8_t {
-  Extended = 0,
-  Copy = 1,
-  AdvancePc = 2,
-  AdvanceLine = 3,
-  SetFile = 4,
-  ConstAddPc = 8,
-  FixedAdvancePc = 9,
+  kExtended = 0,
+  kCopy = 1,
+  kAdvancePc = 2,
+  kAdvanceLine = 3,
+  kSetFile = 4,
+  kConstAddPc = 8,
+  kFixedAdvancePc = 9,
 };
-enum ExtendedOpcode : std::uint8_t { EndSequence = 1, SetAddress = 2, DefineFile = 3 };
+enum ExtendedOpcode : std::uint8_t { kEndSequence = 1, kSetAddress = 2, kDefineFile = 3 };
 
 struct UnitHeader {
   std::uint8_t instruction_length = 1;
@@ -91,14 +91,14 @@ class LineTable::Decoder {
     const bool has_directory = number >= 1 && number <= header_.directories.size();
     const std::string_view directory = has_directory ? header_.directories[number - 1] : "";
     path_bytes_ += directory.size() + name.size();
-    if (path_bytes_ > max_path_bytes)
+    if (path_bytes_ > kMaxPathBytes)
       fail(ErrorKind::BadInput, "the cubin is damaged: its paths are too long");
     table_.files_.push_back(source_path(directory, name));
   }
 
   void step(ByteReader& in) {
     const std::uint8_t opcode = in.byte();
-    if (opcode == Extended) {
+    if (opcode == kExtended) {
       extended_step(in.part(in.uleb128()));
     } else if (opcode < header_.opcode_base) {
       standard_step(opcode, in);
@@ -112,22 +112,22 @@ class LineTable::Decoder {
 
   void standard_step(std::uint8_t opcode, ByteReader& in) {
     switch (opcode) {
-      case Copy:
+      case kCopy:
         add_row();
         break;
-      case AdvancePc:
+      case kAdvancePc:
         advance(in.uleb128());
         break;
-      case AdvanceLine:
+      case kAdvanceLine:
         state_.line += static_cast<std::uint64_t>(in.sleb128());
         break;
-      case SetFile:
+      case kSetFile:
         state_.file = in.uleb128();
         break;
-      case ConstAddPc:
+      case kConstAddPc:
         advance((255 - header_.opcode_base) / header_.line_range);
         break;
-      case FixedAdvancePc:
+      case kFixedAdvancePc:
         state_.offset += in.fixed(2);
         break;
       default:
@@ -137,14 +137,14 @@ class LineTable::Decoder {
 
   void extended_step(ByteReader in) {
     switch (in.byte()) {
-      case EndSequence:
+      case kEndSequence:
         end_sequence();
         state_ = {};
         break;
-      case SetAddress:
+      case kSetAddress:
         set_address(in);
         break;
-      case DefineFile:
+      case kDefineFile:
         add_file(in.c_string(), in);
         break;
       default:  // such as 0x90, with which ptxas says what a row was inlined into

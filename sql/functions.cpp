@@ -8,6 +8,7 @@
 
 #include "sql/aggregates.h"
 #include "sql/nvtx_function.h"
+#include "sql/source_text.h"
 
 namespace profdb::sql {
 namespace {
@@ -38,6 +39,7 @@ void register_functions(sqlite3* connection) {
                           nullptr, nullptr);
   register_aggregates(connection);
   add_nvtx_function(connection);
+  register_source_text(connection);
 }
 
 }  // namespace profdb::sql

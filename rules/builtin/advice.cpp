@@ -10,7 +10,7 @@ namespace profdb::rules::builtin {
 namespace {
 
 // The estimates are not good enough to promise less.
-constexpr double least_saving = 0.02;
+constexpr double kLeastSaving = 0.02;
 
 std::string describe(const std::vector<HotSpot>& spots) {
   if (spots.empty()) return "";
@@ -33,7 +33,7 @@ void deliver(const Advice& advice, IFrontend& frontend) {
   const std::string text = fmt::format("{}{} {}", advice.evidence, describe(advice.spots), advice.next_step);
   const int id = frontend.message(type, text, advice.title);
 
-  if (advice.saving >= least_saving) {
+  if (advice.saving >= kLeastSaving) {
     frontend.speedup(id, IFrontend::SpeedupType::GLOBAL, 100 * std::min(*advice.saving, 1.0));
   }
   auto severity = advice.is_problem ? SEVERITY_HIGH : SEVERITY_DEFAULT;

@@ -6,9 +6,9 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr std::string_view passes_metric = "memory_l1_wavefronts_shared";
-constexpr std::string_view ideal_metric = "memory_l1_wavefronts_shared_ideal";
-constexpr double least_waste = 0.25;
+constexpr std::string_view kPassesMetric = "memory_l1_wavefronts_shared";
+constexpr std::string_view kIdealMetric = "memory_l1_wavefronts_shared_ideal";
+constexpr double kLeastWaste = 0.25;
 
 struct Passes {
   std::vector<Measure> metrics;
@@ -18,8 +18,8 @@ struct Passes {
 
 /// The hardware's counter is the second choice: it also counts clashes with other users of the L1 cache.
 std::optional<Passes> shared_memory_passes(const IAction& action) {
-  const auto made = measure(action, passes_metric);
-  const auto ideal = measure(action, ideal_metric);
+  const auto made = measure(action, kPassesMetric);
+  const auto ideal = measure(action, kIdealMetric);
   if (made && ideal) return Passes{{*made, *ideal}, made->value, ideal->value};
 
   const auto counted = measure(action, "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum");
@@ -33,13 +33,13 @@ std::optional<Advice> advise(const IAction& action) {
   const auto passes = shared_memory_passes(action);
   if (!passes || passes->needed <= 0 || passes->made <= 0) return std::nullopt;
   const double wasted = passes->made - passes->needed;
-  if (wasted / passes->made < least_waste) return std::nullopt;
+  if (wasted / passes->made < kLeastWaste) return std::nullopt;
 
   // A pass serves up to four sectors of global memory.
   const double global_passes = value_or(action, "memory_l2_theoretical_sectors_global", 0) / 4;
   const double l1_waste = wasted / (passes->made + global_passes);
   const Utilization use(action);
-  if (use.find(Unit::L1) != nullptr && use.share(Unit::L1) * l1_waste < negligible_share / 2)
+  if (use.find(Unit::L1) != nullptr && use.share(Unit::L1) * l1_waste < kNegligibleShare / 2)
     return std::nullopt;
   return Advice{
       .title = "Shared memory bank conflicts",
@@ -52,7 +52,7 @@ std::optional<Advice> advise(const IAction& action) {
       .metrics = passes->metrics,
       .saving = use.saving({{Unit::L1, l1_waste}}),
       .spots = hot_spots(action,
-                         excess(by_instruction(action, passes_metric), by_instruction(action, ideal_metric))),
+                         excess(by_instruction(action, kPassesMetric), by_instruction(action, kIdealMetric))),
       .spot_note = "of the passes that bank conflicts add",
   };
 }

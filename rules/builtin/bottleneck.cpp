@@ -11,7 +11,7 @@ namespace profdb::rules::builtin {
 namespace {
 
 // Filling and draining a GPU takes a few microseconds, in which no unit is busy.
-constexpr double brief_ns = 20'000;
+constexpr double kBriefNs = 20'000;
 
 std::string_view way_to_relieve(Unit unit) {
   switch (unit) {
@@ -91,7 +91,7 @@ Advice latency_bound(const IAction& action, const Load& busiest) {
   if (const auto shape = launch_shape(action); shape && shape->is_small()) {
     advice.next_step = "Start with its grid, which is too small for this GPU.";
     advice.is_problem = false;  // SmallGrid reports the problem
-  } else if (value_or(action, "gpu__time_duration.sum", brief_ns) < brief_ns) {
+  } else if (value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs) {
     advice.next_step =
         "It is so short that starting and ending dominate: fuse it with a neighbour, or give it more work.";
   }
@@ -101,9 +101,9 @@ Advice latency_bound(const IAction& action, const Load& busiest) {
 std::optional<Advice> advise(const IAction& action) {
   const Utilization use(action);
   const Load* busiest = use.busiest();
-  if (busiest == nullptr || (busiest->share < bound_share && !use.is_complete())) return std::nullopt;
+  if (busiest == nullptr || (busiest->share < kBoundShare && !use.is_complete())) return std::nullopt;
 
-  Advice advice = busiest->share >= bound_share ? bound_by(*busiest) : latency_bound(action, *busiest);
+  Advice advice = busiest->share >= kBoundShare ? bound_by(*busiest) : latency_bound(action, *busiest);
   advice.evidence += counted_roofline(action, use).value_or(roofline_side(use));
   advice.metrics = {busiest->source};
   return advice;

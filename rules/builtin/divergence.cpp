@@ -10,7 +10,7 @@ namespace profdb::rules::builtin {
 namespace {
 
 // Bounds checks and reductions idle a few threads in any kernel.
-constexpr double least_idle_share = 0.25;
+constexpr double kLeastIdleShare = 0.25;
 
 /// A warp takes as long with one active thread as with all, so full warps would need fewer instructions.
 std::optional<double> saving_of(const IAction& action, double idle) {
@@ -26,8 +26,8 @@ std::optional<Advice> partial_warps(const IAction& action) {
   const auto block = measure(action, "launch__block_size");
   if (!block || block->value < 1 || action.workload_type() != IAction::WorkloadType::KERNEL)
     return std::nullopt;
-  const double idle = 1 - block->value / (std::ceil(block->value / warp_size) * warp_size);
-  if (idle < least_idle_share) return std::nullopt;
+  const double idle = 1 - block->value / (std::ceil(block->value / kWarpSize) * kWarpSize);
+  if (idle < kLeastIdleShare) return std::nullopt;
   return Advice{
       .title = "Partial warps",
       .evidence = fmt::format("A block size of {:.0f} leaves {} of the lanes of its warps empty.",
@@ -54,12 +54,12 @@ std::optional<Advice> advise(const IAction& action) {
   if (auto advice = partial_warps(action)) return advice;
   const auto threads = active_threads(action);
   if (!threads || threads->value <= 0) return std::nullopt;
-  const double idle = 1 - threads->value / warp_size;
-  if (idle < least_idle_share) return std::nullopt;
+  const double idle = 1 - threads->value / kWarpSize;
+  if (idle < kLeastIdleShare) return std::nullopt;
 
   const ByInstruction used = by_instruction(action, "thread_inst_executed_true");
   ByInstruction lanes = used.empty() ? ByInstruction() : by_instruction(action, "inst_executed");
-  for (auto& [pc, count] : lanes) count *= warp_size;
+  for (auto& [pc, count] : lanes) count *= kWarpSize;
   return Advice{
       .title = "Divergent warps",
       .evidence = fmt::format("On average an instruction does work for {:.1f} of a warp's 32 threads.",

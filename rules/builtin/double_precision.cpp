@@ -7,9 +7,9 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr double least_saving = 0.05;
+constexpr double kLeastSaving = 0.05;
 // Data centre GPUs have one FP64 unit for two FP32 units, and the others one for 32 or 64.
-constexpr double slow_ratio = 8;
+constexpr double kSlowRatio = 8;
 
 /// How many times as fast the GPU is in single precision.
 std::optional<double> speed_ratio(const IAction& action) {
@@ -35,7 +35,7 @@ ByInstruction double_instructions(const IAction& action) {
 std::optional<Advice> advise(const IAction& action) {
   const Utilization use(action);
   const Load* pipe = use.find(Unit::Fp64);
-  if (pipe == nullptr || pipe->share < negligible_share) return std::nullopt;
+  if (pipe == nullptr || pipe->share < kNegligibleShare) return std::nullopt;
   const auto ratio = speed_ratio(action);
   if (!ratio) return std::nullopt;
 
@@ -43,10 +43,10 @@ std::optional<Advice> advise(const IAction& action) {
   const auto single = arithmetic(action, Precision::Single);
   const auto twice = arithmetic(action, Precision::Double);
   const bool is_mostly_single = single && twice && single->instructions > twice->instructions;
-  if (*ratio < slow_ratio && !is_mostly_single) return std::nullopt;
+  if (*ratio < kSlowRatio && !is_mostly_single) return std::nullopt;
 
   const auto saving = use.saving({{Unit::Fp64, 1 - 1 / *ratio}});
-  if (saving ? *saving < least_saving : pipe->share < bound_share) return std::nullopt;
+  if (saving ? *saving < kLeastSaving : pipe->share < kBoundShare) return std::nullopt;
 
   Advice advice{
       .title = "Double precision",

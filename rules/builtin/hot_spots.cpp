@@ -8,8 +8,8 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr std::size_t most_spots = 3;
-constexpr double least_share = 0.1;
+constexpr std::size_t kMostSpots = 3;
+constexpr double kLeastShare = 0.1;
 
 }  // namespace
 
@@ -49,8 +49,8 @@ std::vector<HotSpot> hot_spots(const IAction& action, const ByInstruction& amoun
   std::ranges::stable_sort(spots, std::greater(), &HotSpot::share);
   // Where the amount is spread thin, the largest is still the place to start.
   const auto notable =
-      std::ranges::count_if(spots, [](const HotSpot& spot) { return spot.share >= least_share; });
-  spots.resize(std::min(spots.size(), std::clamp<std::size_t>(notable, 1, most_spots)));
+      std::ranges::count_if(spots, [](const HotSpot& spot) { return spot.share >= kLeastShare; });
+  spots.resize(std::min(spots.size(), std::clamp<std::size_t>(notable, 1, kMostSpots)));
   return spots;
 }
 

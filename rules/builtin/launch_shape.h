@@ -6,7 +6,7 @@
 
 namespace profdb::rules::builtin {
 
-constexpr double warp_size = 32;
+constexpr double kWarpSize = 32;
 
 /// How a kernel's grid lies on the multiprocessors.
 struct LaunchShape {

@@ -10,16 +10,16 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr double least_share = 0.3;
+constexpr double kLeastShare = 0.3;
 // Warps always wait for something. It costs time only while a scheduler finds none that is ready.
-constexpr double healthy_issue_rate = 0.6;
+constexpr double kHealthyIssueRate = 0.6;
 
 std::optional<Advice> advise(const IAction& action) {
   const std::vector<Stall> all = stalls(action);
   const auto leading =
       std::ranges::find_if(all, [](const Stall& stall) { return !stall.reason->waits_for.empty(); });
-  if (leading == all.end() || leading->share < least_share) return std::nullopt;
-  if (value_or(action, "smsp__issue_active.avg.per_cycle_active", 0) >= healthy_issue_rate)
+  if (leading == all.end() || leading->share < kLeastShare) return std::nullopt;
+  if (value_or(action, "smsp__issue_active.avg.per_cycle_active", 0) >= kHealthyIssueRate)
     return std::nullopt;
 
   const StallReason& reason = *leading->reason;
@@ -36,7 +36,7 @@ std::optional<Advice> advise(const IAction& action) {
   // Behind a saturated unit or a small grid, the stall is a symptom of what another rule reports.
   const Utilization use(action);
   const auto shape = launch_shape(action);
-  if (use.busiest_share() >= saturated_share) {
+  if (use.busiest_share() >= kSaturatedShare) {
     advice.next_step =
         fmt::format("With {} at {} of its peak, only less work for that unit shortens the wait.",
                     use.busiest()->label, percent(use.busiest_share()));

@@ -11,9 +11,9 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr std::string_view by_instruction_metric = "memory_l2_theoretical_sectors_local";
-constexpr double least_share = 0.1;
-constexpr double most_registers = 255;
+constexpr std::string_view kByInstructionMetric = "memory_l2_theoretical_sectors_local";
+constexpr double kLeastShare = 0.1;
+constexpr double kMostRegisters = 255;
 
 struct Sectors {
   std::vector<Measure> metrics;
@@ -22,7 +22,7 @@ struct Sectors {
 };
 
 std::optional<Sectors> sectors_of(const IAction& action) {
-  const auto local = measure(action, by_instruction_metric);
+  const auto local = measure(action, kByInstructionMetric);
   const auto global = measure(action, "memory_l2_theoretical_sectors_global");
   if (local && global) return Sectors{{*local, *global}, local->value, global->value};
 
@@ -43,7 +43,7 @@ std::optional<Sectors> sectors_of(const IAction& action) {
 /// The default sections do not count local memory, but a compiler seldom lands on the limit by chance.
 std::optional<Advice> suspect_spills(const IAction& action) {
   const auto registers = measure(action, "launch__registers_per_thread");
-  if (!registers || registers->value != most_registers) return std::nullopt;
+  if (!registers || registers->value != kMostRegisters) return std::nullopt;
   return Advice{
       .title = "Probable register spills",
       .evidence =
@@ -57,7 +57,7 @@ std::optional<Advice> suspect_spills(const IAction& action) {
 /// The traffic goes away, and so does its part of the time that warps wait for memory.
 std::optional<double> saving_of(const IAction& action, const Sectors& sectors, double share) {
   const Utilization use(action);
-  const double dram_share = std::min(share, avoidable_dram_share(action, sectors.global * sector_bytes));
+  const double dram_share = std::min(share, avoidable_dram_share(action, sectors.global * kSectorBytes));
   auto saving = use.saving({{Unit::L2, share}, {Unit::Dram, dram_share}});
   if (!saving) return std::nullopt;
   for (const Stall& stall : stalls(action)) {
@@ -71,29 +71,29 @@ std::optional<Advice> advise(const IAction& action) {
   if (!sectors) return suspect_spills(action);
   if (sectors->local <= 0) return std::nullopt;
   const double share = sectors->local / (sectors->local + sectors->global);
-  if (share < least_share) return std::nullopt;
+  if (share < kLeastShare) return std::nullopt;
 
   // Only newer profilers tell spills from arrays.
   const auto spills = measure(
       action, {"sass__inst_executed_register_spilling_mem_local", "derived__local_spilling_requests"});
   const bool is_spill =
-      spills ? spills->value > 0 : value_or(action, "launch__registers_per_thread", 0) == most_registers;
-  constexpr std::string_view for_spills =
+      spills ? spills->value > 0 : value_or(action, "launch__registers_per_thread", 0) == kMostRegisters;
+  constexpr std::string_view kForSpills =
       "keep fewer values live (less unrolling, smaller tiles) or allow more registers";
-  constexpr std::string_view for_arrays =
+  constexpr std::string_view kForArrays =
       "index local arrays only with constants, so that they can stay in registers";
   return Advice{
       .title = is_spill ? "Register spills" : "Local memory",
       .evidence =
           fmt::format("Threads move {} to and from local memory, {} of their local and global traffic.",
-                      readable(sectors->local * sector_bytes, "byte"), percent(share)),
+                      readable(sectors->local * kSectorBytes, "byte"), percent(share)),
       .next_step =
-          is_spill ? fmt::format("To stop the spills, {}.", for_spills)
-          : spills ? fmt::format("None of it is spills: {}.", for_arrays)
-                   : fmt::format("If -Xptxas -v reports spills, {}; otherwise {}.", for_spills, for_arrays),
+          is_spill ? fmt::format("To stop the spills, {}.", kForSpills)
+          : spills ? fmt::format("None of it is spills: {}.", kForArrays)
+                   : fmt::format("If -Xptxas -v reports spills, {}; otherwise {}.", kForSpills, kForArrays),
       .metrics = sectors->metrics,
       .saving = saving_of(action, *sectors, share),
-      .spots = hot_spots(action, by_instruction(action, by_instruction_metric)),
+      .spots = hot_spots(action, by_instruction(action, kByInstructionMetric)),
       .spot_note = "of the traffic to and from local memory",
   };
 }

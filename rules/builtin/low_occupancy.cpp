@@ -11,10 +11,10 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr std::string_view possible_metric = "sm__maximum_warps_per_active_cycle_pct";
-constexpr double low_percent = 50;
+constexpr std::string_view kPossibleMetric = "sm__maximum_warps_per_active_cycle_pct";
+constexpr double kLowPercent = 50;
 // Tuned kernels trade occupancy for registers on purpose. Once they keep a unit this busy, it has paid.
-constexpr double busy_enough = 0.7;
+constexpr double kBusyEnough = 0.7;
 
 /// What keeps one more block from a multiprocessor, and how to lift that.
 struct Limiter {
@@ -28,9 +28,9 @@ double round_down(double value, double multiple) { return std::floor(value / mul
 /// Registers are handed out for whole groups of four warps, and in eights for each thread.
 Limiter register_limiter(const IAction& action, const Measure& limit) {
   const double warps =
-      (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", warp_size) / warp_size);
+      (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", kWarpSize) / kWarpSize);
   const double available = value_or(action, "device__attribute_max_registers_per_multiprocessor", 65536);
-  const double allowed = round_down(available / (std::ceil(warps / 4) * 4 * warp_size), 8);
+  const double allowed = round_down(available / (std::ceil(warps / 4) * 4 * kWarpSize), 8);
   return {limit,
           fmt::format("registers ({:.0f} a thread)", value_or(action, "launch__registers_per_thread", 0)),
           fmt::format("get down to {:.0f} registers without spilling (try __launch_bounds__)", allowed)};
@@ -95,17 +95,17 @@ std::optional<Advice> limited(const IAction& action, const Measure& possible, co
 }
 
 std::optional<Advice> advise(const IAction& action) {
-  const auto possible = measure(action, possible_metric);
+  const auto possible = measure(action, kPossibleMetric);
   const double waves = value_or(action, "launch__waves_per_multiprocessor", 0);
   // Room for more blocks helps only if some are waiting for it.
   if (!possible || waves <= 1 || action.workload_type() != IAction::WorkloadType::KERNEL) return std::nullopt;
   const auto achieved = measure(action, "sm__warps_active.avg.pct_of_peak_sustained_active");
-  const bool is_low = possible->value <= low_percent;
+  const bool is_low = possible->value <= kLowPercent;
   const bool falls_short = achieved && waves >= 2 && achieved->value < possible->value / 2;
   if (!is_low && !falls_short) return std::nullopt;
 
   const Utilization use(action);
-  if (use.busiest_share() >= busy_enough) return std::nullopt;
+  if (use.busiest_share() >= kBusyEnough) return std::nullopt;
   if (!falls_short) return limited(action, *possible, use);
   return Advice{
       .title = "Occupancy not reached",
@@ -123,7 +123,7 @@ Check low_occupancy() {
   return {{.identifier = "LowOccupancy",
            .title = "Low occupancy",
            .description = "Too few warps are resident to hide latency, and what limits them.",
-           .required_metrics = {std::string(possible_metric)}},
+           .required_metrics = {std::string(kPossibleMetric)}},
           advise};
 }
 

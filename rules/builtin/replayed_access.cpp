@@ -10,11 +10,11 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr const char* passes_metric = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed";
-constexpr const char* requests_metric = "l1tex__lsuin_requests.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kPassesMetric = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kRequestsMetric = "l1tex__lsuin_requests.avg.pct_of_peak_sustained_elapsed";
 // The widest access, 16 bytes for each thread, needs four passes even when nothing is wrong.
-constexpr double most_needed_passes = 4;
-constexpr double suspicious_passes = 6;
+constexpr double kMostNeededPasses = 4;
+constexpr double kSuspiciousPasses = 6;
 
 /// The cache makes a pass each cycle, but these GPUs accept a request only every other. On any other the
 /// result can only be too low, which errs towards silence.
@@ -29,11 +29,11 @@ bool may_use_shared_memory(const IAction& action) {
 }
 
 std::optional<Advice> advise(const IAction& action) {
-  const auto passes = measure(action, passes_metric);
-  const auto requests = measure(action, requests_metric);
-  if (!passes || !requests || requests->value <= 0 || passes->value < 100 * bound_share) return std::nullopt;
+  const auto passes = measure(action, kPassesMetric);
+  const auto requests = measure(action, kRequestsMetric);
+  if (!passes || !requests || requests->value <= 0 || passes->value < 100 * kBoundShare) return std::nullopt;
   const double each = cycles_per_request(action) * passes->value / requests->value;
-  if (each < suspicious_passes) return std::nullopt;
+  if (each < kSuspiciousPasses) return std::nullopt;
   // With source counters, UncoalescedAccess and BankConflicts say more.
   if (measure(action, "memory_l2_theoretical_sectors_global_ideal")) return std::nullopt;
 
@@ -49,7 +49,7 @@ std::optional<Advice> advise(const IAction& action) {
           "Let neighbouring threads access neighbouring addresses. Profile with --section SourceCounters to "
           "find the lines.",
       .metrics = {*passes, *requests},
-      .saving = Utilization(action).saving({{Unit::L1, 1 - most_needed_passes / each}}),
+      .saving = Utilization(action).saving({{Unit::L1, 1 - kMostNeededPasses / each}}),
   };
 }
 
@@ -60,7 +60,7 @@ Check replayed_access() {
       {.identifier = "ReplayedAccess",
        .title = "Replayed memory accesses",
        .description = "Signs of uncoalesced accesses or bank conflicts, in a report without source counters.",
-       .required_metrics = {passes_metric, requests_metric}},
+       .required_metrics = {kPassesMetric, kRequestsMetric}},
       advise};
 }
 

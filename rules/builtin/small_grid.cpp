@@ -14,7 +14,7 @@ std::optional<Advice> advise(const IAction& action) {
   if (!shape || !shape->is_small()) return std::nullopt;
   const Utilization use(action);
   const double headroom = use.shared_headroom();
-  if (headroom <= 1 - saturated_share) return std::nullopt;
+  if (headroom <= 1 - kSaturatedShare) return std::nullopt;
 
   const double unused = shape->unused_share();
   Advice advice{

@@ -10,9 +10,9 @@ namespace profdb::rules::builtin {
 namespace {
 
 // With fewer, one sample more or less changes which reason leads.
-constexpr double least_samples = 100;
+constexpr double kLeastSamples = 100;
 
-constexpr auto reasons = std::to_array<StallReason>({
+constexpr auto kReasons = std::to_array<StallReason>({
     {"selected", "", ""},
     {"not_selected", "", ""},
     {"long_scoreboard", "data from global, local or texture memory",
@@ -59,7 +59,7 @@ std::vector<Stall> read(const IAction& action,
                         const std::function<std::string(const StallReason&)>& metric_of, double least_total) {
   std::vector<Stall> found;
   double total = 0;
-  for (const StallReason& reason : reasons) {
+  for (const StallReason& reason : kReasons) {
     const auto source = measure(action, metric_of(reason));
     // Without the first, someone picked a few reasons by name, and their sum is not the whole.
     if (!source && found.empty()) return {};
@@ -82,7 +82,7 @@ std::string StallReason::sample_metric() const {
 std::vector<Stall> stalls(const IAction& action) {
   // The counters are cycles for each instruction, so their sum includes the one in which it issues.
   std::vector<Stall> counted = read(action, counter_metric, 0.5);
-  return counted.empty() ? read(action, &StallReason::sample_metric, least_samples) : counted;
+  return counted.empty() ? read(action, &StallReason::sample_metric, kLeastSamples) : counted;
 }
 
 }  // namespace profdb::rules::builtin

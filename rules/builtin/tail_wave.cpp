@@ -10,12 +10,12 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr double least_loss = 0.1;
-constexpr std::string_view waves_metric = "launch__waves_per_multiprocessor";
+constexpr double kLeastLoss = 0.1;
+constexpr std::string_view kWavesMetric = "launch__waves_per_multiprocessor";
 
 std::optional<Advice> advise(const IAction& action) {
   const auto shape = launch_shape(action);
-  const auto waves = measure(action, waves_metric);
+  const auto waves = measure(action, kWavesMetric);
   if (!shape || !waves || waves->value <= 0 || shape->unused_share() > 0) return std::nullopt;
 
   // A grid that fits at once has no last wave, but some multiprocessors still get one block more than others.
@@ -26,12 +26,12 @@ std::optional<Advice> advise(const IAction& action) {
   // The waves are rounded in an exported table, so they are counted again from whole blocks.
   const double whole_rounds = std::ceil(blocks / round_size);
   double loss = 1 - rounds / whole_rounds;
-  if (!(loss >= least_loss)) return std::nullopt;
+  if (!(loss >= kLeastLoss)) return std::nullopt;
 
   // Blocks run faster in a thin wave, so believe the arithmetic only as far as multiprocessors really idled.
   const auto active = active_share(action);
   loss = std::min({loss, 1 - active.value_or(0), Utilization(action).shared_headroom()});
-  if (loss < least_loss) return std::nullopt;
+  if (loss < kLeastLoss) return std::nullopt;
 
   Advice advice{
       .title = "Tail wave",
@@ -60,7 +60,7 @@ Check tail_wave() {
   return {{.identifier = "TailWave",
            .title = "Tail wave",
            .description = "The last blocks of the grid leave much of the GPU idle.",
-           .required_metrics = {std::string(waves_metric)}},
+           .required_metrics = {std::string(kWavesMetric)}},
           advise};
 }
 

@@ -18,7 +18,7 @@ struct KnownUnit {
   std::array<std::string_view, 2> counters;  // alternatives, less their suffix
 };
 
-constexpr std::array<KnownUnit, 13> known_units{{
+constexpr std::array<KnownUnit, 13> kKnownUnits{{
     {Unit::Issue, "instruction issue", {"sm__issue_active", "sm__inst_issued"}},
     {Unit::Fp32, "the FP32 pipe", {"sm__pipe_fma_cycles_active"}},
     {Unit::FmaHeavy,
@@ -39,7 +39,7 @@ constexpr std::array<KnownUnit, 13> known_units{{
 }};
 
 // The totals come from other passes than their parts, so the two differ a little.
-constexpr double tolerance = 0.02;
+constexpr double kTolerance = 0.02;
 
 struct Reading {
   Measure source;
@@ -65,7 +65,7 @@ bool is_total(Unit unit) { return unit == Unit::OtherCompute || unit == Unit::Ot
 Utilization::Utilization(const IAction& action) {
   const double active = active_share(action).value_or(1);
   std::map<Unit, Reading> totals;
-  for (const KnownUnit& known : known_units) {
+  for (const KnownUnit& known : kKnownUnits) {
     const auto reading = read(action, known, active);
     if (reading && is_total(known.unit)) totals.emplace(known.unit, *reading);
     if (reading && !is_total(known.unit)) add(known.unit, reading->source, reading->share);
@@ -76,7 +76,7 @@ Utilization::Utilization(const IAction& action) {
   for (const auto& [unit, total] : totals) {
     const double explained =
         unit == Unit::OtherMemory ? memory_share() : std::max(compute_share(), share(Unit::LoadStore));
-    if (total.share > explained + tolerance) add(unit, total.source, total.share);
+    if (total.share > explained + kTolerance) add(unit, total.source, total.share);
   }
   const bool knows_compute = totals.contains(Unit::OtherCompute) || find(Unit::Issue) != nullptr;
   complete_ = knows_compute && totals.contains(Unit::OtherMemory);
@@ -95,7 +95,7 @@ void Utilization::add_from_roofline(const IAction& action) {
 }
 
 void Utilization::add(Unit unit, const Measure& source, double share) {
-  const std::string_view label = std::ranges::find(known_units, unit, &KnownUnit::unit)->label;
+  const std::string_view label = std::ranges::find(kKnownUnits, unit, &KnownUnit::unit)->label;
   loads_.push_back({unit, label, source, std::clamp(share, 0.0, 1.0)});
 }
 

@@ -26,14 +26,14 @@ enum class Unit {
   OtherMemory,
 };
 
-constexpr double sector_bytes = 32;
+constexpr double kSectorBytes = 32;
 
 /// A unit below this share of its peak is not worth relieving.
-constexpr double negligible_share = 0.1;
+constexpr double kNegligibleShare = 0.1;
 /// From this share of its peak on, a unit decides the duration. Below it, warps mostly wait.
-constexpr double bound_share = 0.6;
+constexpr double kBoundShare = 0.6;
 /// Real kernels seldom get a unit much further than this.
-constexpr double saturated_share = 0.8;
+constexpr double kSaturatedShare = 0.8;
 
 struct Load {
   Unit unit = Unit::Issue;

@@ -8,3 +8,15 @@ SELECT
 FROM _actions a
 JOIN _source_map_lines l ON l.source_map_id = a.source_map_id
 JOIN _paths p ON p.path_id = l.path_id;
+
+-- The source files of each action's code, where the profiler imported them (`ncu --import-source yes`).
+CREATE VIEW source_files AS
+SELECT
+  m.action_id,      -- The action.
+  p.path AS file,   -- The file, as the profiler named it.
+  b.size AS bytes,  -- The size of its text.
+  b.compressed      -- Its text, as a zstd frame. In `profdb query`, `source_text(compressed)` is the text, and `source_text(compressed, line)` one line.
+FROM _action_modules m
+JOIN _module_files f ON f.module_id = m.module_id
+JOIN _paths p ON p.path_id = f.path_id
+JOIN _blobs b ON b.blob_id = f.blob_id;
