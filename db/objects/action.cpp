@@ -76,6 +76,12 @@ class StoredAction final : public IAction {
   std::vector<StoredFinding> rule_results() const override { return read_stored_findings(ref_); }
   std::vector<StoredMarker> source_markers() const override { return read_stored_markers(ref_); }
 
+  std::vector<std::shared_ptr<IMetric>> added_metrics() const {
+    std::vector<std::shared_ptr<IMetric>> metrics;
+    for (const auto& [name, metric] : added_) metrics.push_back(metric);
+    return metrics;
+  }
+
  private:
   /// A report may already hold what a rule derives, since the rule ran when it was collected. The rule then
   /// still gets a metric to fill in, but one that nobody finds.
@@ -96,6 +102,10 @@ class StoredAction final : public IAction {
 
 std::shared_ptr<IAction> make_action(std::shared_ptr<ObjectStore> store, const Rows& row) {
   return std::make_shared<StoredAction>(std::move(store), row);
+}
+
+std::vector<std::shared_ptr<IMetric>> added_metrics(const IAction& action) {
+  return dynamic_cast<const StoredAction&>(action).added_metrics();
 }
 
 }  // namespace profdb::db

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "db/objects/object_store.h"
 
@@ -14,5 +15,8 @@ inline constexpr std::string_view kActionWhere = R"(
 
 /// The action in a row of that statement.
 std::shared_ptr<IAction> make_action(std::shared_ptr<ObjectStore> store, const Rows& row);
+
+/// What rules have added to an action from make_action(), in the order of their names.
+std::vector<std::shared_ptr<IMetric>> added_metrics(const IAction& action);
 
 }  // namespace profdb::db

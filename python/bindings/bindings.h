@@ -45,5 +45,6 @@ void bind_nvtx_state(py::module_& module);
 void bind_action(py::module_& module);
 void bind_context(py::module_& module);
 void bind_database(py::module_& module);
+void bind_rules(py::module_& module);
 
 }  // namespace profdb::python

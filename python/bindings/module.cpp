@@ -41,6 +41,7 @@ PYBIND11_MODULE(_core, module) {
   bind_action(module);
   bind_context(module);
   bind_database(module);
+  bind_rules(module);
 }
 
 }  // namespace profdb::python

@@ -1,6 +1,7 @@
 -- Occupancy fell
 -- Fewer of the kernel's warps fit on a multiprocessor than in its previous run.
 -- requires: sm__maximum_warps_per_active_cycle_pct
+-- reports: changes
 SELECT
   p.action_id,
   'warning' AS type,

@@ -1,6 +1,7 @@
 -- Registers rose
 -- The kernel needs more registers per thread than in its previous run.
 -- requires: launch__registers_per_thread
+-- reports: changes
 SELECT
   p.action_id,
   'warning' AS type,

@@ -1,5 +1,6 @@
 -- A spill appeared
 -- The kernel spills registers, or stores to local memory, and did not in its previous run.
+-- reports: changes
 SELECT
   p.action_id,
   'warning' AS type,
@@ -22,6 +23,6 @@ CROSS JOIN (VALUES
   (6, 'l1tex__t_requests_pipe_lsu_mem_local_op_st.sum'),
   (7, 'l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum')) evidence
 CROSS JOIN metrics now ON now.action_id = p.action_id AND now.name = evidence.column2
-CROSS JOIN metrics was ON was.action_id = p.previous_action_id AND was.name = evidence.column2
-WHERE p.run_id = :run_id AND now.value > 0 AND was.value = 0
+WHERE p.run_id = :run_id AND now.value > 0
+  AND (SELECT value FROM metrics WHERE action_id = p.previous_action_id AND name = evidence.column2) = 0
 GROUP BY p.action_id;

@@ -79,7 +79,7 @@ SELECT
   CASE kind WHEN 'report_chart' THEN content ELSE CAST(content AS TEXT) END
     AS content  -- The proposed rule's identifier, the text of the chart file, or a report's protobuf bytes.
 FROM _rule_attachments
-WHERE kind NOT IN ('handover', 'gap');
+WHERE kind NOT IN ('handover', 'change', 'gap');
 
 -- What to compare each action with: a launch of the same kernel (by demangled name) on the same GPU model, in
 -- the latest earlier run that has one. Runs of the same branch come first. A kernel's first run has no row.

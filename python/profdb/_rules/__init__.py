@@ -1,0 +1,1 @@
+"""The worker process in which `profdb rules run` applies Python rules."""

@@ -1,0 +1,189 @@
+#include "rules/action_pass.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "base/text.h"
+#include "rules/encoding.h"
+#include "rules/sightings.h"
+#include "rules/sql_rule.h"
+#include "rules/workbench.h"
+
+namespace profdb::rules {
+namespace {
+
+using Redo = RuleRunOptions::Redo;
+
+struct StoredResult {
+  std::string title;
+  std::string section;
+  std::string key;
+  std::string status;
+  std::string handover;
+};
+
+std::map<std::string, StoredResult> read_stored_results(db::Connection& db, ActionId action) {
+  std::map<std::string, StoredResult> results;
+  for (auto row = db.query(
+           "SELECT r.identifier, r.title, r.section, r.version, x.status, "
+           "  (SELECT content FROM _rule_attachments t WHERE t.result_id = x.result_id AND t.kind = ?) "
+           "FROM _rule_results x CROSS JOIN _rules r USING (rule_id) WHERE x.action_id = ? AND r.origin = "
+           "'rerun'",
+           kHandoverKind, action);
+       row.next();) {
+    const auto text = [&](int column) { return row.get<std::string>(column); };
+    results[text(0)] = {text(1), text(2), text(3), text(4), text(5)};
+  }
+  return results;
+}
+
+bool add_same_metrics(std::string_view a, std::string_view b) {
+  const auto metrics = [](std::string_view bytes) {
+    return (bytes.empty() ? Handover() : decode<Handover>(bytes)).metrics;
+  };
+  return a == b || metrics(a) == metrics(b);
+}
+
+/// A failure is a finding too, so that nobody takes a broken rule's silence for good news.
+db::Finding failure_finding(const std::string& reason) {
+  return {.type = "error",
+          .title = "Rule failed",
+          .message = fmt::format("The rule failed: {}", split(reason, '\n').front())};
+}
+
+class ActionPass {
+ public:
+  ActionPass(const Plan& plan, const Target& target, db::ObjectStore& store, PythonApplier& python)
+      : plan_(plan), target_(target), store_(store), python_(python), workbench_(store, target.action) {
+    if (plan.settings->redo != Redo::Everything) stored_ = read_stored_results(store.db(), target.action);
+  }
+
+  std::vector<NewResult> run() {
+    std::vector<NewResult> results;
+    for (const LoadedRule& rule : plan_.set->rules()) {
+      const std::string key = plan_.keys.key(rule, target_.run);
+      const StoredResult& stored = stored_[rule.info.identifier];
+      if (is_current(rule, key, stored)) {
+        note({stored.status, false}, stored.handover);
+        continue;
+      }
+      db::RuleResult result = apply(rule);
+      label(result, rule, key);
+      const std::string_view handover = encoded_handover(result);
+      // Any later rule may read an added metric without saying so.
+      metrics_changed_ = metrics_changed_ || !add_same_metrics(handover, stored.handover);
+      note({result.status, true}, handover);
+      results.push_back({steps_.size() - 1, std::move(result)});
+    }
+    return results;
+  }
+
+ private:
+  struct Step {
+    std::string status;
+    bool is_new = false;
+  };
+
+  bool is_current(const LoadedRule& rule, const std::string& key, const StoredResult& stored) const {
+    if (stored.key != key || stored.title != rule.info.title || stored.section != rule.info.section)
+      return false;
+    if (stored.status == "failed" && plan_.settings->redo == Redo::Failed) return false;
+    const std::vector<std::size_t> needed = plan_.set->builds_on(rule);
+    return !metrics_changed_ && std::none_of(needed.begin(), needed.end(),
+                                             [&](std::size_t index) { return steps_[index].is_new; });
+  }
+
+  void note(Step step, std::string_view handover) {
+    steps_.push_back(std::move(step));
+    if (!handover.empty()) handovers_.emplace_back(handover);
+  }
+
+  static void label(db::RuleResult& result, const LoadedRule& rule, const std::string& key) {
+    result.identifier = rule.info.identifier;
+    result.title = rule.info.title;
+    result.section = rule.info.section;
+    result.origin = "rerun";
+    result.version = key;
+    if (result.status == "failed") {
+      result.findings.push_back(failure_finding(result.reason));
+    } else if (rule.reports_changes && !result.findings.empty()) {
+      result.attachments.push_back({std::string(kChangeKind)});
+    }
+  }
+
+  /// With all that the rules so far have left.
+  Workbench& workbench() {
+    while (adopted_ < handovers_.size()) workbench_.adopt(handovers_[adopted_++]);
+    return workbench_;
+  }
+
+  bool has_section(const std::string& identifier) {
+    if (!sections_) {
+      sections_ = store_.db().list<std::string>("SELECT identifier FROM sections WHERE action_id = ?",
+                                                target_.action);
+    }
+    return std::find(sections_->begin(), sections_->end(), identifier) != sections_->end();
+  }
+
+  /// Empty if the rule has all that it needs.
+  std::string reason_to_skip(const LoadedRule& rule) {
+    if (!rule.info.section.empty() && !has_section(rule.info.section)) {
+      return fmt::format("missing section: {}", rule.info.section);
+    }
+    std::vector<std::string> missing;
+    for (const std::string& name : rule.info.required_metrics) {
+      if (!workbench().action().metric_by_name(name)) missing.push_back(name);
+    }
+    if (!missing.empty()) return fmt::format("missing metric: {}", join(missing, ", "));
+    for (const std::string& identifier : rule.required_rules) {
+      const auto index = plan_.set->index_of(identifier);
+      if (!index) return fmt::format("missing rule: {}", identifier);
+      if (steps_[*index].status != "done")
+        return fmt::format("required rule {}: {}", steps_[*index].status, identifier);
+    }
+    return {};
+  }
+
+  db::RuleResult apply(const LoadedRule& rule) {
+    if (const auto* broken = std::get_if<BrokenRule>(&rule.body)) return failed(broken->reason);
+    if (std::string reason = reason_to_skip(rule); !reason.empty()) return skipped(std::move(reason));
+    if (std::holds_alternative<PythonRule>(rule.body)) return python_.apply(rule, target_, handovers_);
+
+    db::RuleResult result = workbench().apply(rule.info, {}, [&](const std::shared_ptr<IContext>& context) {
+      if (const auto* sql = std::get_if<std::shared_ptr<SqlRule>>(&rule.body)) {
+        return (*sql)->apply(store_.db(), target_, plan_.settings->time_limit, *context->frontend());
+      }
+      std::get<std::shared_ptr<const Rule>>(rule.body)->apply(*context);
+      return Ending();
+    });
+    if (!encoded_handover(result).empty()) ++adopted_;  // the workbench has its own already
+    return result;
+  }
+
+  const Plan& plan_;
+  const Target& target_;
+  db::ObjectStore& store_;
+  PythonApplier& python_;
+
+  std::map<std::string, StoredResult> stored_;
+  std::optional<std::vector<std::string>> sections_;
+  std::vector<Step> steps_;  ///< One for each rule so far.
+  std::vector<std::string> handovers_;
+  bool metrics_changed_ = false;
+  Workbench workbench_;
+  std::size_t adopted_ = 0;  ///< How many of the handovers the workbench has.
+};
+
+}  // namespace
+
+std::vector<NewResult> pass_through_rules(const Plan& plan, const Target& target, db::ObjectStore& store,
+                                          PythonApplier& python) {
+  const db::Transaction snapshot(store.db(), db::Transaction::Kind::Snapshot);
+  if (!store.db().find<int>("SELECT 1 FROM _actions WHERE action_id = ?", target.action)) return {};
+  return ActionPass(plan, target, store, python).run();
+}
+
+}  // namespace profdb::rules

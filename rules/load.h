@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+
+#include "rules/rule_set.h"
+
+namespace profdb::rules {
+
+/// Asks a C++ rule what it needs. Its version is `RuleInfo::version`.
+LoadedRule load_native_rule(std::shared_ptr<const Rule> rule);
+
+/// The rules of these sources: each is a folder, a .py or .sql file, or, unless a file has that name,
+/// "builtin" or "ncu" for the newest Nsight Compute installation. No source at all means "builtin".
+RuleSet load_rules(std::span<const std::string> sources, std::chrono::duration<double> time_limit);
+
+}  // namespace profdb::rules

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/digest.h"
+#include "profdb/ids.h"
+#include "profdb/rule.h"
+
+namespace profdb::rules {
+
+class SqlRule;
+
+/// Its code is its file, which only a worker runs.
+struct PythonRule {};
+
+/// A file that should be a rule, but cannot be loaded. It fails for every action.
+struct BrokenRule {
+  std::string reason;
+};
+
+/// A rule of any kind, ready to be applied.
+struct LoadedRule {
+  RuleInfo info;
+  std::vector<std::string> required_rules;
+  std::string_view language;   ///< "c++", "python" or "sql"
+  std::filesystem::path file;  ///< Empty for a rule that is compiled in.
+  std::variant<std::shared_ptr<const Rule>, PythonRule, std::shared_ptr<SqlRule>, BrokenRule> body;
+  /// Of its content and its helpers; in a RuleSet, also of the rules that it builds on.
+  Digest version;
+  /// Its findings are the news of a change, such as "registers rose", and not lasting problems.
+  bool reports_changes = false;
+};
+
+/// An action that rules are applied to.
+struct Target {
+  ActionId action{};
+  ReportId report{};
+  RunId run{};
+};
+
+}  // namespace profdb::rules

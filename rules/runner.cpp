@@ -1,0 +1,180 @@
+#include "rules/runner.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <span>
+#include <thread>
+
+#include "rules/action_pass.h"
+#include "rules/load.h"
+#include "rules/stored_results.h"
+
+namespace profdb::rules {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kTimeBetweenCommits{100};
+constexpr std::size_t kLargestShare = 256;
+
+std::size_t usable_processors() {
+  cpu_set_t allowed;  // on a cluster, far fewer than the machine has
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+struct Finished {
+  ActionId action{};
+  std::vector<NewResult> results;
+};
+
+/// Several threads call work(), each with a connection of its own, and with its own Python worker.
+class Runner {
+ public:
+  Runner(const Plan& plan, std::size_t jobs, const RunObserver& observer)
+      : plan_(plan), jobs_(jobs), observer_(observer) {
+    for (const LoadedRule& rule : plan.set->rules()) tallies_.push_back({.identifier = rule.info.identifier});
+  }
+
+  /// Keeps the first exception for finish(), and has the other threads stop.
+  void guarded(const std::function<void()>& task) noexcept {
+    try {
+      task();
+    } catch (...) {
+      if (!stopped_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+
+  void work(db::ObjectStore& store) {
+    PythonApplier python(store.db().path(), plan_.settings->time_limit);
+    std::vector<Finished> finished;
+    auto last_commit = Clock::now();
+    for (auto share = take_share(); !share.empty(); share = take_share()) {
+      for (const Target& target : share) {
+        if (stopped_) return;
+        finished.push_back({target.action, pass_through_rules(plan_, target, store, python)});
+        if (Clock::now() - last_commit < kTimeBetweenCommits) continue;
+        commit(store.db(), std::exchange(finished, {}));
+        last_commit = Clock::now();
+      }
+    }
+    commit(store.db(), finished);
+  }
+
+  std::vector<RuleTally> finish(db::Connection& db) {
+    if (error_) std::rethrow_exception(error_);
+    if (replaced_any_) erase_unused_rules(db);
+    return tallies_;
+  }
+
+ private:
+  /// Neighbours share cubins and the executions of SQL rules, so a thread takes many, of one run. Shares
+  /// shrink towards the end, so that all threads finish together.
+  std::span<const Target> take_share() {
+    const std::scoped_lock lock(queue_mutex_);
+    const auto left = std::span(plan_.pending).subspan(taken_);
+    const std::size_t most = std::clamp<std::size_t>(left.size() / (4 * jobs_), 1, kLargestShare);
+    std::size_t size = 0;
+    while (size < std::min(most, left.size()) && left[size].run == left[0].run) ++size;
+    taken_ += size;
+    return left.first(size);
+  }
+
+  /// SQLite would make the second writer poll for its turn; the mutex wakes it.
+  void commit(db::Connection& db, const std::vector<Finished>& finished) {
+    if (finished.empty()) return;
+    const std::scoped_lock lock(write_mutex_);
+    db::Transaction transaction(db);
+    for (const Finished& one : finished) write(db, one);
+    transaction.commit();
+    committed_ += finished.size();
+    if (observer_.on_progress) {
+      observer_.on_progress(static_cast<double>(committed_) / static_cast<double>(plan_.pending.size()));
+    }
+  }
+
+  void write(db::Connection& db, const Finished& finished) {
+    if (!db.find<int>("SELECT 1 FROM _actions WHERE action_id = ?", finished.action))
+      return;  // removed meanwhile
+    // Read here, not in the pass: another `rules run` may have stored some since.
+    auto old = rerun_results_of(db, finished.action);
+    for (const auto& [index, result] : finished.results) {
+      const LoadedRule& rule = plan_.set->rules()[index];
+      // While a file is too broken to tell its identifier, it goes by its name.
+      for (const std::string& name : {rule.info.identifier, rule.file.filename().string()}) {
+        if (const auto replaced = old.extract(name)) {
+          erase_result(db, replaced.mapped());
+          replaced_any_ = true;
+        }
+      }
+      db::write_rule_result(db, finished.action, result);
+      count(index, finished.action, result);
+    }
+  }
+
+  void count(std::size_t index, ActionId action, const db::RuleResult& result) {
+    RuleTally& tally = tallies_[index];
+    if (result.status == "done") {
+      ++tally.done;
+      tally.findings += result.findings.size();
+    } else if (result.status == "skipped") {
+      ++tally.skipped;
+    } else if (++tally.failed == 1 && observer_.on_failure) {
+      observer_.on_failure(plan_.set->rules()[index], action, result.reason);
+    }
+  }
+
+  const Plan& plan_;
+  std::size_t jobs_;
+  const RunObserver& observer_;
+
+  std::mutex queue_mutex_;
+  std::size_t taken_ = 0;
+
+  std::mutex write_mutex_;
+  std::size_t committed_ = 0;
+  bool replaced_any_ = false;
+  std::vector<RuleTally> tallies_;
+
+  std::atomic<bool> stopped_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
+                       const RunObserver& observer) {
+  const Plan plan = make_plan(store.db(), set, settings);
+  const std::filesystem::path& path = store.db().path();
+  // A temporary database has no path by which a second connection could open it.
+  const std::size_t wanted = path.empty() ? 1 : settings.jobs > 0 ? settings.jobs : usable_processors();
+  const std::size_t jobs = std::clamp<std::size_t>(plan.pending.size(), 1, wanted);
+
+  Runner runner(plan, jobs, observer);
+  const auto work_on_new_connection = [&] {
+    runner.work(
+        *std::make_shared<db::ObjectStore>(std::make_shared<db::Connection>(path, db::OpenMode::Write)));
+  };
+  {
+    std::vector<std::jthread> others;
+    while (others.size() + 1 < jobs) others.emplace_back([&] { runner.guarded(work_on_new_connection); });
+    runner.guarded([&] { runner.work(store); });
+  }
+  return {plan.selected, plan.pending.size(), runner.finish(store.db())};
+}
+
+}  // namespace profdb::rules
+
+namespace profdb {
+
+std::vector<RuleTally> run_rules(const Database& database, const RuleList& rules,
+                                 const RuleRunOptions& options) {
+  std::vector<rules::LoadedRule> loaded;
+  for (const auto& rule : rules) loaded.push_back(rules::load_native_rule(rule));
+  return rules::apply_rules(database.store(), rules::RuleSet(std::move(loaded)), {options}).tallies;
+}
+
+}  // namespace profdb

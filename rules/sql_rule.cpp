@@ -1,0 +1,224 @@
+#include "rules/sql_rule.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "db/user_query.h"
+
+namespace profdb::rules {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+// Enough for every thread to be in a run of its own.
+constexpr std::size_t kMostKeptExecutions = 256;
+
+/// Interrupts the statements of a connection once the time is up.
+class TimeLimit {
+ public:
+  TimeLimit(sqlite3* connection, Seconds limit) : connection_(connection), limit_(limit) {
+    const auto interrupt = [](void* self) { return static_cast<TimeLimit*>(self)->is_over() ? 1 : 0; };
+    sqlite3_progress_handler(connection, 10'000, interrupt, this);
+  }
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit() { sqlite3_progress_handler(connection_, 0, nullptr, nullptr); }
+
+  bool is_over() const { return Clock::now() - start_ > limit_; }
+
+ private:
+  sqlite3* connection_;
+  Seconds limit_;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// The current row of a query, by column name. A column that is absent reads like NULL.
+class NamedColumns {
+ public:
+  explicit NamedColumns(const db::UserQuery& query) : query_(&query) {
+    for (std::size_t index = 0; const std::string& name : query.columns())
+      indices_.emplace(to_lower(name), index++);
+  }
+
+  bool has(const std::string& name) const { return indices_.contains(name); }
+
+  /// Of no action, for NULL.
+  ActionId action() const {
+    const auto* id = std::get_if<std::int64_t>(&cell("action_id"));
+    if (id == nullptr && cell("action_id").index() != 0) {
+      fail(ErrorKind::InvalidArgument, "its column 'action_id' must be an integer");
+    }
+    return ActionId{id == nullptr ? 0 : *id};
+  }
+
+  std::optional<double> number(const std::string& name) const {
+    const Cell& value = cell(name);
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
+    if (const auto* real = std::get_if<double>(&value)) return *real;
+    if (value.index() != 0) fail(ErrorKind::InvalidArgument, "its column '{}' must be a number", name);
+    return std::nullopt;
+  }
+
+  std::string text(const std::string& name) const {
+    if (const auto* text = std::get_if<std::string>(&cell(name))) return *text;
+    if (const auto* blob = std::get_if<Bytes>(&cell(name))) return blob->data;
+    const auto value = number(name);
+    return value ? fmt::format("{}", *value) : "";
+  }
+
+ private:
+  const Cell& cell(const std::string& name) const {
+    static const Cell null;
+    return has(name) ? query_->row()[indices_.at(name)] : null;
+  }
+
+  const db::UserQuery* query_;
+  std::map<std::string, std::size_t> indices_;
+};
+
+struct Row {
+  IFrontend::MsgType type{};
+  std::string title;
+  std::string message;
+  std::optional<double> speedup;
+  std::string metric;
+  std::optional<double> value;
+  std::string file;
+  std::optional<double> line;
+};
+
+IFrontend::MsgType parse_type(const std::string& name) {
+  constexpr std::array<std::string_view, 5> kNames = {"none", "ok", "optimization", "warning", "error"};
+  if (name.empty()) return IFrontend::MsgType::MSG_WARNING;
+  const auto* found = std::find(kNames.begin(), kNames.end(), to_lower(name));
+  if (found == kNames.end()) {
+    fail(ErrorKind::InvalidArgument, "its type '{}' is not none, ok, optimization, warning or error", name);
+  }
+  return static_cast<IFrontend::MsgType>(found - kNames.begin());
+}
+
+std::multimap<ActionId, Row> read_rows(db::Connection& db, const std::string& sql, SqlRule::Scope scope,
+                                       const Target& target) {
+  db::UserQuery query(db, sql, {{"action_id", raw(target.action)}, {"run_id", raw(target.run)}},
+                      db::UserQuery::Unused::Ignore);
+  const NamedColumns row(query);
+  if (!row.has("message")) fail(ErrorKind::InvalidArgument, "it must select a column named 'message'");
+  const bool names_actions = row.has("action_id");
+  if (!names_actions && scope != SqlRule::Scope::Action) {
+    fail(ErrorKind::InvalidArgument, "it must select a column named 'action_id'");
+  }
+
+  std::multimap<ActionId, Row> rows;
+  while (query.next()) {
+    Row read{parse_type(row.text("type")), row.text("title"), row.text("message"), row.number("speedup")};
+    read.metric = row.text("metric");
+    if (!read.metric.empty()) read.value = row.number("value");
+    read.file = row.text("file");
+    if (!read.file.empty()) read.line = row.number("line");
+    rows.emplace(names_actions ? row.action() : target.action, std::move(read));
+  }
+  return rows;
+}
+
+void report(const Row& row, IFrontend& frontend) {
+  const int id = frontend.message(row.type, row.message, row.title);
+  if (row.speedup) frontend.speedup(id, IFrontend::SpeedupType::GLOBAL, *row.speedup);
+  if (row.value) {
+    frontend.focus_metric(id, row.metric, *row.value, IFrontend::Severity::SEVERITY_DEFAULT, "");
+  }
+  if (row.line >= 1 && row.line <= UINT32_MAX) {
+    frontend.source_marker(row.message, static_cast<std::uint64_t>(*row.line), IFrontend::MarkerKind::SOURCE,
+                           row.file, row.type);
+  }
+}
+
+void read_header_line(std::string_view line, LoadedRule& rule) {
+  RuleInfo& info = rule.info;
+  const std::size_t colon = line.find(':');
+  const std::string key = colon == std::string_view::npos ? "" : to_lower(trim(line.substr(0, colon)));
+  if (key == "requires") {
+    for (const std::string_view name : split(line.substr(colon + 1), ',')) {
+      if (!trim(name).empty()) info.required_metrics.emplace_back(trim(name));
+    }
+  } else if (key == "section") {
+    info.section = trim(line.substr(colon + 1));
+  } else if (key == "reports") {
+    rule.reports_changes = to_lower(trim(line.substr(colon + 1))) == "changes";
+  } else if (info.title.empty()) {
+    info.title = line;
+  } else {
+    info.description.append(info.description.empty() ? "" : " ").append(line);
+  }
+}
+
+SqlRule::Scope scope_of(std::string_view sql) {
+  if (sql.find(":action_id") != std::string_view::npos) return SqlRule::Scope::Action;
+  return sql.find(":run_id") != std::string_view::npos ? SqlRule::Scope::Run : SqlRule::Scope::Database;
+}
+
+}  // namespace
+
+struct SqlRule::Execution {
+  std::int64_t key = 0;  ///< The id of its run, or 0.
+  std::once_flag once;
+  std::multimap<ActionId, Row> rows;
+  std::string failure;
+};
+
+SqlRule::SqlRule(std::string sql) : sql_(std::move(sql)), scope_(scope_of(sql_)) {}
+
+std::shared_ptr<SqlRule::Execution> SqlRule::execution_for(const Target& target) {
+  if (scope_ == Scope::Action) return std::make_shared<Execution>();
+  const std::int64_t key = scope_ == Scope::Run ? raw(target.run) : 0;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& execution : recent_) {
+    if (execution->key == key) return execution;
+  }
+  if (recent_.size() == kMostKeptExecutions) recent_.pop_back();
+  recent_.push_front(std::make_shared<Execution>());
+  recent_.front()->key = key;
+  return recent_.front();
+}
+
+Ending SqlRule::apply(db::Connection& db, const Target& target, Seconds time_limit, IFrontend& frontend) {
+  const std::shared_ptr<Execution> execution = execution_for(target);
+  std::call_once(execution->once, [&] {
+    const TimeLimit limit(db.handle(), time_limit);
+    try {
+      execution->rows = read_rows(db, sql_, scope_, target);
+    } catch (const Error& error) {
+      execution->failure = limit.is_over()
+                               ? fmt::format("timed out: it did not finish within the time limit of {:g} s",
+                                             time_limit.count())
+                               : error.what();
+    }
+  });
+  if (!execution->failure.empty()) return {"failed", execution->failure};
+  for (auto [row, end] = execution->rows.equal_range(target.action); row != end; ++row)
+    report(row->second, frontend);
+  return {};
+}
+
+LoadedRule load_sql_rule(std::string identifier, std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+
+  LoadedRule rule{
+      .info = {.identifier = std::move(identifier)}, .language = "sql", .version = digest_of(text)};
+  for (const std::string_view line : split(text, '\n')) {
+    if (!trim(line).empty() && !trim(line).starts_with("--")) break;
+    const std::size_t start = line.find_first_not_of("- \t\r");
+    if (start != std::string_view::npos) read_header_line(trim(line.substr(start)), rule);
+  }
+  rule.body = std::make_shared<SqlRule>(std::string(text));
+  return rule;
+}
+
+}  // namespace profdb::rules

@@ -1,0 +1,35 @@
+#include "rules/stored_results.h"
+
+namespace profdb::rules {
+
+std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionId action) {
+  std::map<std::string, std::int64_t> results;
+  for (auto row = db.query(
+           "SELECT rule, result_id FROM rule_results WHERE action_id = ? AND origin = 'rerun'", action);
+       row.next();) {
+    results.emplace(row.text(0), row.integer(1));
+  }
+  return results;
+}
+
+void erase_result(db::Connection& db, std::int64_t result_id) {
+  // Connections do not enforce foreign keys, which would slow every insert.
+  for (const char* statement : {
+           "DELETE FROM _focus_metrics WHERE finding_id IN (SELECT finding_id FROM _findings WHERE result_id "
+           "= ?)",
+           "DELETE FROM _finding_tables WHERE finding_id IN (SELECT finding_id FROM _findings WHERE "
+           "result_id = ?)",
+           "DELETE FROM _findings WHERE result_id = ?",
+           "DELETE FROM _source_markers WHERE result_id = ?",
+           "DELETE FROM _rule_attachments WHERE result_id = ?",
+           "DELETE FROM _rule_results WHERE result_id = ?",
+       }) {
+    db.execute(statement, result_id);
+  }
+}
+
+void erase_unused_rules(db::Connection& db) {
+  db.execute("DELETE FROM _rules WHERE rule_id NOT IN (SELECT rule_id FROM _rule_results)");
+}
+
+}  // namespace profdb::rules

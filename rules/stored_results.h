@@ -1,0 +1,23 @@
+#pragma once
+
+// Finding and removing what `rules run` has stored. db/rule_result.h writes it.
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "db/connection.h"
+#include "profdb/ids.h"
+
+namespace profdb::rules {
+
+/// The result_id of each rule that was applied to this action, by identifier.
+std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionId action);
+
+/// With its findings and all else, inside the caller's transaction.
+void erase_result(db::Connection& db, std::int64_t result_id);
+
+/// Removes the versions of rules that have no results any more.
+void erase_unused_rules(db::Connection& db);
+
+}  // namespace profdb::rules

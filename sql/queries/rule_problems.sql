@@ -1,0 +1,12 @@
+-- Why rules were skipped or failed, with an action to look at for each reason.
+-- :rule = NULL  Only this rule.
+SELECT
+  rule,
+  status,
+  count(*) AS actions,
+  min(action_id) AS first_action_id,
+  substr(reason, 1, instr(reason || char(10), char(10)) - 1) AS reason
+FROM rule_results
+WHERE status <> 'done' AND (:rule IS NULL OR rule = :rule)
+GROUP BY rule, status, 5
+ORDER BY status, rule, actions DESC;
