@@ -1,28 +1,35 @@
 #include <algorithm>
 #include <cctype>
+#include <limits>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "cli/launch_page.h"
 #include "cli/options.h"
+#include "cli/source_page.h"
 #include "db/runs.h"
 
 namespace profdb::cli {
 namespace {
 
+constexpr std::int64_t kHottestLines = 10;
+
 class ShowCommand : public Command {
  public:
   Usage usage() override {
-    return {"show",
-            "Show one launch, by its report's own sections.",
-            {{"LAUNCH", &launch_,
-              "An action_id, or a kernel's name for its longest launch in its latest run. "
-              "By default the longest launch of the latest run."},
-             {"--run", &run_, "Look in this run: a name, an id or 'latest'.", "RUN"},
-             {"--all", &all_, "Every metric, not just each section's summary."},
-             format_.argument(),
-             database_.argument()},
-            {"profdb show gemm", "profdb show gemm --run build-11 --all", "profdb show 17 --format json"}};
+    return {
+        "show",
+        "Show one launch, by its report's own sections.",
+        {{"LAUNCH", &launch_,
+          "An action_id, or a kernel's name for its longest launch in its latest run. "
+          "By default the longest launch of the latest run."},
+         {"--run", &run_, "Look in this run: a name, an id or 'latest'.", "RUN"},
+         {"--all", &all_, "Every metric, not just each section's summary."},
+         {"--source", &source_, "Its hottest source lines in place of its metrics; with --all, every line."},
+         format_.argument(),
+         database_.argument()},
+        {"profdb show gemm", "profdb show gemm --run build-11 --all", "profdb show gemm --source",
+         "profdb show 17 --format json"}};
   }
 
   int run() override {
@@ -30,7 +37,12 @@ class ShowCommand : public Command {
     const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
     const ActionId action = find_action(db);
     if (format_.format() == Format::Table) print_launch_heading(db, action);
-    print_launch_metrics(db, action, all_, format_.format());
+    if (source_) {
+      print_hot_lines(db, action, all_ ? std::numeric_limits<std::int64_t>::max() : kHottestLines,
+                      format_.format());
+    } else {
+      print_launch_metrics(db, action, all_, format_.format());
+    }
     return kDone;
   }
 
@@ -64,6 +76,7 @@ class ShowCommand : public Command {
   std::string launch_;
   std::string run_;
   bool all_ = false;
+  bool source_ = false;
   FormatOption format_;
   DatabaseOption database_;
 };

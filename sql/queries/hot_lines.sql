@@ -20,13 +20,13 @@ counters (metric, reason) AS MATERIALIZED (
   WHERE name GLOB 'smsp__pcsamp_warps_issue_stalled_*' AND name NOT GLOB '*_not_issued'
 ),
 readings AS (
-  SELECT a.action_id, a.kernel_id, c.metric, c.reason, i.correlation_id AS pc, i.value
-  FROM chosen a
+  SELECT chosen.action_id, kernel_id, c.metric, c.reason, i.correlation_id AS pc, i.value
+  FROM chosen
   CROSS JOIN counters c
-  CROSS JOIN metric_instances i ON i.action_id = a.action_id AND i.name = c.metric AND i.value > 0
+  CROSS JOIN metric_instances i ON i.action_id = chosen.action_id AND i.name = c.metric AND i.value > 0
 ),
 placed AS MATERIALIZED (
-  SELECT s.* FROM chosen a CROSS JOIN source_lines s ON s.action_id = a.action_id
+  SELECT s.* FROM chosen CROSS JOIN source_lines s USING (action_id)
 ),
 -- Instructions without a line are kept up to the end, so that a share is of the whole kernel.
 counts AS (

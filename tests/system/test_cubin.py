@@ -184,7 +184,11 @@ def two_launches(tmp_path):
 
 
 def test_nvdisasm_runs_on_demand_and_once_for_a_cubin(tmp_path, two_launches):
-    listing = "/*7e00000000*/ EXIT ;\n/*7e00000010*/ MOV R1, R2.reuse, 0x07 ;\n/*7e00000020*/ @!P0 BRA 0x7e00000010;"
+    listing = """
+        /*7e00000000*/      EXIT ;
+        /*7e00000010*/      MOV R1, R2.reuse, 0x07 ;
+        /*7e00000020*/ @!P0 BRA 0x7e00000010;
+    """
     path = fake_nvdisasm(tmp_path, f"echo '{listing}'")
     ask(two_launches, "[action.source_info(pc).line(), action.ptx_by_pc(pc)]", FIRST.pcs, path)
     assert not (tmp_path / "runs").exists()
@@ -219,7 +223,8 @@ def test_the_real_nvdisasm_decodes_each_instruction(two_launches):
 def test_what_nvcc_compiles_for_its_newest_gpu(cli, debug_option):
     source, cubin = cli.folder.resolve() / "real.cu", cli.folder / "real.cubin"
     source.write_text(
-        'extern "C" __global__ void a(int* p) {\n  p[0] = 1;\n}\nextern "C" __global__ void b(int* p) {\n  p[1] += 2;\n}\n'
+        'extern "C" __global__ void a(int* p) {\n  p[0] = 1;\n}\n'
+        'extern "C" __global__ void b(int* p) {\n  p[1] += 2;\n}\n'
     )
     newest = subprocess.check_output(["nvcc", "--list-gpu-code"], text=True).split()[-1]
     subprocess.run(["nvcc", "-cubin", debug_option, f"-arch={newest}", source, "-o", cubin], check=True)

@@ -1,6 +1,9 @@
 """The hottest source lines: the named query, the source_files view and source_text()."""
 
+import re
+
 import pytest
+from harness import ROOT
 
 from synthetic import Function, Instruction, Launch, Metric, build_module, demo_report, mangle, write_report
 
@@ -105,10 +108,65 @@ def test_real_samples_agree_with_a_plain_join(corpus_cli):
     expected = corpus_cli.sql(
         "SELECT s.file, s.line, sum(i.value) AS samples FROM metric_instances i "
         "JOIN source_lines s ON s.action_id = i.action_id AND s.pc = i.correlation_id "
-        "WHERE i.action_id = ? AND i.name = 'smsp__pcsamp_sample_count' GROUP BY 1, 2 ORDER BY 3 DESC LIMIT 3",
+        "WHERE i.action_id = ? AND i.name = 'smsp__pcsamp_sample_count' "
+        "GROUP BY 1, 2 ORDER BY 3 DESC LIMIT 3",
         action,
     )
     assert hot_lines(corpus_cli, "file", "line", "samples", action=action, top=3) == expected
     [(text, stall)] = hot_lines(corpus_cli, "text", "stall", action=action, top=1)
     assert text.startswith("accumulator +=")
     assert stall == "lg_throttle"
+
+
+def test_show_source_prints_the_hottest_lines(cli):
+    ingest(cli, launch(SAMPLED, text="first\nsecond\x1b[2J\n"))
+    shown = cli("show", "k", "--source")
+    assert [line.split() for line in shown.stdout.splitlines()[-2:]] == [
+        ["kernel.cu:2", "60", "60", "barrier", "second\\x1b[2J"],
+        ["kernel.cu:1", "10", "10", "first"],
+    ]
+    assert shown.stderr == ""
+    assert cli.json("show", "k", "--source")[1] == {
+        "file": FILE,
+        "line": 1,
+        "text": "first",
+        "samples": 10,
+        "instructions": 90,
+        "percent": 10,
+        "stall": None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("incomplete", "lines", "advice"),
+    [
+        (launch({}), 0, "--section SourceCounters"),
+        (launch(SAMPLED, line_tables=False), 0, "-lineinfo"),
+        (launch(SAMPLED, text=None), 2, "--import-source"),
+        (launch({"inst_executed": SAMPLED["inst_executed"]}), 3, "no PC samples"),
+    ],
+)
+def test_show_source_says_how_to_collect_what_is_missing(cli, incomplete, lines, advice):
+    ingest(cli, incomplete)
+    assert advice in cli("show", "--source").stderr
+    assert len(cli.json("show", "--source")) == lines
+
+
+def test_the_lines_of_one_action_cost_no_scan_of_the_others(cli):
+    ingest(cli, launch(SAMPLED))
+    query = (ROOT / "sql/queries/hot_lines.sql").read_text()
+    plan = cli.json(
+        "query",
+        f"EXPLAIN QUERY PLAN {query}",
+        "-p",
+        "action=1",
+        "-p",
+        "run=a",
+        "-p",
+        "kernel=k",
+        "-p",
+        "top=5",
+    )
+    steps = [row["detail"] for row in plan]
+    assert any(step.startswith("SEARCH i USING") for step in steps)
+    assert [step for step in steps if re.match(r"SCAN (a|i|l|m|f)\b", step)] == []

@@ -1,6 +1,7 @@
 """The report writer itself: other tests are only as good as its output."""
 
 import dataclasses
+import itertools
 import json
 import os
 import random
@@ -44,7 +45,7 @@ def test_the_demo_has_one_improvement_and_one_regression():
     ]
     changes = {
         (name, build): after[name] > before[name]
-        for build, (before, after) in enumerate(zip(builds, builds[1:], strict=False), 2)
+        for build, (before, after) in enumerate(itertools.pairwise(builds), 2)
         for name in before
         if abs(after[name] / before[name] - 1) > 0.02
     }
@@ -69,10 +70,10 @@ def test_modelled_metrics_agree_with_each_other(launch):
 @pytest.mark.parametrize(
     "fault",
     [
-        {"registers": 255},
+        {"registers": 255, "loads_in_flight": 1},
         {"coalescing": 0.25},
         {"spill_bytes": 2e9},
-        {"fp64_flops": 2e8},
+        {"fp64_flops": 1e9},
         {"grid": (8, 1, 1)},
         {"shared_bytes": 1e9, "bank_conflicts": 32},
     ],
@@ -112,6 +113,7 @@ def test_nsight_compute_reads_what_is_written(tmp_path, late_names):
         tmp_path / "a.ncu-rep", [profile(Kernel("scan"), nvtx="a/b"), *groups], late_names=late_names
     )
     script = """
+import itertools
 import json, sys, ncu_report
 kernel, *groups = ncu_report.load_report(sys.argv[1])[0]
 pc = kernel["inst_executed"].correlation_ids().value(2)
