@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from harness import BUILD, Profdb
 
+from synthetic import write_demo
+
 sys.path.insert(0, str(BUILD / "python"))
 
 
@@ -28,4 +30,13 @@ def corpus_cli(corpus, tmp_path_factory):
     shared = Profdb(tmp_path_factory.mktemp("corpus"))
     for path in sorted(corpus.glob("reports/*/*")):
         shared("ingest", path, "--run", f"{path.parent.name}/{path.stem}")
+    return shared
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The command line over the synthetic runs build-01 to build-12, with their files in reports/. Only read it."""
+    shared = Profdb(tmp_path_factory.mktemp("demo"))
+    write_demo(shared.folder / "reports")
+    shared("ingest", "reports")
     return shared

@@ -1,0 +1,89 @@
+import collections
+import shutil
+
+import pytest
+from harness import Profdb
+
+from synthetic import Launch, write_report
+
+
+@pytest.fixture
+def runner(tmp_path):
+    return Profdb(tmp_path, "runner.sqlite")
+
+
+def add(cli, kernel, run, *options):
+    cli("ingest", write_report(cli.folder / f"{kernel}.ncu-rep", [Launch(kernel)]), "--run", run, *options)
+
+
+def contents(cli):
+    """The rows of every view, less the ids, which differ between databases."""
+    found = {}
+    for view in cli.column("SELECT name FROM sqlite_schema WHERE type = 'view'"):
+        columns = cli.column("SELECT name FROM pragma_table_info(?)", view)
+        kept = ", ".join(f'"{c}"' for c in columns if not c.endswith("_id") or c in ("commit_id", "correlation_id"))
+        found[view] = collections.Counter(cli.sql(f"SELECT {kept} FROM {view}"))
+    return found
+
+
+def test_merging_equals_ingesting_and_repeats_change_nothing(cli, runner, demo):
+    direct = Profdb(cli.folder, "direct.sqlite")
+    for database, builds in [(cli, ["01"]), (runner, ["11", "12"]), (direct, ["01", "11", "12"])]:
+        for build in builds:
+            database("ingest", demo.folder / f"reports/build-{build}.ncu-rep", "--tag", "a=b", "--commit", build)
+    for database in (runner, direct):
+        database("rules", "run", "--run", "build-12")
+
+    assert "2 runs added" in cli("merge", runner.db).stderr
+    assert contents(cli) == contents(direct)
+    assert cli.one("SELECT count(*) FROM findings") > 0
+    cli("check")
+
+    before = cli.db.read_bytes()
+    assert "2 already here" in cli("merge", runner.db).stderr
+    assert cli.db.read_bytes() == before
+
+
+def test_real_files_of_every_format_are_carried(cli, runner, corpus):
+    files = ["reports/cutlass-a100/s8.ncu-rep", "made/edge-values.ncu-rep", "made/nvtx.csv", "nsys/fuser-h200.sqlite"]
+    runner("ingest", *(corpus / file for file in files))
+    cli("merge", runner.db)
+    assert contents(cli) == contents(runner)
+
+
+def test_later_reports_and_findings_are_carried(cli, runner, demo):
+    runner("ingest", demo.folder / "reports/build-01.ncu-rep", "--run", "r")
+    cli("merge", runner.db)
+    add(runner, "late", "r", "--commit", "abc")
+    runner("rules", "run")
+    assert "1 extended" in cli("merge", runner.db).stderr
+    assert contents(cli) == contents(runner)
+
+
+def test_two_runs_with_one_name_are_never_mixed(cli, runner):
+    add(cli, "ours", "nightly")
+    add(runner, "theirs", "nightly")
+    add(runner, "other", "weekly")
+    assert "left out the run 'nightly'" in cli("merge", runner.db, status=2).stderr
+    cli("merge", runner.db, "--prefix", "b/")
+    assert cli.sql("SELECT r.name, a.name FROM runs r JOIN actions a USING (run_id) ORDER BY run_id") == [
+        ("nightly", "ours"),
+        ("weekly", "other"),
+        ("b/nightly", "theirs"),
+    ]
+
+
+@pytest.mark.parametrize("their_name", ["ours", "theirs"])
+def test_a_report_that_both_have_is_stored_once(cli, runner, their_name):
+    add(cli, "k", "ours")
+    add(runner, "k", their_name)
+    cli("merge", runner.db)
+    assert cli.column("SELECT name FROM runs") == ["ours"]
+
+
+def test_a_bad_source_does_not_stop_the_others(cli, runner):
+    add(runner, "k", "r")
+    shutil.copy(cli.folder / "k.ncu-rep", cli.folder / "wrong.sqlite")
+    errors = cli("merge", "missing.sqlite", "wrong.sqlite", runner.db, cli.db, status=2).stderr
+    assert errors.count("error: ") == 2
+    assert cli.column("SELECT name FROM runs") == ["r"]
