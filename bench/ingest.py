@@ -31,7 +31,9 @@ def main() -> None:
     common.report("ingest, times as fast as the script", theirs_took / ours_took, at_least=15, detail=detail)
     report_bytes = sum(report.stat().st_size for report in reports)
     detail = f"{max(sizes) / 1e6:.1f} MB of {report_bytes / 1e6:.1f} MB"
-    common.report("database, percent of the reports' bytes", 100 * max(sizes) / report_bytes, at_most=35, detail=detail)
+    common.report(
+        "database, percent of the reports' bytes", 100 * max(sizes) / report_bytes, at_most=35, detail=detail
+    )
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import common
-
 import profdb
+
 from synthetic import Device, EncodedMetrics, Launch, write_report
 
 RUNS, KERNELS, METRICS = 1000, 100, 300
@@ -89,7 +89,9 @@ def compare_with_ncu_report(scratch: Path, large: Path) -> None:
         script = [sys.executable, "-c", READ_WITH_NCU_REPORT, *map(str, files)]
         return float(subprocess.check_output(script, env=common.ncu_report_environment())) * RUNS / len(files)
 
-    query = command("query", f"SELECT action_id, value FROM metrics WHERE name = '{METRIC}'", "--format", "csv")
+    query = command(
+        "query", f"SELECT action_id, value FROM metrics WHERE name = '{METRIC}'", "--format", "csv"
+    )
     from_files, from_database = common.medians(theirs, lambda: query(large), rounds=3)
     detail = f"{from_database:.2f} s against {from_files:.0f} s, scaled up from {len(files)} files"
     what = "one metric over all runs, times as fast as ncu_report"
@@ -100,7 +102,9 @@ def shrink(large: Path) -> None:
     before = large.stat().st_size
     seconds = common.profdb("rm", *(f"run{run:04}" for run in range(RUNS // 10)), "--db", large).seconds
     detail = f"from {before / 1e6:.0f} MB, in {seconds:.1f} s"
-    common.report("size after removing a tenth of the runs, percent", 100 * large.stat().st_size / before, detail=detail)
+    common.report(
+        "size after removing a tenth of the runs, percent", 100 * large.stat().st_size / before, detail=detail
+    )
 
 
 def main() -> None:

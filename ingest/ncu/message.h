@@ -27,10 +27,11 @@ class Message {
     start_ = reader_.data().data();
     unread_ = reader_.next();
     if (unread_ && fields_left_-- == 0) fail(ErrorKind::BadInput, "a message has more fields than the limit");
+    number_ = reader_.tag();  // which protozero forgets once the field is read
     return unread_;
   }
 
-  std::uint32_t number() const { return reader_.tag(); }
+  std::uint32_t number() const { return number_; }
   bool has_bytes() const { return reader_.wire_type() == protozero::pbf_wire_type::length_delimited; }
 
   std::uint64_t uint64() { return expect(protozero::pbf_wire_type::varint).get_uint64(); }
@@ -61,6 +62,7 @@ class Message {
   protozero::pbf_reader reader_;
   std::size_t fields_left_;
   const char* start_ = nullptr;
+  std::uint32_t number_ = 0;
   bool unread_ = false;
 };
 

@@ -62,7 +62,10 @@ def test_a_write_that_fails_loses_nothing(cli, reports):
     cli("ingest", reports[0])
     limit = cli.db.stat().st_size + 200_000
     failed = cli(
-        "ingest", *reports, status=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        "ingest",
+        *reports,
+        status=2,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     )
     assert "what was stored before is intact" in failed.stderr
     assert 1 <= whole_reports(cli) < len(reports)
@@ -98,7 +101,8 @@ def test_readers_and_a_writer_do_not_block_each_other(cli, reports):
     with contextlib.closing(sqlite3.connect(cli.db, isolation_level=None, timeout=0)) as other:
         other.executescript("BEGIN EXCLUSIVE; DELETE FROM _runs")
         assert [run["name"] for run in cli.json("runs")] == ["00"]
-        other.executescript("ROLLBACK; BEGIN; SELECT * FROM runs")
+        for statement in ("ROLLBACK", "BEGIN", "SELECT * FROM runs"):
+            other.execute(statement)
         cli("ingest", reports[1])
         assert other.execute("SELECT count(*) FROM runs").fetchone() == (1,)
 

@@ -32,7 +32,9 @@ def ingest(cli, launches, *options, name="a.ncu-rep", **details):
 
 
 def test_a_launch_keeps_its_names_shape_and_place(cli):
-    launch = Launch("k", duration_ns=1500, grid=(4, 3, 2), block=(64, 2, 1), stream=9, context=2, device=Device())
+    launch = Launch(
+        "k", duration_ns=1500, grid=(4, 3, 2), block=(64, 2, 1), stream=9, context=2, device=Device()
+    )
     ingest(cli, [Launch("first"), launch])
     assert cli.sql(
         "SELECT idx, name, demangled_name, mangled_name, duration_ns, device, grid_x, grid_y, grid_z, block_y, "
@@ -59,14 +61,22 @@ def test_processes_and_devices_stay_apart(cli):
     gpus = [Device(name="A"), Device(name="B", index=1)]
     ingest(cli, [Launch(process=Process(pid=10 + i % 2), device=gpus[i % 2]) for i in range(4)])
     assert cli.sql("SELECT pid, device FROM actions ORDER BY idx") == [(10, "A"), (11, "B")] * 2
-    assert cli.sql("SELECT name, ordinal, compute_capability FROM devices") == [("A", 0, "8.6"), ("B", 1, "8.6")]
-    assert cli.column("SELECT value FROM metrics WHERE name = 'device__attribute_display_name'") == list("ABAB")
+    assert cli.sql("SELECT name, ordinal, compute_capability FROM devices") == [
+        ("A", 0, "8.6"),
+        ("B", 1, "8.6"),
+    ]
+    assert cli.column("SELECT value FROM metrics WHERE name = 'device__attribute_display_name'") == list(
+        "ABAB"
+    )
 
 
 def test_processes_may_use_one_reference_for_different_modules(cli):
     launches = [Launch(process=Process(pid=i), modules=[Module(1, b"cubin %d" % i)]) for i in (1, 2)]
     ingest(cli, launches)
-    assert cli.one("SELECT count(DISTINCT cubin_blob_id) FROM _action_modules JOIN _modules USING (module_id)") == 2
+    assert (
+        cli.one("SELECT count(DISTINCT cubin_blob_id) FROM _action_modules JOIN _modules USING (module_id)")
+        == 2
+    )
 
 
 def test_names_may_arrive_after_their_results(cli):
@@ -88,7 +98,9 @@ def test_an_aborted_launch_has_no_duration(cli, duration):
 
 def test_nvtx_ranges_keep_attributes_and_payloads(cli):
     tagged = NvtxRange("inner", category=3, color=0xFF00FF00, payload=-7)
-    named = NvtxDomain(start_end=[NvtxRange("", message=5, payload='{"a":1}')], name="lib", strings={5: "kept"})
+    named = NvtxDomain(
+        start_end=[NvtxRange("", message=5, payload='{"a":1}')], name="lib", strings={5: "kept"}
+    )
     ingest(cli, [Launch(nvtx=[NvtxDomain(["outer", tagged]), named])])
     assert cli.sql("SELECT domain, kind, depth, name, payload FROM nvtx_ranges ORDER BY 1, 3") == [
         ("<default domain>", "push_pop", 0, "outer", None),
@@ -117,8 +129,14 @@ def test_stored_findings_and_call_stacks(cli):
     [
         ({"command_line": "ncu ./app"}, ("base", "all", "kernel")),
         ({"command_line": "ncu ./app", "tool_version": "2026.1.0.0 (build 1)"}, ("boost", "all", "kernel")),
-        ({"command_line": "ncu --clock-control=none --cache none --replay-mode range a"}, ("none", "none", "range")),
-        ({"command_line": None, "settings": Settings("None", "Application Range")}, ("none", None, "app-range")),
+        (
+            {"command_line": "ncu --clock-control=none --cache none --replay-mode range a"},
+            ("none", "none", "range"),
+        ),
+        (
+            {"command_line": None, "settings": Settings("None", "Application Range")},
+            ("none", None, "app-range"),
+        ),
         ({"command_line": None}, (None, None, None)),
     ],
 )
@@ -171,7 +189,9 @@ def test_files_join_a_named_run(cli):
     assert cli.sql("SELECT key, value FROM run_tags") == [("k", "v=w")]
 
     other = write_report(cli.folder / "c.ncu-rep", [Launch("c")])
-    assert "already has commit 'abc'" in cli("ingest", other, "--run", "r", "--commit", "def", status=2).stderr
+    assert (
+        "already has commit 'abc'" in cli("ingest", other, "--run", "r", "--commit", "def", status=2).stderr
+    )
     assert cli.one("SELECT count(*) FROM reports") == 2
 
 

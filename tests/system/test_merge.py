@@ -21,7 +21,9 @@ def contents(cli):
     found = {}
     for view in cli.column("SELECT name FROM sqlite_schema WHERE type = 'view'"):
         columns = cli.column("SELECT name FROM pragma_table_info(?)", view)
-        kept = ", ".join(f'"{c}"' for c in columns if not c.endswith("_id") or c in ("commit_id", "correlation_id"))
+        kept = ", ".join(
+            f'"{c}"' for c in columns if not c.endswith("_id") or c in ("commit_id", "correlation_id")
+        )
         found[view] = collections.Counter(cli.sql(f"SELECT {kept} FROM {view}"))
     return found
 
@@ -30,7 +32,9 @@ def test_merging_equals_ingesting_and_repeats_change_nothing(cli, runner, demo):
     direct = Profdb(cli.folder, "direct.sqlite")
     for database, builds in [(cli, ["01"]), (runner, ["11", "12"]), (direct, ["01", "11", "12"])]:
         for build in builds:
-            database("ingest", demo.folder / f"reports/build-{build}.ncu-rep", "--tag", "a=b", "--commit", build)
+            database(
+                "ingest", demo.folder / f"reports/build-{build}.ncu-rep", "--tag", "a=b", "--commit", build
+            )
     for database in (runner, direct):
         database("rules", "run", "--run", "build-12")
 
@@ -45,7 +49,12 @@ def test_merging_equals_ingesting_and_repeats_change_nothing(cli, runner, demo):
 
 
 def test_real_files_of_every_format_are_carried(cli, runner, corpus):
-    files = ["reports/cutlass-a100/s8.ncu-rep", "made/edge-values.ncu-rep", "made/nvtx.csv", "nsys/fuser-h200.sqlite"]
+    files = [
+        "reports/cutlass-a100/s8.ncu-rep",
+        "made/edge-values.ncu-rep",
+        "made/nvtx.csv",
+        "nsys/fuser-h200.sqlite",
+    ]
     runner("ingest", *(corpus / file for file in files))
     cli("merge", runner.db)
     assert contents(cli) == contents(runner)

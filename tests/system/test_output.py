@@ -26,7 +26,9 @@ def odd(cli):
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json", "markdown"])
-@pytest.mark.parametrize("command", [["runs"], ["kernels"], ["show"], ["actions"], ["query", "SELECT * FROM actions"]])
+@pytest.mark.parametrize(
+    "command", [["runs"], ["kernels"], ["show"], ["actions"], ["query", "SELECT * FROM actions"]]
+)
 def test_no_control_code_is_printed(odd, command, form):
     printed = odd(*command, "--format", form).stdout
     assert "cmd" in printed
@@ -34,7 +36,7 @@ def test_no_control_code_is_printed(odd, command, form):
 
 
 def test_csv_is_not_a_formula_but_numbers_are_numbers(odd):
-    printed = odd("query", "SELECT name, -1.5 AS \"@n\", NULL AS z FROM kernels", "--format", "csv").stdout
+    printed = odd("query", 'SELECT name, -1.5 AS "@n", NULL AS z FROM kernels', "--format", "csv").stdout
     header, row = csv.reader(io.StringIO(printed))
     assert header == ["name", "'@n", "z"]
     assert row[0].startswith("'=cmd")
@@ -50,8 +52,17 @@ def test_markdown_has_no_markup(odd):
 
 
 def test_json_is_exact(odd):
-    assert odd.json("query", "SELECT name, 0.1 + 0.2 x, 3.0 x, 9007199254740993 i, -9e999 f, x'ff' b FROM kernels") == [
-        {"name": NAME[:-1] + "\ufffd", "x": 0.1 + 0.2, "x_2": 3.0, "i": 2**53 + 1, "f": float("-inf"), "b": "ff"}
+    assert odd.json(
+        "query", "SELECT name, 0.1 + 0.2 x, 3.0 x, 9007199254740993 i, -9e999 f, x'ff' b FROM kernels"
+    ) == [
+        {
+            "name": NAME[:-1] + "\ufffd",
+            "x": 0.1 + 0.2,
+            "x_2": 3.0,
+            "i": 2**53 + 1,
+            "f": float("-inf"),
+            "b": "ff",
+        }
     ]
 
 

@@ -13,13 +13,25 @@ def value(cli, expression, *options):
 def test_sql_comes_from_an_argument_a_file_or_stdin(demo):
     sql = "-- as saved on Windows\r\nSELECT count(*) AS n\r\nFROM runs; -- done\r\n"
     (demo.folder / "q.sql").write_text(sql, encoding="utf-8-sig")
-    for result in (demo.json("query", "--file", "q.sql"), demo.json("query", input=sql), demo.json("query", "-", input=sql)):
+    for result in (
+        demo.json("query", "--file", "q.sql"),
+        demo.json("query", input=sql),
+        demo.json("query", "-", input=sql),
+    ):
         assert result == [{"n": 12}]
 
 
 @pytest.mark.parametrize(
     ("typed", "bound"),
-    [("12", 12), ("-0.5", -0.5), ("007", "007"), ("12e345", "12e345"), ("'7'", "7"), ("", ""), ("a=';--", "a=';--")],
+    [
+        ("12", 12),
+        ("-0.5", -0.5),
+        ("007", "007"),
+        ("12e345", "12e345"),
+        ("'7'", "7"),
+        ("", ""),
+        ("a=';--", "a=';--"),
+    ],
 )
 def test_parameters_are_bound(demo, typed, bound):
     assert repr(value(demo, ":x", "-p", f"x={typed}")) == repr(bound)
@@ -48,7 +60,10 @@ def test_queries_cannot_write(demo, sql):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["SELECT 'é',\n  'é', nmae FROM runs"], "did you mean name?\nline 2, column 8:\n    'é', nmae FROM runs\n         ^"),
+        (
+            ["SELECT 'é',\n  'é', nmae FROM runs"],
+            "did you mean name?\nline 2, column 8:\n    'é', nmae FROM runs\n         ^",
+        ),
         (["SELECT * FROM metric"], "did you mean metrics"),
         (["SELECT 1; SELECT 2"], "one statement"),
         (["SELECT :a"], "-p a=VALUE"),
@@ -68,8 +83,14 @@ def test_errors_say_what_and_where(demo, arguments, message):
 def test_a_misspelt_metric_gets_a_hint(demo):
     hint = "did you mean gpu__time_duration.sum"
     assert hint in demo("query", "SELECT * FROM metrics WHERE name = 'gpu__time_duraton.sum'").stderr
-    assert hint in demo("query", "kernel-over-time", "-p", "kernel=gemm", "-p", "metric=gpu_time_duration.sum").stderr
-    assert demo("query", "SELECT 1 FROM metrics WHERE name IN ('gpu__time_duration.sum', 'layer_norm')").stderr == ""
+    assert (
+        hint
+        in demo("query", "kernel-over-time", "-p", "kernel=gemm", "-p", "metric=gpu_time_duration.sum").stderr
+    )
+    assert (
+        demo("query", "SELECT 1 FROM metrics WHERE name IN ('gpu__time_duration.sum', 'layer_norm')").stderr
+        == ""
+    )
 
 
 @pytest.mark.parametrize("count", [2, 7, 100])
@@ -88,8 +109,15 @@ def test_statistics_agree_with_python(demo, count):
 
 
 def test_statistics_of_too_little_are_null_and_slide_in_windows(demo):
-    assert [value(demo, e) for e in ("median(NULL)", "stddev(1)", "geomean(-1)", "geomean(0)")] == [None, None, None, 0]
-    rows = demo.json("query", "SELECT median(value) OVER (ROWS 2 PRECEDING) m FROM json_each('[1, 9, 2, 3, 8]')")
+    assert [value(demo, e) for e in ("median(NULL)", "stddev(1)", "geomean(-1)", "geomean(0)")] == [
+        None,
+        None,
+        None,
+        0,
+    ]
+    rows = demo.json(
+        "query", "SELECT median(value) OVER (ROWS 2 PRECEDING) m FROM json_each('[1, 9, 2, 3, 8]')"
+    )
     assert [row["m"] for row in rows] == [1, 5, 2, 3, 3]
 
 
@@ -105,14 +133,22 @@ def test_slowest_kernels(demo):
 
 
 def test_kernel_over_time(demo):
-    rows = demo.json("query", "kernel-over-time", "-p", "kernel=gemm", "-p", "metric=launch__registers_per_thread")
+    rows = demo.json(
+        "query", "kernel-over-time", "-p", "kernel=gemm", "-p", "metric=launch__registers_per_thread"
+    )
     assert [row["value"] for row in rows] == [128] * 11 + [255]
 
 
 def test_time_by_nvtx(demo):
     rows = {row["path"]: row for row in demo.json("query", "time-by-nvtx", "-p", "run=build-01")}
-    assert rows["step"]["total_ns"] == pytest.approx(demo.one("SELECT sum(duration_ns) FROM actions WHERE run_id = 1"))
-    assert [rows[path]["launches"] for path in ("step", "step/forward", "step/forward/attention")] == [6, 3, 2]
+    assert rows["step"]["total_ns"] == pytest.approx(
+        demo.one("SELECT sum(duration_ns) FROM actions WHERE run_id = 1")
+    )
+    assert [rows[path]["launches"] for path in ("step", "step/forward", "step/forward/attention")] == [
+        6,
+        3,
+        2,
+    ]
 
 
 def test_stall_reasons_of_a_real_kernel(corpus_cli):

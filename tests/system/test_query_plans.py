@@ -13,7 +13,9 @@ def scans(cli, sql):
 @pytest.mark.parametrize(
     "view", ["actions", "metrics", "metric_instances", "nvtx_ranges", "source_lines", "findings", "sections"]
 )
-@pytest.mark.parametrize("condition", ["a.action_id = 5", "a.run_id = 2", "a.report_id = 2", "a.name = 'gemm'"])
+@pytest.mark.parametrize(
+    "condition", ["a.action_id = 5", "a.run_id = 2", "a.report_id = 2", "a.name = 'gemm'"]
+)
 def test_joining_a_view_to_some_actions_seeks(demo, view, condition):
     assert scans(demo, f"SELECT v.* FROM actions a JOIN {view} v USING (action_id) WHERE {condition}") == []
 

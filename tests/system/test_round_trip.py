@@ -14,7 +14,9 @@ KINDS = {str: "string", Float32: "float", float: "double", Uint32: "uint32", int
 def any_value(rng):
     return rng.choice(
         [
-            lambda: rng.choice([0, 1, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1, rng.getrandbits(rng.randint(1, 62))]),
+            lambda: rng.choice(
+                [0, 1, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1, rng.getrandbits(rng.randint(1, 62))]
+            ),
             lambda: Uint32(rng.getrandbits(32)),
             lambda: rng.choice([0.0, -0.0, 3.0, 1e15, math.inf, -math.inf, math.nan]),
             lambda: rng.uniform(-1, 1) * 10 ** rng.randint(-30, 30),
@@ -56,10 +58,17 @@ def test_values_and_instances_come_back(cli, seed):
             (m.name, KINDS[type(m.value)], as_shown(m.value)) for m in metrics
         )
         rows = cli.sql(
-            "SELECT name, idx, kind, value, correlation_id FROM metric_instances WHERE action_id = ?", action_id
+            "SELECT name, idx, kind, value, correlation_id FROM metric_instances WHERE action_id = ?",
+            action_id,
         )
         assert sorted((*row[:3], repr(row[3]), repr(row[4])) for row in rows) == sorted(
-            (m.name, i, KINDS[type(value)], as_shown(value), as_shown(m.correlation_ids and m.correlation_ids[i]))
+            (
+                m.name,
+                i,
+                KINDS[type(value)],
+                as_shown(value),
+                as_shown(m.correlation_ids and m.correlation_ids[i]),
+            )
             for m in metrics
             for i, value in enumerate(m.instances)
         )

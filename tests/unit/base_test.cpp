@@ -11,15 +11,17 @@ namespace profdb {
 namespace {
 
 TEST(Time, ReadsWhatPeopleAndGitWrite) {
-  for (const char* text : {"2025-03-04T22:20:00Z", "2025-03-04 22:20", "2025-03-04T23:20:00+01:00",
-                           "2025-03-04 14:20:00 -0800", " 2025-03-04T22:20:00.123456 ", "2025-03-04 22:20:00 UTC"}) {
+  for (const char* text :
+       {"2025-03-04T22:20:00Z", "2025-03-04 22:20", "2025-03-04T23:20:00+01:00", "2025-03-04 14:20:00 -0800",
+        " 2025-03-04T22:20:00.123456 ", "2025-03-04 22:20:00 UTC"}) {
     EXPECT_EQ(format_time(parse_time(text)), "2025-03-04T22:20:00Z") << text;
   }
   EXPECT_EQ(parse_time("1970-01-02"), 86400);
 }
 
 TEST(Time, RefusesWhatIsAmbiguousOrImpossible) {
-  for (const char* text : {"", "04/03/2025", "25-03-04", "2025-02-30", "2025-03-04T25:00", "2025-03-04 noon"}) {
+  for (const char* text :
+       {"", "04/03/2025", "25-03-04", "2025-02-30", "2025-03-04T25:00", "2025-03-04 noon"}) {
     EXPECT_THROW(parse_time(text), Error) << text;
   }
 }
