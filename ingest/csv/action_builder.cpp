@@ -36,7 +36,7 @@ std::optional<db::Dim3> parse_shape(std::string_view text) {
   return shape;
 }
 
-void add_device(db::Action& action, const TableReader& row) {
+void add_device(db::Action& action, const TableReader& row, Diagnostics& diagnostics) {
   if (const auto index = parse_id(row.cell(Column::Device)); index && *index != kNoDevice) {
     add_count(action, kDeviceIndex, *index);
   }
@@ -46,6 +46,8 @@ void add_device(db::Action& action, const TableReader& row) {
     const std::int64_t tenths = std::llround(*version * 10);
     add_count(action, kComputeCapabilityMajor, tenths / 10);
     add_count(action, kComputeCapabilityMinor, tenths % 10);
+  } else if (const std::string_view text = row.cell(Column::ComputeCapability); !text.empty() && !version) {
+    diagnostics.add("not_a_number", fmt::format("\"{}\" is not a compute capability", text));
   }
 }
 
@@ -117,7 +119,7 @@ db::Action ActionBuilder::start(const TableReader& row) {
   }
   // Where the table has these as metrics too, those come later and count.
   add_shape_metrics(action);
-  add_device(action, row);
+  add_device(action, row, diagnostics_);
 
   if (row.header().position(Column::PushPopRanges) || row.header().position(Column::StartEndRanges)) {
     NvtxCells nvtx = parse_nvtx_cells(row.cell(Column::PushPopRanges), row.cell(Column::StartEndRanges));

@@ -97,7 +97,8 @@ void Header::check(std::size_t line) const {
 
 void Header::set_units(const std::vector<std::string>& cells) {
   for (MetricColumn& metric : metrics_) {
-    if (!cells[metric.position].empty()) metric.unit = cells[metric.position];
+    const std::string& unit = cells[metric.position];
+    if (!unit.empty() && unit != "-") metric.unit = unit;
   }
 }
 

@@ -231,7 +231,7 @@ def test_nvtx_names_with_colons_and_json_with_bare_quotes(cli):
 
 
 REFUSED = {
-    "==ERROR== ERR_NVGPUCTRPERM - no permission": "==PROF== Connected\n==ERROR== ERR_NVGPUCTRPERM - no permission\n",
+    "==ERROR== ERR_NVGPUCTRPERM": "==PROF== Connected\n==ERROR== ERR_NVGPUCTRPERM - no permission\n",
     "no table": "name,age\nx,1\n",
     "no launches": LINES[0],
     "empty": "",

@@ -69,8 +69,8 @@ def test_public_files(cli, corpus):
     message = cli("ingest", corpus / "csv/public", status=2).stderr
     assert "no-table.csv: it has no table of launches. The profiler said: ==WARNING== No kernels" in message
     assert "==ERROR== LaunchFailed" in message
-    first = "SELECT r.name, a.name, duration_ns FROM actions a JOIN runs r USING (run_id) WHERE idx = 0 ORDER BY 1"
-    assert cli.sql(first) == [
+    first = "SELECT r.name, a.name, duration_ns FROM actions a JOIN runs r USING (run_id) WHERE idx = 0"
+    assert sorted(cli.sql(first)) == [
         ("details-15-columns", "basic", 10_776_576),
         ("details-full-set", "copy_blocked", 21_058_944),
         ("details-missing-values", "kernel", 6460),

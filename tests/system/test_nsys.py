@@ -18,7 +18,8 @@ def path(cli):
 
 def ranges(cli):
     found = {name: [] for name in cli.column("SELECT name FROM actions")}
-    query = "SELECT a.name, n.name FROM actions a JOIN nvtx_ranges n USING (action_id) ORDER BY kind, domain, depth"
+    query = """SELECT a.name, n.name FROM actions a JOIN nvtx_ranges n USING (action_id)
+               ORDER BY kind, domain, depth"""
     for kernel, name in cli.sql(query):
         found[kernel].append(name)
     return found

@@ -1,0 +1,75 @@
+"""Ingests synthetic Nsight Systems exports of 100,000 and 1,000,000 kernels, inside NVTX ranges three deep."""
+
+import contextlib
+import sqlite3
+from pathlib import Path
+
+import common
+
+from synthetic.nsys import PUSH_POP, global_id, write_export
+
+KERNEL_NAMES = 50
+CALL_SPACING_NS = 1000
+# Each range's name, and how many kernels it is around.
+RANGES = {"step": 1000, "layer": 100, "operator": 4}
+COUNTER = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < :count)"
+
+
+def write(path: Path, kernels: int) -> None:
+    """In SQL, which is many times as fast as a call for each kernel."""
+    ids = {"thread": global_id(100, 1), "process": global_id(100), "spacing": CALL_SPACING_NS}
+    with write_export(path) as export:
+        for index in range(KERNEL_NAMES):
+            export.string(f"kernel_{index}")
+        export.sql(
+            f"""{COUNTER} INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME
+                SELECT i * :spacing + 10, i * :spacing + 20, :thread, i FROM n""",
+            {**ids, "count": kernels},
+        )
+        export.sql(
+            """INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL
+                 (start, end, deviceId, correlationId, globalPid, demangledName, shortName)
+               SELECT start + 50000, start + 50500 + correlationId % 300, 0, correlationId, :process,
+                      correlationId % :names, correlationId % :names
+               FROM CUPTI_ACTIVITY_KIND_RUNTIME""",
+            {**ids, "names": KERNEL_NAMES},
+        )
+        for name, span in RANGES.items():
+            # Steps are numbered, so new NVTX states keep coming, as in real traces.
+            export.sql(
+                f"""{COUNTER} INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid, domainId)
+                    SELECT i * :span * :spacing, (i + 1) * :span * :spacing - 1, :type,
+                           :name || ' ' || iif(:name = 'step', i, i % 5), :thread, 0 FROM n""",
+                {**ids, "count": kernels // span, "span": span, "name": name, "type": PUSH_POP},
+            )
+
+
+def ingest(folder: Path, kernels: int) -> common.Cost:
+    export, database = folder / f"{kernels}.sqlite", folder / f"{kernels}.profdb"
+    write(export, kernels)
+    cost = common.profdb("ingest", export, "--db", database)
+    with contextlib.closing(sqlite3.connect(database)) as stored:
+        count = stored.execute("SELECT count(*) FROM nvtx_ranges WHERE depth = 2").fetchone()[0]
+    assert count == kernels, f"{count} of {kernels} kernels are three ranges deep"
+    return cost
+
+
+def main() -> None:
+    with common.scratch() as folder:
+        small, large = ingest(folder, 100_000), ingest(folder, 1_000_000)
+    common.report(
+        "nsys export: time for 1,000,000 kernels over 100,000",
+        large.seconds / small.seconds,
+        at_most=11,
+        detail=f"{small.seconds:.2f} s, {large.seconds:.2f} s",
+    )
+    common.report(
+        "nsys export: peak memory for 1,000,000 kernels, MB",
+        large.peak_bytes / 1e6,
+        at_most=256,
+        detail=f"{small.peak_bytes / 1e6:.0f} MB for 100,000",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,176 @@
+"""The HTML report: its data, and what a browser makes of it."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from browser import evaluate
+from harness import Profdb
+
+from synthetic import Launch, RuleMessage, RuleResult, write_report
+from synthetic.demo import write_demo
+from synthetic.kernel import Kernel, Source
+from synthetic.nsys import write_export
+from synthetic.profiler import profile
+
+OPEN_EVERYTHING = """
+  for (const button of all("button.more")) button.click();
+  for (const row of all(".entry")) row.click();
+  await drawn();
+"""
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    cli = Profdb(tmp_path_factory.mktemp("demo"))
+    cli("ingest", *write_demo(cli.folder / "reports"))
+    cli("rules", "run")
+    return cli
+
+
+def page_of(cli, *options):
+    cli("report", "-o", "report.html", *options)
+    return cli.folder / "report.html"
+
+
+def data_of(page):
+    return json.loads(re.search('id="data">(.*?)</script>', page.read_text())[1])
+
+
+def add_runs(cli, *runs):
+    for index, launches in enumerate(runs):
+        write_report(cli.folder / f"r{index:04}.ncu-rep", launches, time=1_767_225_600 + index)
+    cli("ingest", ".")
+
+
+def test_the_demo_page(demo):
+    seen = evaluate(
+        page_of(demo),
+        """
+        const names = () => texts(".entry .name");
+        const sort = (title) => all("th button").find((button) => button.textContent === title).click();
+        const seen = {
+          verdict: texts(".verdict h2"), sides: texts(".fact b").slice(0, 2), cards: texts("article h3"),
+          moved: texts(".moved tr"), changes: texts("#history .changes li:not(.muted)"),
+          findings: texts("#findings b"), source: texts("#source .code").join("\\n"),
+          painted: all("canvas").map((canvas) => Chart.getChart(canvas).width > 200),
+          onRoofline: Chart.getChart(one("#roofline canvas")).data.datasets
+              .flatMap(({ data }) => data).filter((it) => it.kernel).map((it) => it.kernel.label),
+        };
+        sort("Kernel");
+        seen.byName = names();
+        sort("Candidate");
+        seen.slowest = names()[0];
+        sort("Candidate");
+        seen.fastest = names()[0];
+        one("input").value = "SOFT";
+        one("input").dispatchEvent(new Event("input"));
+        seen.found = names();
+        one(".entry").click();
+        seen.opened = one(".details code").textContent;
+        return seen;""",
+    )
+    assert (seen["verdict"], seen["sides"]) == (["Regressed"], ["run build-11", "run build-12"])
+    assert seen["cards"] == ["gemm"]
+    assert any(row.startswith("Registers per thread128→255") for row in seen["moved"])
+    assert [re.search(r"build-\d+", change)[0] for change in seen["changes"]] == ["build-12", "build-06"]
+    assert "Register spills" in seen["findings"]
+    assert "__global__ void gemm" in seen["source"]
+    assert seen["painted"] == [True] * 8
+    assert seen["onRoofline"].count("gemm") == 2
+    assert seen["byName"] == ["bias_grad", "gemm", "layer_norm", "sgd_update", "softmax", "transpose"]
+    assert (seen["slowest"], seen["fastest"], seen["found"]) == ("gemm", "transpose", ["softmax"])
+    assert seen["opened"].startswith("softmax(")
+
+
+def test_the_page_refers_to_nothing_outside(demo):
+    text = page_of(demo).read_text()
+    assert not re.search(r"<(script|img|link|iframe)[^>]*\b(src|href)=|@import", text)
+    assert "Chart.js Contributors" in text
+
+
+def test_sides_can_be_chosen(demo):
+    data = data_of(page_of(demo, "--candidate", "build-06"))
+    assert data["comparison"]["baseline"]["description"] == "run build-05"
+    assert (data["comparison"]["verdict"], data["kernels"][0]["label"]) == ("improved", "transpose")
+    assert "build-77" in demo("report", "-o", "x.html", "--baseline", "build-77", status=2).stderr
+    assert "is the database" in demo("report", "-o", demo.db, status=2).stderr
+
+
+def test_roofline_rates(cli):
+    totals = {"dram__bytes.sum": 4e6, "sm__sass_thread_inst_executed_op_dfma_pred_on.sum": 3e6}
+    modelled = profile(Kernel("full", flops=6e8, bytes_read=2e8, bytes_written=1e8))
+    add_runs(cli, [modelled, Launch("totals", totals, duration_ns=1e6)])
+    found = {kernel["label"]: kernel["roofline"] for kernel in data_of(page_of(cli))["kernels"]}
+    assert found["full"]["FP32"]["achieved"] / found["full"]["dram"]["achieved"] == pytest.approx(2, rel=0.01)
+    assert 0 < found["full"]["dram"]["achieved"] <= found["full"]["dram"]["peak"]
+    assert (found["totals"]["FP64"]["achieved"], found["totals"]["dram"]["achieved"]) == (6e9, 4e9)
+
+
+def test_markup_stays_text(cli):
+    markup = """</script><!--<script><img src=x id=injected onerror="faults.push('ran')">&amp;{{data}}"""
+    source = Source(f"/src/{markup.replace('/', '')}.cu", f"x = y; // {markup} // model: load\n")
+    message = RuleMessage(
+        f"{markup} @url:a:javascript:alert(1)@ @url:guide:https://example.org/a@", title=markup
+    )
+    for index, flops in enumerate([1e10, 9e10]):
+        launch = replace(
+            profile(Kernel("k", flops=flops, source=source)),
+            name=markup,
+            demangled_name=f"{markup}(int)",
+            mangled_name="_Z1kPf",
+            rule_results=[RuleResult(markup, [message])],
+        )
+        write_report(cli.folder / "a.ncu-rep", [launch])
+        cli("ingest", "a.ncu-rep", "--run", f"{markup}{index}", "--branch", markup)
+    seen = evaluate(
+        page_of(cli, "--title", markup),
+        OPEN_EVERYTHING
+        + """return {
+          injected: all("#injected, img").length, links: [...new Set(all("main a").map((a) => a.href))],
+          shown: ["h1", "article h3", ".entry .name", "#findings b", "#source .code", ".fact b"]
+              .map((selector) => one(selector).textContent),
+        };""",
+    )
+    assert (seen["injected"], seen["links"]) == (0, ["https://example.org/a"])
+    assert all(markup in text for text in seen["shown"]), seen["shown"]
+
+
+def test_a_single_run(cli):
+    add_runs(cli, [Launch("quick", duration_ns=1e3), Launch("slow", duration_ns=1e6), Launch("failed")])
+    script = OPEN_EVERYTHING + 'return [texts(".verdict h2"), texts(".entry .name"), texts(".badge")];'
+    assert evaluate(page_of(cli), script) == [["No baseline"], ["slow", "quick", "failed"], []]
+
+
+def test_steps_appear_like_kernels(cli):
+    for index, duration in enumerate([1_000_000, 2_000_000]):
+        with write_export(cli.folder / f"t{index}.sqlite") as export:
+            export.nvtx("load batch", 0, duration)
+    cli("ingest", ".")
+    script = 'return [texts("article h3"), texts(".entry .badge"), texts("#history figcaption")];'
+    assert evaluate(page_of(cli), script) == [["load batch"], ["recorded", "regressed"], ["load batch"]]
+
+
+def test_a_long_history_stays_small(cli):
+    add_runs(cli, *([Launch(f"k{k}", duration_ns=1e6 + 7 * run) for k in range(5)] for run in range(260)))
+    page = page_of(cli)
+    data = data_of(page)
+    assert data["omissions"] == ["History covers the last 200 of 260 runs."]
+    assert [len(kernel["series"]["values"]) for kernel in data["kernels"]] == [200] * 5
+    assert page.stat().st_size < 400_000
+    assert len(data_of(page_of(cli, "--last", 0))["history"]["runs"]) == 260
+
+
+def test_an_empty_database_is_an_error(cli):
+    cli("ingest", "missing.ncu-rep", status=2)
+    assert "no runs" in cli("report", "-o", "report.html", status=2).stderr
+
+
+def test_the_whole_corpus(cli, corpus):
+    cli("ingest", corpus, status=2)
+    page = page_of(cli, "--baseline", "slow", "--candidate", "fast")
+    script = OPEN_EVERYTHING + 'return [all(".entry").length, report.kernels.length, texts(".verdict h2")];'
+    rows, kernels, verdict = evaluate(page, script)
+    assert (rows, verdict) == (50, ["Improved"])
+    assert kernels > 50
