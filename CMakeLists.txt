@@ -32,3 +32,5 @@ endif()
 if(PROFDB_BENCH)
   add_subdirectory(bench)
 endif()
+
+include(cmake/install.cmake)

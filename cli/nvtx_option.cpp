@@ -7,10 +7,10 @@ namespace profdb::cli {
 void NvtxOptions::add_to(Usage& usage) {
   usage.arguments.push_back({"--nvtx-include", &includes_,
                              "Only actions in this NVTX range: 'A/' is push/pop, 'A' is start/end. Repeat it "
-                             "for alternatives",
+                             "for alternatives.",
                              "FILTER"});
   usage.arguments.push_back(
-      {"--nvtx-exclude", &excludes_, "Leave out actions in this NVTX range, even if included", "FILTER"});
+      {"--nvtx-exclude", &excludes_, "Leave out actions in this NVTX range, even if included.", "FILTER"});
 }
 
 sql::NvtxFilter NvtxOptions::filter() const { return sql::NvtxFilter::parse(includes_, excludes_); }

@@ -2,6 +2,7 @@
 function(profdb_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(profdb_${name} STATIC ${sources})
+  set_property(GLOBAL APPEND PROPERTY profdb_layers profdb_${name})
   target_include_directories(profdb_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()

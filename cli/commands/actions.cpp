@@ -31,12 +31,12 @@ class ActionsCommand final : public Command {
  public:
   Usage usage() override {
     Usage usage{.name = "actions",
-                .summary = "List launches, with their durations and NVTX ranges",
-                .arguments = {{"--run", &run_, "Only this run: a name, an id or 'latest'", "RUN"}},
+                .summary = "List launches, with their durations and NVTX ranges.",
+                .arguments = {{"--run", &run_, "Only this run: a name, an id or 'latest'.", "RUN"}},
                 .examples = {"profdb actions --run latest",
-                             "profdb actions --nvtx-include 'step/*/forward' --nvtx-exclude 'warmup/'"}};
+                             "profdb actions --nvtx-include 'step/*/attention' --nvtx-exclude 'backward/'"}};
     nvtx_.add_to(usage);
-    usage.arguments.push_back({"--explain", &explain_, "Print the SQL instead, and its values on stderr"});
+    usage.arguments.push_back({"--explain", &explain_, "Print the SQL instead, and its values on stderr."});
     usage.arguments.push_back(format_.argument());
     usage.arguments.push_back(database_.argument());
     return usage;

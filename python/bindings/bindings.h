@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profdb/cell.h"
 #include "profdb/value.h"
 
 namespace profdb::python {
@@ -27,6 +28,8 @@ std::vector<std::string> from_texts(py::handle texts);
 
 /// None, str, float or int.
 py::object to_object(const Value& value);
+/// None, int, float, str or bytes.
+py::object from_cell(const Cell& cell);
 
 /// Raises IndexError for a negative or huge one.
 std::size_t to_index(py::handle index);
@@ -46,5 +49,6 @@ void bind_action(py::module_& module);
 void bind_context(py::module_& module);
 void bind_database(py::module_& module);
 void bind_rules(py::module_& module);
+void bind_scan(py::module_& module);
 
 }  // namespace profdb::python

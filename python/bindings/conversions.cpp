@@ -42,6 +42,14 @@ py::object to_object(const Value& value) {
       value);
 }
 
+py::object from_cell(const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return py::int_(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) return py::float_(*real);
+  if (const auto* text = std::get_if<std::string>(&cell)) return to_text(*text);
+  if (const auto* blob = std::get_if<Bytes>(&cell)) return py::bytes(blob->data);
+  return py::none();
+}
+
 std::size_t to_index(py::handle index) {
   const Py_ssize_t number = PyNumber_AsSsize_t(index.ptr(), PyExc_IndexError);
   if (number == -1 && PyErr_Occurred()) throw py::error_already_set();

@@ -45,14 +45,6 @@ Cell to_cell(py::handle value) {
   return number;
 }
 
-py::object from_cell(const Cell& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return py::int_(*integer);
-  if (const auto* real = std::get_if<double>(&cell)) return py::float_(*real);
-  if (const auto* text = std::get_if<std::string>(&cell)) return to_text(*text);
-  if (const auto* blob = std::get_if<Bytes>(&cell)) return py::bytes(blob->data);
-  return py::none();
-}
-
 /// Runs a query that Ctrl-C can stop.
 QueryResult run_query(const Database& database, const std::string& sql,
                       const std::map<std::string, Cell>& values) {

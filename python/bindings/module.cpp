@@ -42,6 +42,7 @@ PYBIND11_MODULE(_core, module) {
   bind_context(module);
   bind_database(module);
   bind_rules(module);
+  bind_scan(module);
 }
 
 }  // namespace profdb::python

@@ -1,6 +1,6 @@
 """The extension module. include/profdb/ documents each method, and docs/python.md what differs in Python."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, overload
 
 from ._stored_results import IRuleResult
@@ -246,3 +246,6 @@ class Database:
 WORKER_SOCKET: int
 
 def serve_rules(database: str, host: object, /) -> None: ...
+def scan(
+    database: Database, sql: str, run: int | None, take: Callable[[list[list[Any]]], object], /
+) -> None: ...

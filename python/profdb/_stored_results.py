@@ -34,6 +34,10 @@ class MarkerKind(IntEnum):
     NONE = 2
 
 
+# For markers, ncu_report gives the number in the report file, which is not that of MsgType.
+_MARKER_TYPES = ["none", "ok", "warning", "error", "optimization"]
+
+
 @dataclass(frozen=True, repr=False)
 class IRuleResult:
     """One message of a rule, or the place of a chart. Enums come as plain integers, as in ncu_report."""
@@ -124,7 +128,7 @@ def marker_as_dict(
         "rule_identifier": rule,
         "section_identifier": section,
         "kind": (MarkerKind.SOURCE if address is None else MarkerKind.SASS).value,
-        "message_type": MsgType[message_type.upper()].value,
+        "message_type": _MARKER_TYPES.index(message_type),
         "message": message,
     }
     if address is None:

@@ -86,7 +86,7 @@ class Database:
         import pandas
 
         rows = self.query(sql, parameters)
-        return pandas.DataFrame([tuple(row) for row in rows], columns=list(rows.columns))
+        return pandas.DataFrame(list(map(tuple, rows)), columns=list(rows.columns))
 
     def ingest(
         self,

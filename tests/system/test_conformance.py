@@ -11,6 +11,11 @@ import pytest
 from harness import BUILD
 from profdb import ncu_report
 
+# NVIDIA's module warns as it loads, and crashes later if that warning is made an error.
+pytestmark = pytest.mark.filterwarnings("ignore:builtin type .* has no __module__:DeprecationWarning")
+
+CLASSES = "IContext IRange IAction IMetric INvtxState INvtxDomainInfo INvtxRange ISourceInfo IRuleResult"
+
 
 def test_digests_of_the_corpus(corpus):
     tool = corpus.parent / "tools/report_digest.py"
@@ -78,7 +83,7 @@ def test_the_samples_of_nsight_compute(reference):
 
 def test_the_same_methods_and_constants(reference):
     left_out = {"thisown", "backend", "timed_warp_samples"}
-    for name in ["IContext", "IRange", "IAction", "IMetric", "INvtxState", "INvtxDomainInfo", "INvtxRange", "ISourceInfo", "IRuleResult"]:
+    for name in CLASSES.split():
         ours, theirs = getattr(ncu_report, name), getattr(reference, name)
         for member in {member for member in dir(theirs) if not member.startswith("_")} - left_out:
             value = getattr(theirs, member)

@@ -249,7 +249,8 @@ def test_query_flags_narrow_every_view(history):
 
 def test_nvtx_match_in_sql(history):
     database = profdb.open(history.db)
-    sql = "SELECT DISTINCT name FROM actions WHERE nvtx_match(action_id, ?) AND NOT nvtx_match(action_id, 'forward]')"
+    sql = """SELECT DISTINCT name FROM actions
+             WHERE nvtx_match(action_id, ?) AND NOT nvtx_match(action_id, 'forward]')"""
     assert database.query(sql, ["step/"]) == [("indexed",)]
     by_row = "SELECT nvtx_match(4, column1) FROM (VALUES ('load'), ('load/'), (NULL))"
     assert database.query(by_row) == [(1,), (0,), (None,)]

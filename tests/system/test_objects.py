@@ -203,11 +203,11 @@ def test_stored_rule_results_and_markers(load):
     ]
     assert [str(result) for result in action.rule_results()] == ["A Rule"]
     assert action.source_markers() == [
-        {**rule, "kind": 0, "message_type": 3, "message": "here", "source_address": 2**63 + 16},
+        {**rule, "kind": 0, "message_type": 2, "message": "here", "source_address": 2**63 + 16},
         {
             **rule,
             "kind": 1,
-            "message_type": 3,
+            "message_type": 2,
             "message": "there",
             "source_location": {"file_name": "k.cu", "line": 3},
         },

@@ -1,0 +1,42 @@
+# What `cmake --install` and a wheel contain. The program finds the rest relative to itself, so the folders are
+# fixed rather than those of GNUInstallDirs.
+#
+#   installed tree                     wheel
+#   bin/profdb                         profdb/bin/profdb
+#   lib/profdb/libprofdb_inject.so     profdb/lib/profdb/libprofdb_inject.so
+#   lib/profdb/python/profdb/          profdb/
+#   include/, lib/profdb/*.a, lib/cmake/profdb/
+
+install(TARGETS profdb RUNTIME DESTINATION bin)
+if(TARGET profdb_inject)
+  install(TARGETS profdb_inject LIBRARY DESTINATION lib/profdb)
+endif()
+
+if(TARGET _core)
+  if(SKBUILD)
+    set(package .)
+  else()
+    set(package lib/profdb/python/profdb)
+  endif()
+  install(TARGETS _core LIBRARY DESTINATION ${package})
+  install(DIRECTORY python/profdb/ DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
+endif()
+
+if(NOT SKBUILD)
+  # profdb::profdb, for find_package(profdb): the public headers, and every layer below the command line.
+  add_library(profdb_library INTERFACE)
+  set_target_properties(profdb_library PROPERTIES EXPORT_NAME profdb)
+  target_include_directories(profdb_library INTERFACE $<INSTALL_INTERFACE:include>)
+  target_compile_features(profdb_library INTERFACE cxx_std_20)
+  get_property(layers GLOBAL PROPERTY profdb_layers)
+  target_link_libraries(profdb_library INTERFACE ${layers})
+
+  install(TARGETS profdb_library ${layers} EXPORT profdb_targets ARCHIVE DESTINATION lib/profdb)
+  install(DIRECTORY include/profdb DESTINATION include)
+  install(EXPORT profdb_targets NAMESPACE profdb:: FILE profdbTargets.cmake DESTINATION lib/cmake/profdb)
+
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(profdbConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  install(FILES cmake/profdbConfig.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/profdbConfigVersion.cmake
+    DESTINATION lib/cmake/profdb)
+endif()

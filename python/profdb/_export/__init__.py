@@ -1,0 +1,1 @@
+"""`profdb export`: the public views as a Parquet dataset. docs/export.md describes the layout."""
