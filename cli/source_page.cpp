@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
 #include "base/text.h"
+#include "cli/escape.h"
 #include "cli/terminal.h"
 #include "db/hot_lines.h"
 
 namespace profdb::cli {
 namespace {
+
+constexpr std::size_t kLongestText = 120;
 
 template <class T>
 Cell cell_of(const std::optional<T>& value) {
@@ -35,11 +39,14 @@ void print_for_people(const std::vector<db::HotLine>& lines, Format format) {
   for (const db::HotLine& hot : lines) paths[base_name(hot.file)].insert(hot.file);
 
   const bool sampled = lines.front().samples.has_value();
-  Table table(format, {"line", "percent", sampled ? "samples" : "instructions", "stall", "text"});
+  if (format == Format::Table) print("\n");
+  Table table(format, {"line", "percent", sampled ? "samples" : "instructions", "stall", "text"},
+              Numbers::Exact);
   for (const db::HotLine& hot : lines) {
     const std::string_view name = base_name(hot.file);
     table.add({fmt::format("{}:{}", paths[name].size() == 1 ? name : std::string_view(hot.file), hot.line),
-               hot.percent, cell_of(sampled ? hot.samples : hot.instructions), hot.stall, cell_of(hot.text)});
+               std::round(10 * hot.percent) / 10, cell_of(sampled ? hot.samples : hot.instructions),
+               hot.stall, shorten(hot.text.value_or(""), kLongestText)});
   }
   table.finish();
 }

@@ -30,7 +30,9 @@ void deliver(const Advice& advice, IFrontend& frontend) {
   using enum IFrontend::MsgType;
   using enum IFrontend::Severity;
   const auto type = advice.is_problem ? MSG_OPTIMIZATION : MSG_OK;
-  const std::string text = fmt::format("{}{} {}", advice.evidence, describe(advice.spots), advice.next_step);
+  std::string text = fmt::format("{}{} {}", advice.evidence, describe(advice.spots), advice.next_step);
+  if (advice.saving && *advice.saving < kLeastSaving)
+    text += " Expect little from this alone: something else limits the kernel.";
   const int id = frontend.message(type, text, advice.title);
 
   if (advice.saving >= kLeastSaving) {

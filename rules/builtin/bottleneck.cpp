@@ -53,7 +53,8 @@ std::optional<std::string> counted_roofline(const IAction& action, const Utiliza
     return number < 10 ? fmt::format("{:.2g}", number) : fmt::format("{:.0f}", number);
   };
   return fmt::format(
-      " On the {} roofline it has {} FLOP/byte, {} the ridge at {}, and reaches {} of the roof.",
+      " On the {} roofline of device memory it has {} FLOP/byte, {} the ridge at {}, and reaches {} of the "
+      "roof.",
       is_double ? "FP64" : "FP32", rounded(intensity), intensity < ridge ? "left of" : "right of",
       rounded(ridge), percent(work->flops() * clock / roof));
 }
@@ -65,7 +66,8 @@ std::string roofline_side(const Utilization& use) {
   if (use.find(Unit::Dram) == nullptr || use.find(Unit::Fp32) == nullptr || std::max(pipes, dram) < 0.05)
     return "";
   return fmt::format(
-      " On the roofline it lies {} the ridge, with floating-point pipes at {} and device memory at {}.",
+      " On the roofline of device memory it lies {} the ridge, with floating-point pipes at {} and device "
+      "memory at {}.",
       pipes < dram ? "left of" : "right of", percent(pipes), percent(dram));
 }
 
@@ -94,6 +96,9 @@ Advice latency_bound(const IAction& action, const Load& busiest) {
   } else if (value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs) {
     advice.next_step =
         "It is so short that starting and ending dominate: fuse it with a neighbour, or give it more work.";
+  } else if (const double waves = value_or(action, "launch__waves_per_multiprocessor", 1); waves <= 0.5) {
+    advice.next_step = fmt::format(
+        "Its grid fills only {} of the room for blocks: spread the work over more threads.", percent(waves));
   }
   return advice;
 }

@@ -4,7 +4,9 @@
 
 namespace profdb::rules::builtin {
 
-double LaunchShape::unused_share() const { return std::max(0.0, 1 - blocks.value / multiprocessors.value); }
+double LaunchShape::unused_share() const {
+  return std::max(0.0, multiprocessors.value - blocks.value) / multiprocessors.value;
+}
 
 std::optional<LaunchShape> launch_shape(const IAction& action) {
   if (action.workload_type() != IAction::WorkloadType::KERNEL) return std::nullopt;

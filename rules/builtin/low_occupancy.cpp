@@ -27,12 +27,12 @@ double round_down(double value, double multiple) { return std::floor(value / mul
 
 /// Registers are handed out for whole groups of four warps, and in eights for each thread.
 Limiter register_limiter(const IAction& action, const Measure& limit) {
-  const double warps =
-      (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", kWarpSize) / kWarpSize);
+  const double used = value_or(action, "launch__registers_per_thread", 0);
+  const double warps = (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", 0) / kWarpSize);
   const double available = value_or(action, "device__attribute_max_registers_per_multiprocessor", 65536);
+  if (used <= 0 || warps <= 0) return {limit, "registers", "use fewer registers"};
   const double allowed = round_down(available / (std::ceil(warps / 4) * 4 * kWarpSize), 8);
-  return {limit,
-          fmt::format("registers ({:.0f} a thread)", value_or(action, "launch__registers_per_thread", 0)),
+  return {limit, fmt::format("registers ({:.0f} a thread)", used),
           fmt::format("get down to {:.0f} registers without spilling (try __launch_bounds__)", allowed)};
 }
 
@@ -41,11 +41,15 @@ Limiter register_limiter(const IAction& action, const Measure& limit) {
 std::optional<Limiter> shared_memory_limiter(const IAction& action, const Measure& limit, bool is_alone) {
   const double used = value_or(action, "launch__shared_mem_per_block_allocated", 0);
   const double available = value_or(action, "device__attribute_max_shared_memory_per_multiprocessor", 0);
+  if (used <= 0 || available <= 0) return Limiter{limit, "shared memory", "use less shared memory"};
   const double allowed = round_down(available / (limit.value + 1), 128);
-  const std::string resource = fmt::format("shared memory ({:.0f} bytes a block)", used);
-  if (available <= 0) return Limiter{limit, resource, "use less shared memory"};
+  // The driver keeps a part of each block's allocation, so the kernel can declare only the rest.
+  const double reserved = value_or(action, "launch__shared_mem_per_block_driver", 0);
+  const std::string resource = fmt::format("shared memory ({:.0f} bytes a block)", used - reserved);
+
   if (used > allowed)
-    return Limiter{limit, resource, fmt::format("get down to {:.0f} bytes of shared memory", allowed)};
+    return Limiter{limit, resource,
+                   fmt::format("get down to {:.0f} bytes of shared memory", allowed - reserved)};
   if (is_alone) return Limiter{limit, resource, "ask for a larger shared memory carveout"};
   return std::nullopt;
 }

@@ -122,8 +122,8 @@ def test_show_source_prints_the_hottest_lines(cli):
     ingest(cli, launch(SAMPLED, text="first\nsecond\x1b[2J\n"))
     shown = cli("show", "k", "--source")
     assert [line.split() for line in shown.stdout.splitlines()[-2:]] == [
-        ["kernel.cu:2", "60", "60", "barrier", "second\\x1b[2J"],
-        ["kernel.cu:1", "10", "10", "first"],
+        ["kernel.cu:2", "60.0", "60", "barrier", "second\\x1b[2J"],
+        ["kernel.cu:1", "10.0", "10", "first"],
     ]
     assert shown.stderr == ""
     assert cli.json("show", "k", "--source")[1] == {
