@@ -1,4 +1,4 @@
-"""Ingests synthetic Nsight Systems exports of 100,000 and 1,000,000 kernels, inside NVTX ranges three deep."""
+"""Ingests synthetic Nsight Systems exports of 100,000 and 1,000,000 kernels, in NVTX ranges three deep."""
 
 import contextlib
 import sqlite3

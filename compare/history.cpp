@@ -81,7 +81,7 @@ Series series_of(db::Connection& db, const Metric& metric, Track track) {
   Measurements measured;
   for (auto& [run, measurement] : track) {
     if (!measurement.values.front()) continue;
-    series.points.push_back({run, *measurement.values.front(), measurement.launches});
+    series.points.push_back({run, *measurement.values.front(), measurement.launches, measurement.typical});
     measured.push_back(std::move(measurement));
   }
   if (measured.empty()) return series;

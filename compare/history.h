@@ -24,6 +24,7 @@ struct Point {
   std::size_t run = 0;  ///< An index into History::runs.
   double value = 0;     ///< The median of the run's launches.
   std::size_t launches = 0;
+  std::optional<ActionId> action;  ///< A typical launch, as in Presence; empty for an event.
 };
 
 struct ChangePoint {

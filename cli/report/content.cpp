@@ -1,9 +1,9 @@
 #include "cli/report/content.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <span>
-#include <tuple>
+#include <set>
 
 #include "base/fail.h"
 #include "compare/run_selection.h"
@@ -35,36 +35,49 @@ bool has_changed(const KernelComparison& kernel) {
   return kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved;
 }
 
+/// Finds the series that a compared kernel is part of.
+class SeriesIndex {
+ public:
+  explicit SeriesIndex(const compare::History& history) {
+    for (std::size_t i = 0; i < history.series.size(); ++i) {
+      by_subject_.emplace(key_of(history.series[i].subject), i);
+      for (const compare::Point& point : history.series[i].points) {
+        if (point.action) by_action_.emplace(*point.action, i);
+      }
+    }
+  }
+
+  /// A series has the name under which it was last seen, so a launch that both have is the surer link.
+  std::optional<std::size_t> find(const KernelComparison& kernel) const {
+    for (const auto& side : {kernel.candidate, kernel.baseline}) {
+      if (side && side->action && by_action_.contains(*side->action)) return by_action_.at(*side->action);
+    }
+    const auto found = by_subject_.find(key_of(kernel.subject));
+    return found == by_subject_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  using Key = std::array<std::string_view, 4>;
+  static Key key_of(const compare::Subject& it) { return {it.signature, it.device, it.shape, it.nvtx_path}; }
+
+  std::map<ActionId, std::size_t> by_action_;
+  std::map<Key, std::size_t> by_subject_;
+};
+
 /// The comparison's kernels with their series, then the series of kernels that neither side has.
 std::vector<Kernel> list_kernels(const compare::Comparison& comparison, const compare::History& history) {
-  const auto key_of = [](const compare::Subject& it) {
-    return std::tuple(it.is_event, it.signature, it.device, it.shape, it.nvtx_path);
-  };
-  std::multimap<decltype(key_of({})), std::size_t> unclaimed;
-  for (std::size_t i = 0; i < history.series.size(); ++i) {
-    if (!history.series[i].points.empty()) unclaimed.emplace(key_of(history.series[i].subject), i);
-  }
-  // Alike subjects differ in their profiler or machine code: the right one was measured in the side's run.
-  const auto is_in = [&](const compare::Series& series, const compare::Side& side) {
-    return std::ranges::any_of(series.points, [&](const compare::Point& point) {
-      return std::ranges::count(side.runs, history.runs[point.run].id, &compare::RunInfo::id) > 0;
-    });
-  };
-
+  const SeriesIndex index(history);
   std::vector<Kernel> kernels;
-  for (const KernelComparison& compared : comparison.kernels) {
-    Kernel& kernel = kernels.emplace_back(Kernel{.compared = kernels.size()});
-    const compare::Side& side = compared.candidate ? comparison.candidate : comparison.baseline;
-    const auto [first, last] = unclaimed.equal_range(key_of(compared.subject));
-    const auto found =
-        std::find_if(first, last, [&](auto& it) { return is_in(history.series[it.second], side); });
-    if (found == last) continue;
-    kernel.series = found->second;
-    unclaimed.erase(found);
+  std::set<std::size_t> listed;
+  for (std::size_t i = 0; i < comparison.kernels.size(); ++i) {
+    std::optional<std::size_t> series = index.find(comparison.kernels[i]);
+    if (series && history.series[*series].points.empty()) series.reset();
+    if (series) listed.insert(*series);
+    kernels.push_back({.compared = i, .series = series});
   }
-  const std::size_t compared_count = kernels.size();
-  for (const auto& [key, series] : unclaimed) kernels.push_back({.series = series});
-  std::ranges::sort(std::span(kernels).subspan(compared_count), {}, &Kernel::series);
+  for (std::size_t i = 0; i < history.series.size(); ++i) {
+    if (!listed.contains(i) && !history.series[i].points.empty()) kernels.push_back({.series = i});
+  }
   return kernels;
 }
 

@@ -42,7 +42,7 @@ const drawn = () => new Promise((resolve) => setTimeout(resolve));
 
 
 def evaluate(page, script):
-    """What the script returns, once the page has drawn itself. An error or a fetch in the page fails the test."""
+    """What the script returns, once the page has drawn itself. An error or a fetch fails the test."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("chromium is not on PATH")

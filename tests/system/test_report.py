@@ -152,6 +152,12 @@ def test_steps_appear_like_kernels(cli):
     assert evaluate(page_of(cli), script) == [["load batch"], ["recorded", "regressed"], ["load batch"]]
 
 
+def test_a_kernel_keeps_its_history_under_a_later_name(cli):
+    add_runs(cli, *([Launch(f"julia_step_{4000 + run}", duration_ns=1e6)] for run in range(3)))
+    (kernel,) = data_of(page_of(cli, "--candidate", "r0001"))["kernels"]
+    assert (kernel["label"], kernel["series"]["runs"]) == ("julia_step_4001", [0, 1, 2])
+
+
 def test_a_long_history_stays_small(cli):
     add_runs(cli, *([Launch(f"k{k}", duration_ns=1e6 + 7 * run) for k in range(5)] for run in range(260)))
     page = page_of(cli)

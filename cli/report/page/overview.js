@@ -41,8 +41,8 @@ function verdictBanner() {
 }
 
 function movedMetrics(metrics) {
-  // The label already says what is counted.
-  const value = (amount, unit) => quantity(amount, /^(%|ns|hz|byte)/.test(unit) ? unit : "");
+  // Apart from traffic, the label says what is counted.
+  const value = (amount, unit) => quantity(amount, /^(%|ns|hz|byte|sector)/.test(unit) ? unit : "");
   return el("table.moved", metrics.map(({ label, metric, unit, baseline, candidate }) => el("tr",
       el("td", { title: metric }, sentence(label)),
       el("td.number.muted", value(baseline, unit)),

@@ -125,7 +125,7 @@ function rooflineSection() {
   const placed = measured.filter((kernel) => rooflinePoints([kernel], "roofline").length > 0);
   if (placed.length === 0) {
     return [heading("Roofline"), emptyNote(measured.length > 0
-        ? "No kernel has both FP32 or FP64 arithmetic and device memory traffic."
+        ? "No kernel has a place on it: that takes FP32 or FP64 arithmetic, and device memory traffic."
         : "The candidate has no roofline metrics. Nsight Compute collects them with --set full.")];
   }
   const devices = [...new Set(placed.map((kernel) => kernel.device))];
