@@ -10,9 +10,6 @@
 namespace profdb::rules::builtin {
 namespace {
 
-// Filling and draining a GPU takes a few microseconds, in which no unit is busy.
-constexpr double kBriefNs = 20'000;
-
 std::string_view way_to_relieve(Unit unit) {
   switch (unit) {
     case Unit::Dram:
@@ -93,10 +90,10 @@ Advice latency_bound(const IAction& action, const Load& busiest) {
   if (const auto shape = launch_shape(action); shape && shape->is_small()) {
     advice.next_step = "Start with its grid, which is too small for this GPU.";
     advice.is_problem = false;  // SmallGrid reports the problem
-  } else if (value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs) {
+  } else if (is_brief(action)) {
     advice.next_step =
         "It is so short that starting and ending dominate: fuse it with a neighbour, or give it more work.";
-  } else if (const double waves = value_or(action, "launch__waves_per_multiprocessor", 1); waves <= 0.5) {
+  } else if (const double waves = value_or(action, "launch__waves_per_multiprocessor", 1); waves < 1) {
     advice.next_step = fmt::format(
         "Its grid fills only {} of the room for blocks: spread the work over more threads.", percent(waves));
   }

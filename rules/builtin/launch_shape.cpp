@@ -26,6 +26,11 @@ std::optional<double> active_share(const IAction& action) {
   return std::clamp(active->value / elapsed->value, 0.0, 1.0);
 }
 
+bool is_brief(const IAction& action) {
+  constexpr double kBriefNs = 20'000;
+  return value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs;
+}
+
 int compute_capability(const IAction& action) {
   const double major = value_or(action, "device__attribute_compute_capability_major", 0);
   const double minor = value_or(action, "device__attribute_compute_capability_minor", 0);

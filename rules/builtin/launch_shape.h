@@ -25,6 +25,9 @@ std::optional<LaunchShape> launch_shape(const IAction& action);
 /// The share of the duration for which the average multiprocessor had a warp.
 std::optional<double> active_share(const IAction& action);
 
+/// Whether filling and draining the GPU, which take a few microseconds, are much of its duration.
+bool is_brief(const IAction& action);
+
 /// 86 for compute capability 8.6; 0 where the action does not say.
 int compute_capability(const IAction& action);
 

@@ -44,6 +44,9 @@ std::optional<Sectors> sectors_of(const IAction& action) {
 std::optional<Advice> suspect_spills(const IAction& action) {
   const auto registers = measure(action, "launch__registers_per_thread");
   if (!registers || registers->value != kMostRegisters) return std::nullopt;
+  // Tuned libraries do so on purpose, so guess only about a kernel that is known to be waiting.
+  const Utilization use(action);
+  if (!use.is_complete() || use.busiest_share() >= kBoundShare) return std::nullopt;
   return Advice{
       .title = "Probable register spills",
       .evidence =

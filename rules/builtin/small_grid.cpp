@@ -12,8 +12,10 @@ namespace {
 std::optional<Advice> advise(const IAction& action) {
   const auto shape = launch_shape(action);
   if (!shape || !shape->is_small()) return std::nullopt;
-  const Utilization use(action);
-  const double headroom = use.shared_headroom();
+  // A timeline has only durations, and a brief one may be all the cost of launching.
+  const auto active = active_share(action);
+  if (!active && is_brief(action)) return std::nullopt;
+  const double headroom = Utilization(action).shared_headroom();
   if (headroom <= 1 - kSaturatedShare) return std::nullopt;
 
   const double unused = shape->unused_share();
@@ -28,7 +30,7 @@ std::optional<Advice> advise(const IAction& action) {
       .metrics = {shape->blocks, shape->multiprocessors},
   };
   // Only the time for which the blocks run can be divided; the rest is the cost of any launch.
-  if (const auto active = active_share(action)) {
+  if (active) {
     const double running = std::min(1.0, *active / (1 - unused));
     advice.saving = std::min(running * unused, headroom);
   }

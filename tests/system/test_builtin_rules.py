@@ -9,7 +9,7 @@ import re
 import pytest
 from harness import Profdb
 
-from synthetic import Kernel, Metric, profile, write_report
+from synthetic import Device, Kernel, Launch, Metric, profile, write_report
 
 HEALTHY = Kernel()
 COMPUTING = {"flops": 4e10, "bytes_read": 2e7, "bytes_written": 2e7}
@@ -245,6 +245,14 @@ def test_a_range_is_not_judged_as_one_launch(tmp_path):
     rules = set(Results.of(tmp_path, launches).cli.column("SELECT rule FROM findings"))
     assert "Bottleneck" in rules
     assert not rules & {"SmallGrid", "TailWave", "LowOccupancy"}
+
+
+def test_without_counters_only_a_long_launch_on_a_small_grid_is_a_problem(tmp_path):
+    shape = {"launch__grid_size": 4, "launch__registers_per_thread": 255}
+    launches = [Launch(name, shape, ns, device=Device()) for name, ns in (("brief", 3e3), ("long", 3e6))]
+    results = Results.of(tmp_path, launches)
+    assert (results.problems("brief"), results.problems("long")) == (set(), {"SmallGrid"})
+    assert results.find("long", "SmallGrid").speedup is None
 
 
 def test_a_failed_launch_gets_no_finding(tmp_path):
