@@ -50,5 +50,6 @@ void bind_context(py::module_& module);
 void bind_database(py::module_& module);
 void bind_rules(py::module_& module);
 void bind_scan(py::module_& module);
+void bind_recording(py::module_& module);
 
 }  // namespace profdb::python

@@ -43,6 +43,7 @@ PYBIND11_MODULE(_core, module) {
   bind_database(module);
   bind_rules(module);
   bind_scan(module);
+  bind_recording(module);
 }
 
 }  // namespace profdb::python

@@ -7,24 +7,36 @@ for name, duration_ns in database.query("SELECT name, duration_ns FROM actions")
 """
 
 from . import ncu_report
+from ._core import ProfilingStatistics
 from ._core import version as __version__
 from ._rows import Row, Rows
 from .database import Database, IngestResult, Report, Run, open
 from .errors import BadInputError, Error, InvalidArgumentError, NotFoundError, OutOfRangeError, StorageError
+from .profiling import Executable, ProfilingBatchStatType, ProfilingContext, ProfilingProgramStatType, Program
+from .tracing import EventTracing, TraceCollection, TraceEvent
 
 __all__ = [
     "BadInputError",
     "Database",
     "Error",
+    "EventTracing",
+    "Executable",
     "IngestResult",
     "InvalidArgumentError",
     "NotFoundError",
     "OutOfRangeError",
+    "ProfilingBatchStatType",
+    "ProfilingContext",
+    "ProfilingProgramStatType",
+    "ProfilingStatistics",
+    "Program",
     "Report",
     "Row",
     "Rows",
     "Run",
     "StorageError",
+    "TraceCollection",
+    "TraceEvent",
     "__version__",
     "ncu_report",
     "open",

@@ -141,10 +141,14 @@ class Database:
         return reader
 
 
+def default_path() -> str:
+    return os.environ.get("PROFDB_DB") or "profdb.sqlite"
+
+
 def open(path: AnyPath | None = None) -> Database:
     """Opens a database: by default $PROFDB_DB, else profdb.sqlite.
 
     Only `ingest` creates a missing one. Reading it before that raises NotFoundError, so a mistyped path never
     looks like an empty history.
     """
-    return Database((os.environ.get("PROFDB_DB") or "profdb.sqlite") if path is None else path)
+    return Database(default_path() if path is None else path)

@@ -1,0 +1,93 @@
+#include "cli/foreground_program.h"
+
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <optional>
+
+namespace profdb::cli {
+namespace {
+
+using Outcome = ProcessResult::Outcome;
+
+sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+/// Returns an errno.
+int spawn(std::vector<std::string>& command, const sigset_t& mask, pid_t& child) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &mask);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const int error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  return error;
+}
+
+/// Returns the wait status of `child`. `signals` must be blocked.
+int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
+  std::optional<int> child_status;
+  while (true) {
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+      if (ended == child) child_status = status;
+    }
+    if (child_status && (!wait_all || ended < 0)) return *child_status;
+
+    siginfo_t signal{};
+    if (sigwaitinfo(&signals, &signal) < 0 || signal.si_signo == SIGCHLD) continue;
+    if (child_status) return *child_status;
+    // The terminal has already sent Ctrl-C to the program too.
+    const bool from_keyboard = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
+    if (!from_keyboard) kill(child, signal.si_signo);
+  }
+}
+
+/// Those that are pending were meant for the program.
+void accept_keyboard_signals() {
+  const sigset_t keyboard = signal_set({SIGINT, SIGQUIT});
+  const timespec no_wait{};
+  while (sigtimedwait(&keyboard, nullptr, &no_wait) > 0) continue;
+  sigprocmask(SIG_UNBLOCK, &keyboard, nullptr);
+}
+
+}  // namespace
+
+ProcessResult run_in_foreground(std::vector<std::string> command,
+                                const std::map<std::string, std::string>& variables, bool wait_all) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  if (wait_all) prctl(PR_SET_CHILD_SUBREAPER, 1);
+  std::signal(SIGCHLD, SIG_DFL);  // If our caller ignores it, exit statuses are thrown away.
+
+  const sigset_t signals = signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
+  sigset_t original;
+  sigprocmask(SIG_BLOCK, &signals, &original);
+  pid_t child = 0;
+  if (const int error = spawn(command, original, child); error != 0) return {Outcome::NotStarted, error};
+
+  const int status = wait_for(child, signals, wait_all);
+  accept_keyboard_signals();
+  if (WIFSIGNALED(status)) return {Outcome::Signalled, WTERMSIG(status)};
+  return {Outcome::Exited, WEXITSTATUS(status)};
+}
+
+int shell_status(const ProcessResult& result) {
+  if (result.outcome == Outcome::NotStarted) return result.code == ENOENT ? 127 : 126;
+  return result.outcome == Outcome::Signalled ? 128 + result.code : result.code;
+}
+
+}  // namespace profdb::cli

@@ -1,0 +1,26 @@
+#include "ingest/live/recording_info.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/time.h"
+
+namespace profdb::ingest {
+
+db::ReportInfo recording_info(std::string path) {
+  return {.digest = random_digest(),
+          .path = std::move(path),
+          .format = "recording",
+          .unix_time = current_time(),
+          .host = this_process().host};
+}
+
+db::Process this_process() {
+  utsname system{};
+  uname(&system);
+  return {getpid(), system.nodename, program_invocation_short_name};
+}
+
+}  // namespace profdb::ingest
