@@ -10,8 +10,7 @@ void RuleOptions::add_to(Usage& usage) {
       usage.arguments.end(),
       {{"--rules", &sources_,
         "In place of the built-in rules: a folder of .py and .sql rules, one such file, 'ncu' for those of "
-        "the "
-        "installed Nsight Compute, or 'builtin'; may be repeated",
+        "the installed Nsight Compute, or 'builtin'; may be repeated",
         "DIR"},
        {"--rule", &identifiers_, "Only this rule and those that it builds on; may be repeated", "ID"},
        {"--timeout", &seconds_,
@@ -25,8 +24,8 @@ std::chrono::duration<double> RuleOptions::time_limit() const {
   fail(ErrorKind::InvalidArgument, "--timeout must be more than 0 seconds, and at most {:.0f}", kMostSeconds);
 }
 
-rules::RuleSet RuleOptions::load() const {
-  rules::RuleSet set = rules::load_rules(sources_, time_limit());
+rules::RuleSet RuleOptions::load(db::Connection* memory) const {
+  rules::RuleSet set = rules::load_rules(sources_, time_limit(), memory);
   if (!identifiers_.empty()) set.keep_only(identifiers_);
   return set;
 }

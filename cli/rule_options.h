@@ -17,8 +17,8 @@ class RuleOptions {
 
   bool names_sources() const { return !sources_.empty(); }
   std::chrono::duration<double> time_limit() const;
-  /// Runs the top level of every Python rule file, in a worker.
-  rules::RuleSet load() const;
+  /// Runs, in a worker, the top level of each Python rule file that `memory` does not know.
+  rules::RuleSet load(db::Connection* memory = nullptr) const;
 
  private:
   std::vector<std::string> sources_;

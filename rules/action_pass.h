@@ -7,7 +7,7 @@
 #include "db/objects/object_store.h"
 #include "db/rule_result.h"
 #include "rules/plan.h"
-#include "rules/python/python_rules.h"
+#include "rules/python/applier.h"
 
 namespace profdb::rules {
 

@@ -55,11 +55,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleResult, status, reason, findings, markers
 
 namespace rules {
 
-// Databases keep the first two, so their field names are part of the file format.
+// Databases keep all of these but Request, so their field names are part of the file format.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddedMetric, value, instances, correlation_ids)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Handover, dicts, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, file, rule, action, fresh_action, fresh_modules, handovers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, info, required_rules, helpers, is_partial, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, info, required_rules, helpers, helpers_digest, is_partial,
+                                   error)
 
 template <class T>
 std::string encode(const T& value) {

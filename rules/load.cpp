@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "rules/builtin/builtin.h"
 #include "rules/installations.h"
-#include "rules/python/python_rules.h"
+#include "rules/python/discovery.h"
 #include "rules/sql_rule.h"
 
 namespace profdb {
@@ -65,13 +65,13 @@ std::vector<fs::path> files_of(const fs::path& source) {
   return files;
 }
 
-std::vector<LoadedRule> load_files(const fs::path& source, Seconds time_limit) {
+std::vector<LoadedRule> load_files(const fs::path& source, Seconds time_limit, db::Connection* memory) {
   std::vector<fs::path> python_files;
   std::vector<fs::path> sql_files;
   for (const fs::path& file : files_of(source)) {
     (to_lower(file.extension().string()) == ".py" ? python_files : sql_files).push_back(file);
   }
-  std::vector<LoadedRule> rules = load_python_rules(python_files, time_limit);
+  std::vector<LoadedRule> rules = load_python_rules(python_files, time_limit, memory);
   for (const fs::path& file : sql_files) {
     rules.push_back(load_sql_rule(file.stem().string(), read_file(file)));
     rules.back().file = file;
@@ -85,15 +85,15 @@ std::vector<LoadedRule> load_files(const fs::path& source, Seconds time_limit) {
   return rules;
 }
 
-std::vector<LoadedRule> load_source(const std::string& source, Seconds time_limit) {
-  if (fs::exists(source)) return load_files(source, time_limit);
+std::vector<LoadedRule> load_source(const std::string& source, Seconds time_limit, db::Connection* memory) {
+  if (fs::exists(source)) return load_files(source, time_limit, memory);
   if (source == "builtin") return load_builtin_rules();
   if (source != "ncu") fail(ErrorKind::NotFound, "{}: no such folder of rules", source);
   const std::vector<fs::path> found = find_sections_folders();
   if (found.empty()) {
     fail(ErrorKind::NotFound, "found no Nsight Compute installation; set PROFDB_NCU to its folder");
   }
-  return load_files(found.front(), time_limit);
+  return load_files(found.front(), time_limit, memory);
 }
 
 }  // namespace
@@ -107,12 +107,12 @@ LoadedRule load_native_rule(std::shared_ptr<const Rule> rule) {
   return loaded;
 }
 
-RuleSet load_rules(std::span<const std::string> sources, Seconds time_limit) {
+RuleSet load_rules(std::span<const std::string> sources, Seconds time_limit, db::Connection* memory) {
   if (sources.empty()) return RuleSet(load_builtin_rules());
   std::vector<LoadedRule> rules;
   for (const std::string& source : sources) {
     try {
-      for (LoadedRule& rule : load_source(source, time_limit)) rules.push_back(std::move(rule));
+      for (LoadedRule& rule : load_source(source, time_limit, memory)) rules.push_back(std::move(rule));
     } catch (const fs::filesystem_error& error) {
       fail(ErrorKind::BadInput, "{}: {}", source, error.code().message());
     }

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "db/connection.h"
 #include "rules/rule_set.h"
 
 namespace profdb::rules {
@@ -13,6 +14,8 @@ LoadedRule load_native_rule(std::shared_ptr<const Rule> rule);
 
 /// The rules of these sources: each is a folder, a .py or .sql file, or, unless a file has that name,
 /// "builtin" or "ncu" for the newest Nsight Compute installation. No source at all means "builtin".
-RuleSet load_rules(std::span<const std::string> sources, std::chrono::duration<double> time_limit);
+/// `memory` is as for load_python_rules().
+RuleSet load_rules(std::span<const std::string> sources, std::chrono::duration<double> time_limit,
+                   db::Connection* memory);
 
 }  // namespace profdb::rules

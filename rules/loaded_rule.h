@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -17,7 +16,11 @@ namespace profdb::rules {
 class SqlRule;
 
 /// Its code is its file, which only a worker runs.
-struct PythonRule {};
+struct PythonRule {
+  // For remember_descriptions(); empty if the database knew the file.
+  Digest file_key;
+  std::string new_description;
+};
 
 /// A file that should be a rule, but cannot be loaded. It fails for every action.
 struct BrokenRule {

@@ -11,6 +11,7 @@
 
 #include "rules/action_pass.h"
 #include "rules/load.h"
+#include "rules/python/discovery.h"
 #include "rules/stored_results.h"
 
 namespace profdb::rules {
@@ -67,6 +68,7 @@ class Runner {
   std::vector<RuleTally> finish(db::Connection& db) {
     if (error_) std::rethrow_exception(error_);
     if (replaced_any_) erase_unused_rules(db);
+    remember_descriptions(db, plan_.set->rules());
     return tallies_;
   }
 

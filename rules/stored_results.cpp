@@ -29,7 +29,10 @@ void erase_result(db::Connection& db, std::int64_t result_id) {
 }
 
 void erase_unused_rules(db::Connection& db) {
+  db::Transaction transaction(db);
   db.execute("DELETE FROM _rules WHERE rule_id NOT IN (SELECT rule_id FROM _rule_results)");
+  db.execute("DELETE FROM _rule_descriptions WHERE rule_id NOT IN (SELECT rule_id FROM _rules)");
+  transaction.commit();
 }
 
 }  // namespace profdb::rules

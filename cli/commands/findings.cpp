@@ -16,7 +16,7 @@ namespace {
 using rules::Problem;
 using rules::ProblemStatus;
 
-constexpr std::size_t kFewFindings = 8;
+constexpr std::size_t kFewFindings = 5;
 
 void require_known_rules(db::Connection& db, const std::vector<std::string>& rules) {
   const auto known = db.list<std::string>("SELECT DISTINCT identifier FROM _rules");
@@ -81,7 +81,7 @@ class FindingsCommand final : public Command {
           false,
           {"optimization", "warning", "error", "new"}},
          {"--limit", &limit_,
-          "Print at most this many; by default 8 for people, and all in CSV, JSON and SARIF", "N"},
+          "Print at most this many; by default 5 for people, and all in CSV, JSON and SARIF", "N"},
          {"--all", &all_, "Print them all"},
          {"-v,--verbose", &verbose_, "Print whole messages, with their links, evidence and source lines"},
          {"--source-root", &source_root_,

@@ -58,7 +58,8 @@ class RulesRunCommand final : public Command {
   int run() override {
     const auto db = std::make_shared<db::Connection>(database_.path(), db::OpenMode::Write);
     const rules::RunSettings settings = make_settings(*db);
-    const rules::RunSummary summary = apply(*std::make_shared<db::ObjectStore>(db), rules_.load(), settings);
+    const rules::RuleSet set = rules_.load(force_ ? nullptr : db.get());
+    const rules::RunSummary summary = apply(*std::make_shared<db::ObjectStore>(db), set, settings);
     print_tallies(summary.tallies);
     if (summary.selected > 0 || !nvtx_.explain_if_empty(*db, settings.run)) summarize(summary);
     return kDone;

@@ -14,8 +14,8 @@ namespace {
 
 using rules::ProblemStatus;
 
-constexpr std::size_t kIndent = 11;
-constexpr std::size_t kTextWidth = 89;
+constexpr std::size_t kIndent = 12;
+constexpr std::size_t kTextWidth = 88;
 constexpr std::size_t kMostLinesOfMessage = 4;
 constexpr std::size_t kMostPlaces = 3;
 constexpr std::size_t kLongestKernelName = 48;
@@ -34,7 +34,8 @@ std::vector<std::string> wrap(std::string_view text) {
 
 void print_heading(const FindingView& view) {
   const auto at_stake = view.problem.sighting.at_stake_ns;
-  const std::string amount = at_stake ? readable(*at_stake, "ns") : "-";
+  const std::string amount =
+      at_stake ? (view.speedup_type == "global" ? "" : "≤") + readable(*at_stake, "ns") : "-";
   const std::size_t padding = kIndent - 2 - std::min(kIndent - 2, display_width(amount));
   const ProblemStatus status = view.problem.status;
   const Style style = status == ProblemStatus::New     ? Style::Red
@@ -67,7 +68,7 @@ std::string dates_of(const rules::Problem& problem) {
 void print_footer(const FindingView& view, bool verbose) {
   const rules::Sighting& seen = view.problem.sighting;
   std::vector<std::string> parts = {
-      fmt::format("{} of {}", view.type, view.problem.key.rule),
+      view.type, view.problem.key.rule,
       fmt::format("{}, {}", count_of(seen.launches, "launch", "launches"), readable(seen.kernel_ns, "ns")),
       dates_of(view.problem)};
   for (std::size_t i = 0; !verbose && i < std::min(view.lines.size(), kMostPlaces); ++i) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/rule.h"
+#include "profdb/rule.h"
 
 namespace profdb::rules {
 

@@ -36,6 +36,7 @@ struct Description {
   RuleInfo info;
   std::vector<std::string> required_rules;
   std::vector<std::string> helpers;  ///< The other files that its behaviour depends on.
+  std::string helpers_digest;        ///< Of their content. The worker leaves it empty.
   bool is_partial = false;           ///< It lacks a function that every rule has, so it may be a helper.
   std::string error;                 ///< Why it cannot be applied.
 };

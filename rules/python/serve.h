@@ -1,6 +1,7 @@
 #pragma once
 
-// The worker's side of Python rules, which the Python package runs. profdb's side is python_rules.h.
+// The worker's side of Python rules, which the Python package runs. profdb's side is discovery.h and
+// applier.h.
 
 #include <filesystem>
 #include <functional>

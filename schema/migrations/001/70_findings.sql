@@ -6,8 +6,17 @@ CREATE TABLE _rules (
   title      TEXT NOT NULL,
   section    TEXT NOT NULL,
   origin     TEXT NOT NULL,
-  version    BLOB NOT NULL,  -- digest of the rule's content; empty for a result stored in a report
+  version    BLOB NOT NULL,  -- see rules::ResultKeys; empty for a result stored in a report
   UNIQUE (identifier, title, section, origin, version)
+);
+
+-- What a Python rule file said about itself (rules::Description), so that a run with nothing to do need not
+-- start Python.
+CREATE TABLE _rule_descriptions (
+  rule_id     INTEGER NOT NULL REFERENCES _rules ON DELETE CASCADE,
+  file_key    BLOB NOT NULL,  -- digest of the file's path and content
+  description BLOB NOT NULL,
+  PRIMARY KEY (rule_id, file_key)
 );
 
 -- One application of one rule to one action, even if it had nothing to say.

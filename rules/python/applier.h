@@ -1,23 +1,16 @@
 #pragma once
 
-// profdb's side of Python rules. The worker's side is serve.h.
-
 #include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "db/rule_result.h"
 #include "rules/loaded_rule.h"
 #include "rules/python/worker_process.h"
 
 namespace profdb::rules {
-
-/// The rules among these files, without their helpers. Starts Python only if a file looks like a rule. One
-/// that cannot be loaded is a BrokenRule.
-std::vector<LoadedRule> load_python_rules(std::span<const std::filesystem::path> files, Seconds time_limit);
 
 /// Applies Python rules in one worker, an action after the other.
 class PythonApplier {

@@ -1,0 +1,90 @@
+#include "profdb/run_rules.h"
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <stdexcept>
+
+#include "db/objects/object_store.h"
+#include "db/report_writer.h"
+#include "db/runs.h"
+
+namespace profdb {
+namespace {
+
+class TestRule final : public Rule {
+ public:
+  using Body = std::function<void(IAction&, IFrontend&)>;
+
+  TestRule(RuleInfo info, Body body, std::string required_rule = {})
+      : info_(std::move(info)), body_(std::move(body)), required_rule_(std::move(required_rule)) {}
+
+  RuleInfo info() const override { return info_; }
+  void evaluate(IEvaluator& evaluator) const override {
+    if (!required_rule_.empty()) evaluator.require_rule(required_rule_);
+  }
+  void apply(IContext& context) const override {
+    body_(*context.range_by_idx(0)->action_by_idx(0), *context.frontend());
+  }
+
+ private:
+  RuleInfo info_;
+  Body body_;
+  std::string required_rule_;
+};
+
+class RunRules : public testing::Test {
+ protected:
+  RunRules() {
+    db::Connection& db = database.store().db();
+    db::Transaction transaction(db);
+    db::ReportWriter writer(db, db::create_report(db, db::open_run(db, {}, "run", 0), {}));
+    writer.add(db::Action{.name = "kernel"});
+    writer.finish();
+    transaction.commit();
+  }
+
+  std::string text(std::string_view sql) const {
+    return std::get<std::string>(database.query(sql).rows.at(0).at(0));
+  }
+
+  Database database = Database::temporary();
+};
+
+TEST_F(RunRules, ANewVersionOfAChildGetsWhatItsParentLeft) {
+  const auto parent =
+      std::make_shared<TestRule>(RuleInfo{"Parent"}, [](IAction& action, IFrontend& frontend) {
+        action.add_string_metric("word", ValueKind::STRING, "not UTF-8: \xff");
+        frontend.send_dict_to_children({{"x", 7}});
+      });
+  const auto child = [](const std::string& version) {
+    const RuleInfo info{
+        .identifier = "Child", .required_metrics = {"word"}, .parents = {"Parent"}, .version = version};
+    return std::make_shared<TestRule>(info, [version](IAction& action, IFrontend& frontend) {
+      EXPECT_EQ(frontend.receive_dict_from_parent("Parent"), (RuleDict{{"x", 7}}));
+      frontend.message(*action.metric_by_name("word")->as_string() + version);
+    });
+  };
+  run_rules(database, {child("1"), parent});
+  EXPECT_EQ(run_rules(database, {child("1"), parent}).at(1).done, 0U);
+
+  const auto tallies = run_rules(database, {child("2"), parent});
+  EXPECT_EQ(tallies.at(0).done, 0U);
+  EXPECT_EQ(tallies.at(1).findings, 1U);
+  EXPECT_EQ(text("SELECT group_concat(message) FROM findings"),
+            "not UTF-8: \xff"
+            "2");
+}
+
+TEST_F(RunRules, AnExceptionFailsOneRuleAndSkipsThoseThatRequireIt) {
+  const auto say = [](IAction& /*action*/, IFrontend& frontend) { frontend.message("fine"); };
+  const auto raise = [](IAction& /*action*/, IFrontend& /*frontend*/) { throw std::runtime_error("oh no"); };
+  run_rules(database, {std::make_shared<TestRule>(RuleInfo{"Throws"}, raise),
+                       std::make_shared<TestRule>(RuleInfo{"Needs"}, say, "Throws"),
+                       std::make_shared<TestRule>(RuleInfo{"Other"}, say)});
+  EXPECT_EQ(text("SELECT group_concat(rule || ': ' || coalesce(reason, status), '; ') FROM rule_results"),
+            "Throws: oh no; Needs: required rule failed: Throws; Other: done");
+}
+
+}  // namespace
+}  // namespace profdb
