@@ -18,7 +18,9 @@ def synthetic_history(folder: Path) -> Path:
     demo = demo_report(12)
     step = [replace(one, metrics=(), shared_metrics=EncodedMetrics(one.metrics)) for one in demo.launches]
     for run in range(SYNTHETIC_RUNS):
-        replace(demo, launches=step * STEPS_IN_A_RUN, time=86_400 * (run + 1)).write(folder / f"{run}.ncu-rep")
+        replace(demo, launches=step * STEPS_IN_A_RUN, time=86_400 * (run + 1)).write(
+            folder / f"{run}.ncu-rep"
+        )
     return ingest(folder, folder / "synthetic.sqlite")
 
 
