@@ -24,7 +24,8 @@ FILES_FOR_NCU_REPORT = 50
 READ_WITH_NCU_REPORT = f"""
 import sys, time, ncu_report
 start = time.perf_counter()
-values = [action["{METRIC}"].value() for path in sys.argv[1:] for r in ncu_report.load_report(path) for action in r]
+for path in sys.argv[1:]:
+    values = [action["{METRIC}"].value() for r in ncu_report.load_report(path) for action in r]
 print(time.perf_counter() - start)
 """
 

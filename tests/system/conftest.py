@@ -35,7 +35,7 @@ def corpus_cli(corpus, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The command line over the synthetic runs build-01 to build-12, with their files in reports/. Only read it."""
+    """The command line over the synthetic runs build-01 to build-12, from reports/. Only read it."""
     shared = Profdb(tmp_path_factory.mktemp("demo"))
     write_demo(shared.folder / "reports")
     shared("ingest", "reports")

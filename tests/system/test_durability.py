@@ -27,8 +27,8 @@ def whole_reports(cli):
     cli("check")
     rows = cli.json(
         "query",
-        "SELECT (SELECT count(*) FROM actions a JOIN metrics USING (action_id) WHERE a.run_id = r.run_id) AS n "
-        "FROM runs r",
+        "SELECT (SELECT count(*) FROM actions a JOIN metrics USING (action_id) "
+        "WHERE a.run_id = r.run_id) AS n FROM runs r",
     )
     assert [row["n"] for row in rows] == [LAUNCHES * 200] * len(rows)
     return len(rows)

@@ -37,8 +37,8 @@ def test_a_launch_keeps_its_names_shape_and_place(cli):
     )
     ingest(cli, [Launch("first"), launch])
     assert cli.sql(
-        "SELECT idx, name, demangled_name, mangled_name, duration_ns, device, grid_x, grid_y, grid_z, block_y, "
-        "stream_id, context_id, pid FROM actions WHERE name = 'k'"
+        "SELECT idx, name, demangled_name, mangled_name, duration_ns, device, grid_x, grid_y, grid_z, "
+        "block_y, stream_id, context_id, pid FROM actions WHERE name = 'k'"
     ) == [(1, "k", "k(float *)", "_Z1kPf", 1500, "Synthetic GPU", 4, 3, 2, 2, 9, 2, 4242)]
 
 
@@ -52,8 +52,8 @@ def test_all_four_kinds_of_result(cli):
     rule = RuleResult("R", [RuleMessage("said")])
     ingest(cli, [Launch(kind, kind=kind, duration_ns=5, nvtx="a", rule_results=[rule]) for kind in kinds])
     assert cli.sql(
-        "SELECT workload, a.name, duration_ns, n.name, message FROM actions a JOIN findings f USING (action_id) "
-        "JOIN (SELECT action_id, name FROM nvtx_ranges) n USING (action_id) ORDER BY idx"
+        "SELECT workload, a.name, duration_ns, n.name, message FROM actions a "
+        "JOIN findings USING (action_id) JOIN nvtx_ranges n USING (action_id) ORDER BY idx"
     ) == [(kind, kind, 5, "a", "said") for kind in kinds]
 
 

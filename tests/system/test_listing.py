@@ -16,7 +16,7 @@ def test_runs_are_listed_oldest_first_and_can_be_narrowed(cli):
 
 
 def test_kernels(demo):
-    assert [(k["name"], k["runs"]) for k in demo.json("kernels")][0] == ("gemm", 12)
+    assert [(k["name"], k["runs"]) for k in demo.json("kernels")[:1]] == [("gemm", 12)]
     assert [(k["name"], k["launches"]) for k in demo.json("kernels", "NORM", "--run", "latest")] == [
         ("layer_norm", 1)
     ]
