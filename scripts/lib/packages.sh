@@ -25,3 +25,16 @@ ensure_packages() {
   "${as_root[@]}" apt-get -qq update >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >&2
 }
+
+# What only the checks need, and Debian lacks, comes from conda-forge and is kept here.
+export PROFDB_TOOL_CACHE=${PROFDB_TOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/profdb}
+
+# from_conda_forge FOLDER PACKAGE...: installs them there, unless that has been done.
+from_conda_forge() {
+  [[ -e $1/.complete ]] && return
+  command -v micromamba >/dev/null || { echo "Installing ${*:2} needs micromamba on PATH." >&2 && exit 2; }
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}" >&2
+  touch "$1/.complete"
+}
+
+ensure_nsight_compute() { from_conda_forge "$PROFDB_TOOL_CACHE/ncu-$1" --no-deps "nsight-compute=$1"; }

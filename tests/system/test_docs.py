@@ -1,0 +1,69 @@
+"""The manual's examples run, its links lead somewhere, and its generated pages are whole and current."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import PROGRAM, ROOT, Profdb
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, demo, tmp_path):
+    cli = Profdb(shutil.copytree(demo.folder, tmp_path / "demo"))
+    environment = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", "PROFDB_DB": ""}
+    for block in blocks(page, "sh"):
+        for command in re.findall(r"^profdb .*", block.replace("\\\n", ""), re.MULTILINE):
+            done = subprocess.run(
+                ["bash", "-c", command], cwd=cli.folder, env=environment, capture_output=True
+            )
+            assert done.returncode in (0, 1), f"{command}\n{done.stderr.decode()}"
+    for block in blocks(page, "sql"):
+        cli("query", input=block)
+    for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+def test_generated_pages_are_current():
+    subprocess.run([sys.executable, ROOT / "scripts/generate-docs", "--check"], check=True)
+
+
+def test_every_command_has_an_example():
+    pages = blocks(ROOT / "docs/commands.md", "text")
+    assert len(pages) == len(list((ROOT / "cli/commands").glob("*.cpp")))
+    for text in pages:
+        assert re.search(r"Examples?:\n  .*profdb ", text), text
+
+
+def public_views(cli):
+    return cli.column("SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB '_*'")
+
+
+def test_every_column_of_every_view_is_documented(demo):
+    sections = dict(
+        re.findall(r"^## (\w+)\n(.*?)(?=^## )", (ROOT / "docs/schema.md").read_text(), re.M | re.S)
+    )
+    for view in public_views(demo):
+        documented = re.findall(r"^\| `(\w+)`", sections[view], re.MULTILINE)
+        assert documented == demo.column("SELECT name FROM pragma_table_info(?)", view), view
+
+
+def test_the_views_work_in_the_sqlite3_shell(demo):
+    script = "".join(f"SELECT * FROM {view} LIMIT 1;" for view in public_views(demo))
+    assert "build-01" in subprocess.check_output(["sqlite3", "-safe", "-bail", demo.db, script], text=True)
+
+
+def test_the_views_work_in_datasette(demo):
+    if not shutil.which("datasette"):
+        pytest.skip("datasette is not on PATH")
+    page = "/profdb.json?_shape=arrayfirst&sql=SELECT+count(*)+FROM+metric_instances+WHERE+action_id=1"
+    count = demo.one("SELECT count(*) FROM metric_instances WHERE action_id = 1")
+    assert subprocess.check_output(["datasette", demo.db, "--get", page], text=True).strip() == f"[{count}]"
