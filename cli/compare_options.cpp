@@ -88,7 +88,7 @@ void CompareOptions::apply_gate_options(compare::Settings& settings) const {
     for (compare::Gate& gate : settings.gates) gate.floors.relative.reset();
   }
   for (const std::string& verdict : fail_on_)
-    settings.fail_on.insert(compare::parse_verdict(verdict).value());
+    settings.fail_on.insert(compare::parse_failing_verdict(verdict).value());
   for (const std::string_view kind : compare::kObstacleNames) {
     if (force_ || std::ranges::count(allowed_, kind) > 0)
       settings.allowed.insert(*compare::parse_obstacle(kind));

@@ -74,8 +74,7 @@ class Comparer {
     Judge judge(db_, settings_, reader_.metrics(), matching.pairs.size() * settings_.gates.size());
     add_pairs(matching.pairs, judge);
     for (const Ambiguity& ambiguity : matching.ambiguities) add_ambiguity(ambiguity, judge);
-    for (const std::size_t i : matching.only_left) add_loner(baseline_.tracks[i], Verdict::Removed, judge);
-    for (const std::size_t i : matching.only_right) add_loner(candidate_.tracks[i], Verdict::Added, judge);
+    add_loners(matching, judge);
 
     check_circumstances(matching, judge);
     conclude();
@@ -90,6 +89,7 @@ class Comparer {
   }
 
   void meet(const Obstacle& obstacle) {
+    has_empty_side_ |= obstacle.kind == ObstacleKind::Empty;
     if (settings_.allowed.contains(obstacle.kind)) {
       result_.notes.push_back("compared in spite of this: " + obstacle.reason);
     } else {
@@ -159,8 +159,26 @@ class Comparer {
         readable(total_time(members, &KernelComparison::candidate), "ns"));
     for (std::size_t i = 0; i < members.size(); ++i) {
       members[i].match = "ambiguous";
+      members[i].is_remarkable = true;
       members[i].reasons.insert(members[i].reasons.begin(), reason);
       add(std::move(members[i]), *tracks[i]);
+    }
+  }
+
+  void add_loners(const Matching& matching, const Judge& judge) {
+    std::map<std::string_view, const KernelName*> removed;
+    for (const std::size_t i : matching.only_left) {
+      add_loner(baseline_.tracks[i], Verdict::Removed, judge);
+      removed[identities_.back()->name->function] = identities_.back()->name;
+    }
+    for (const std::size_t i : matching.only_right) {
+      add_loner(candidate_.tracks[i], Verdict::Added, judge);
+      const KernelName& name = *identities_.back()->name;
+      const auto namesake = removed.find(name.function);
+      if (namesake == removed.end() || namesake->second->stable == name.stable) continue;
+      result_.kernels.back().is_remarkable = true;
+      result_.kernels.back().reasons.push_back(fmt::format(
+          "another {0} was removed; if this one replaces it, --alias {0}={0} compares them", name.function));
     }
   }
 
@@ -182,8 +200,7 @@ class Comparer {
   }
 
   void check_circumstances(const Matching& matching, const Judge& judge) {
-    const bool has_both = !baseline_.tracks.empty() && !candidate_.tracks.empty();
-    if (has_both && result_.obstacles.empty() && !compared_anything()) {
+    if (!has_empty_side_ && result_.obstacles.empty() && !compared_anything()) {
       const std::string_view detail = !matching.ambiguities.empty() ? " that can be paired without a guess"
                                       : !matching.pairs.empty()     ? " that both have measured"
                                                                     : "";
@@ -200,7 +217,7 @@ class Comparer {
     for (const Side* side : {&result_.baseline, &result_.candidate}) {
       for (std::string& note : partial_reports(db_, *side)) result_.notes.push_back(std::move(note));
     }
-    if (has_both &&
+    if (!has_empty_side_ &&
         std::ranges::equal(result_.baseline.runs, result_.candidate.runs, {}, &RunInfo::id, &RunInfo::id)) {
       result_.notes.emplace_back("both sides are the same runs");
     }
@@ -212,6 +229,7 @@ class Comparer {
       kernel.verdict = Verdict::Inconclusive;
       for (MetricResult& metric : kernel.metrics) metric.verdict = Verdict::Inconclusive;
       kernel.reasons.insert(kernel.reasons.begin(), "the two sides cannot be compared");
+      kernel.is_remarkable = false;
       return;
     }
     excuse(kernel, name, result_.candidate, settings_);
@@ -253,6 +271,7 @@ class Comparer {
   Comparison result_;
   MeasuredSide baseline_;
   MeasuredSide candidate_;
+  bool has_empty_side_ = false;
   std::vector<const Identity*> identities_;  ///< Of result_.kernels, until they are sorted.
 };
 

@@ -67,7 +67,7 @@ struct HotterLine {
   std::string source;  ///< Empty unless the report holds the file.
   double baseline_samples = 0;
   double candidate_samples = 0;
-  std::string text;  ///< "gemm.cu:42: 120 → 900 samples"
+  std::string text;  ///< "gemm.cu:42: 120 → 900 samples (+1.2 ms)"
 };
 
 /// What moved with a regression, most telling first.
@@ -81,7 +81,8 @@ struct KernelComparison {
   Subject subject;  ///< As on the candidate's side, if it is there.
   Verdict verdict = Verdict::Inconclusive;
   bool fails_gate = false;
-  std::string excuse;  ///< "muted" or "accepted", where the verdict does not count.
+  bool is_remarkable = false;  ///< Its reasons say more than its verdict and its numbers do.
+  std::string excuse;          ///< "muted" or "accepted", where the verdict does not count.
   std::string match;  ///< How the two sides were paired: "same name and launch shape", "ambiguous"; or empty.
   std::optional<bool> code_changed;
   std::optional<Presence> baseline;

@@ -1,7 +1,14 @@
 #include "compare/explanation.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/units.h"
 #include "compare/moved_metrics.h"
 #include "db/finding_text.h"
+#include "db/hot_lines.h"
 
 namespace profdb::compare {
 namespace {
@@ -34,10 +41,73 @@ std::vector<NewFinding> new_findings(db::Connection& db, ActionId baseline, Acti
   return findings;
 }
 
+/// A launch's sampled lines. The profiler samples a longer launch less often, so counts are compared as the
+/// time that they stand for.
+struct Profile {
+  Profile(db::Connection& db, ActionId action)
+      : lines(db::hot_lines(db, action)),
+        duration_ns(
+            db.find<double>("SELECT duration_ns FROM _actions WHERE action_id = ?", action).value_or(0)) {
+    std::erase_if(lines, [](const db::HotLine& line) { return !line.samples; });
+  }
+
+  bool has_text() const {
+    return std::ranges::any_of(lines, [](const db::HotLine& line) { return line.text.has_value(); });
+  }
+
+  std::vector<db::HotLine> lines;
+  double duration_ns;
+};
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::vector<HotterLine> hotter_lines(const Profile& before, const Profile& after) {
+  constexpr std::size_t kMostLines = 3;
+  if (before.lines.empty()) return {};
+
+  // Builds happen in other folders, and an edit moves the lines below it.
+  const bool by_text = before.has_text() && after.has_text();
+  const auto key_of = [&](const db::HotLine& line) {
+    return std::pair(file_name(line.file), by_text && line.text ? *line.text : std::to_string(line.line));
+  };
+  struct Gain {
+    HotterLine line;
+    double ns = 0;
+  };
+  std::map<std::pair<std::string_view, std::string>, Gain> gains;
+  for (const db::HotLine& line : after.lines) {
+    Gain& gain =
+        gains.try_emplace(key_of(line), Gain{{line.file, line.line, line.text.value_or("")}}).first->second;
+    gain.line.candidate_samples += static_cast<double>(*line.samples);
+    gain.ns += line.percent / 100 * after.duration_ns;
+  }
+  for (const db::HotLine& line : before.lines) {
+    Gain& gain = gains[key_of(line)];
+    gain.line.baseline_samples += static_cast<double>(*line.samples);
+    gain.ns -= line.percent / 100 * before.duration_ns;
+  }
+
+  const double least = std::max(0.05 * (after.duration_ns - before.duration_ns), 0.01 * after.duration_ns);
+  std::multimap<double, HotterLine, std::greater<>> largest_first;
+  for (auto& [key, gain] : gains) {
+    if (gain.ns > least) largest_first.emplace(gain.ns, std::move(gain.line));
+  }
+  std::vector<HotterLine> lines;
+  for (auto& [ns, line] : largest_first) {
+    if (lines.size() == kMostLines) break;
+    line.text =
+        fmt::format("{}:{}: {} → {} samples (+{})", file_name(line.file), line.line,
+                    readable(line.baseline_samples), readable(line.candidate_samples), readable(ns, "ns"));
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Explanation explain(db::Connection& db, ActionId baseline, ActionId candidate) {
-  return {moved_metrics(db, baseline, candidate), new_findings(db, baseline, candidate)};
+  return {moved_metrics(db, baseline, candidate), new_findings(db, baseline, candidate),
+          hotter_lines({db, baseline}, {db, candidate})};
 }
 
 }  // namespace profdb::compare

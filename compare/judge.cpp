@@ -179,6 +179,9 @@ KernelComparison Judge::compare(const Evidence& evidence) {
     kernel.reasons.insert(kernel.reasons.end(), ruling.reasons.begin(), ruling.reasons.end());
     kernel.metrics.push_back(std::move(ruling.result));
   }
+  kernel.is_remarkable = kernel.verdict != Verdict::Unchanged || kernel.reasons.size() > rulings.size() ||
+                         shape_changed(*kernel.baseline, *kernel.candidate) ||
+                         identity.name->function != identity_of(evidence.baseline).name->function;
   add_circumstances(evidence, kernel);
   return kernel;
 }
@@ -226,15 +229,26 @@ Judge::Ruling Judge::rule(const Evidence& evidence, std::size_t gate, const Kern
       metric.better == Better::Higher ? "; higher is better" : "", is_past ? "past" : "within",
       result.threshold ? percent(*result.threshold) : readable(limit, metric.unit), threshold.origin));
 
-  if (!metric.is_duration() || !result.threshold) return ruling;
-  allow_for_clock(evidence, ruling);
-  const double total_change = relative_change(*kernel.baseline->total_ns, *kernel.candidate->total_ns);
-  if (ruling.has_moved() && kernel.baseline->launches != kernel.candidate->launches &&
-      std::abs(total_change) <= std::min(*result.threshold, std::abs(*result.change) / 4)) {
-    ruling.overrule(Verdict::Inconclusive,
-                    "the total time is level: the same work may be divided differently");
+  if (metric.is_duration() && result.threshold) {
+    allow_for_clock(evidence, ruling);
+    allow_for_total_time(kernel, ruling);
   }
   return ruling;
+}
+
+void Judge::allow_for_total_time(const KernelComparison& kernel, Ruling& ruling) {
+  const double total = relative_change(*kernel.baseline->total_ns, *kernel.candidate->total_ns);
+  const double typical = *ruling.result.change;
+  const double limit = *ruling.result.threshold;
+  if (kernel.baseline->launches != kernel.candidate->launches) {
+    if (ruling.has_moved() && std::abs(total) <= std::min(limit, std::abs(typical) / 4)) {
+      ruling.overrule(Verdict::Inconclusive,
+                      "the total time is level: the same work may be divided differently");
+    }
+  } else if (std::abs(typical) <= limit && total > 2 * limit) {
+    ruling.reasons.push_back(
+        fmt::format("a minority of its launches got slower: the total time is {}", signed_percent(total)));
+  }
 }
 
 void Judge::allow_for_clock(const Evidence& evidence, Ruling& ruling) {

@@ -38,6 +38,7 @@ class Judge {
   struct Ruling;
   Ruling rule(const Evidence& evidence, std::size_t gate, const KernelComparison& kernel);
   void allow_for_clock(const Evidence& evidence, Ruling& ruling);
+  static void allow_for_total_time(const KernelComparison& kernel, Ruling& ruling);
 
   db::Connection& db_;
   const Settings& settings_;

@@ -43,7 +43,7 @@ constexpr Quantity kCounters[] = {
     {"active threads per warp", 1, {"smsp__thread_inst_executed_per_inst_executed.ratio"}},
     {"DRAM read", 1e5, {"dram__bytes_read.sum"}},
     {"DRAM written", 1e5, {"dram__bytes_write.sum"}},
-    {"L2 traffic", 3e3, {"lts__t_sectors.sum", "lts__t_bytes.sum"}},
+    {"L2 sectors", 3e3, {"lts__t_sectors.sum"}},
     {"global load sectors", 1e3, {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}},
     {"global store sectors", 1e3, {"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"}},
     {"shared memory bank conflicts", 1e3, {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}},

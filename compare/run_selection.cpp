@@ -82,7 +82,8 @@ Selection select_by_id(db::Connection& db, std::string_view name) {
 }
 
 Selection select(db::Connection& db, std::string_view text) {
-  const bool is_run_id = db.find<bool>("SELECT 1 FROM _runs WHERE run_id = ?", text).has_value();
+  const bool is_run_id =
+      db.find<bool>("SELECT 1 FROM _runs WHERE run_id = ?1 AND run_id || '' = ?1", text).has_value();
   for (const Kind& kind : kKinds) {
     if (kind.name == "tag" && (is_run_id || text == "latest")) break;
     if (auto runs = kind.find(db, text); !runs.empty()) return {kind.name, text, std::move(runs)};

@@ -184,7 +184,7 @@ Settings settings_of(const toml::table& table) {
   settings.nsys_events = top.flag("nsys_events").value_or(false);
   settings.muted = top.list("mute", "kernel names in quotes", Section::as_text);
   for (const Verdict verdict :
-       top.list("fail_on", R"("inconclusive", "added" or "removed")", parse_verdict)) {
+       top.list("fail_on", R"("inconclusive", "added" or "removed")", parse_failing_verdict)) {
     settings.fail_on.insert(verdict);
   }
   const std::string obstacles =
@@ -210,8 +210,11 @@ std::optional<double> parse_percent(std::string_view text) {
   return quantity && quantity->second == "%" ? std::optional(quantity->first / 100) : std::nullopt;
 }
 
-std::optional<Verdict> parse_verdict(std::string_view name) {
-  return parse_name<Verdict>(name, kVerdictNames);
+std::optional<Verdict> parse_failing_verdict(std::string_view name) {
+  const std::optional<Verdict> verdict = parse_name<Verdict>(name, kVerdictNames);
+  const bool can_fail =
+      verdict != Verdict::Improved && verdict != Verdict::Unchanged && verdict != Verdict::CannotCompare;
+  return can_fail ? verdict : std::nullopt;
 }
 
 std::optional<ObstacleKind> parse_obstacle(std::string_view name) {

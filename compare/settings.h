@@ -82,8 +82,8 @@ Settings read_settings(const std::filesystem::path& path);
 /// "5%" as 0.05; empty for other text. The sign is required, as a bare 0.5 could mean either.
 std::optional<double> parse_percent(std::string_view text);
 
-/// By their names in verdict.h; empty for other text.
-std::optional<Verdict> parse_verdict(std::string_view name);
+/// By their names in verdict.h; empty for other text, and for a verdict that cannot fail a gate.
+std::optional<Verdict> parse_failing_verdict(std::string_view name);
 std::optional<ObstacleKind> parse_obstacle(std::string_view name);
 
 }  // namespace profdb::compare

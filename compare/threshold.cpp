@@ -108,7 +108,7 @@ class Estimator {
                      const std::string& runs) const {
     const double floor = size_of(options_.known_noise);
     const std::string amount = baseline_ == 0 ? "the" : percent(noise.deviation / std::abs(baseline_));
-    const std::string_view lead = std::max(rise, fall) <= floor ? "the smallest that counts, given" : "from";
+    const std::string_view lead = std::max(rise, fall) <= floor ? "the least that counts even with" : "from";
     return {std::max(rise, floor), std::max(fall, floor), basis,
             fmt::format("{} {} noise in {}", lead, amount, runs)};
   }

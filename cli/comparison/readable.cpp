@@ -22,7 +22,7 @@ using compare::Verdict;
 using Kernels = std::vector<const KernelComparison*>;
 
 constexpr std::size_t kLongestLabel = 100;
-constexpr std::size_t kLongestMessage = 200;
+constexpr std::size_t kLongestMessage = 280;
 
 std::string verdict_text(const KernelComparison& kernel) {
   std::string text(name_of(kernel.verdict));
@@ -84,22 +84,21 @@ void print_table(std::span<const KernelComparison* const> kernels, Format format
   table.finish();
 }
 
-/// Whether its row leaves something unsaid.
-bool needs_account(const KernelComparison& kernel) {
-  if (kernel.verdict != Verdict::Unchanged) return !kernel.match.empty();
-  const compare::MetricResult& metric = kernel.metrics.front();
-  const bool is_overruled = metric.change && metric.threshold && std::abs(*metric.change) > *metric.threshold;
-  return is_overruled || kernel.baseline->signature != kernel.candidate->signature ||
-         kernel.baseline->shape != kernel.candidate->shape;
-}
-
 Kernels accounted_for(const Comparison& comparison) {
   Kernels kernels;
   for (const KernelComparison& kernel : comparison.kernels) {
-    if (comparison.obstacles.empty() ? needs_account(kernel) : kernel.match == "ambiguous")
-      kernels.push_back(&kernel);
+    if (kernel.is_remarkable) kernels.push_back(&kernel);
   }
   return kernels;
+}
+
+/// As many whole sentences as fit.
+std::string opening_of(std::string_view message) {
+  if (message.size() > kLongestMessage) {
+    const std::size_t end = message.rfind(". ", kLongestMessage);
+    if (end != std::string_view::npos) message = message.substr(0, end + 1);
+  }
+  return shorten(message, kLongestMessage);
 }
 
 struct Section {
@@ -114,7 +113,7 @@ std::vector<Section> sections_of(const KernelComparison& kernel) {
   for (const auto& metric : kernel.explanation.metrics) metrics.lines.push_back(metric.text);
   Section findings{"New findings"};
   for (const auto& finding : kernel.explanation.findings) {
-    findings.lines.push_back(fmt::format("{}: {}", finding.title, shorten(finding.message, kLongestMessage)));
+    findings.lines.push_back(fmt::format("{}: {}", finding.title, opening_of(finding.message)));
   }
   Section lines{"Lines that gained samples"};
   for (const auto& line : kernel.explanation.lines) {

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from builds import Builds
 from harness import BUILD, Profdb
 
 from synthetic import write_demo
@@ -14,6 +15,12 @@ sys.path.insert(0, str(BUILD / "python"))
 def cli(tmp_path):
     """The command line, with a database of its own that does not exist yet."""
     return Profdb(tmp_path)
+
+
+@pytest.fixture
+def builds(cli):
+    """Adds synthetic runs to the database of `cli`."""
+    return Builds(cli)
 
 
 @pytest.fixture(scope="session")
