@@ -44,19 +44,21 @@ def write(path: Path, kernels: int) -> None:
             )
 
 
-def ingest(folder: Path, kernels: int) -> common.Cost:
-    export, database = folder / f"{kernels}.sqlite", folder / f"{kernels}.profdb"
-    write(export, kernels)
-    cost = common.profdb("ingest", export, "--db", database)
-    with contextlib.closing(sqlite3.connect(database)) as stored:
-        count = stored.execute("SELECT count(*) FROM nvtx_ranges WHERE depth = 2").fetchone()[0]
+def ingest(kernels: int) -> common.Cost:
+    with common.scratch() as folder:
+        export, database = folder / "export.sqlite", folder / "profdb.sqlite"
+        write(export, kernels)
+        cost = common.profdb("ingest", export, "--db", database)
+        with contextlib.closing(sqlite3.connect(database)) as stored:
+            count = stored.execute("SELECT count(*) FROM nvtx_ranges WHERE depth = 2").fetchone()[0]
     assert count == kernels, f"{count} of {kernels} kernels are three ranges deep"
     return cost
 
 
 def main() -> None:
-    with common.scratch() as folder:
-        small, large = ingest(folder, 100_000), ingest(folder, 1_000_000)
+    # The short run is the noisy one, so it is the median of three.
+    small = sorted((ingest(100_000) for _ in range(3)), key=lambda cost: cost.seconds)[1]
+    large = ingest(1_000_000)
     common.report(
         "nsys export: time for 1,000,000 kernels over 100,000",
         large.seconds / small.seconds,

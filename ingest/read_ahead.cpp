@@ -28,7 +28,11 @@ struct Weigher {
         bytes += metric.ids->ids.size() * sizeof(Value) / static_cast<std::size_t>(metric.ids.use_count());
       }
     }
-    return bytes + (action.rule_results.size() + action.call_stack.size() + (action.nvtx ? 1 : 0)) * 512;
+    if (action.nvtx) {
+      for (const db::NvtxDomain& domain : *action.nvtx)
+        bytes += (domain.push_pop.size() + domain.start_end.size()) * 256;
+    }
+    return bytes + (action.rule_results.size() + action.call_stack.size()) * 512;
   }
   std::size_t operator()(const db::Module& module) const {
     std::size_t bytes = weight(module.cubin) + weight(module.extra) + module.functions.size() * 256;

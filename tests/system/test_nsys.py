@@ -1,5 +1,6 @@
 """The SQLite files that `nsys export` writes."""
 
+import fcntl
 import json
 import random
 
@@ -173,6 +174,19 @@ def test_other_sqlite_files_are_passed_over_unless_named(cli, path):
     cli("ingest", ".")
     assert cli.column("SELECT name FROM runs") == ["trace"]
     assert "none of the tables" in cli("ingest", "other.sqlite", status=2).stderr
+
+
+def test_searching_the_databases_own_folder_keeps_its_locks(cli, path):
+    with write_export(path) as export:
+        export.kernel("k", 5)
+    # The open standard input holds the program still, once it has searched the folder.
+    with cli.start("ingest", ".", "-") as process:
+        assert b"trace.sqlite" in process.stderr.readline()
+        for name in (cli.db, f"{cli.db}-shm"):
+            with open(name, "r+b") as file, pytest.raises(BlockingIOError):
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        process.communicate()
+    assert "the database itself" in cli("ingest", cli.db, status=2).stderr
 
 
 def test_a_nsys_rep_gets_the_export_command(cli, path):
