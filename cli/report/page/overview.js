@@ -41,8 +41,8 @@ function verdictBanner() {
 }
 
 function movedMetrics(metrics) {
-  // Apart from traffic, the label says what is counted.
-  const value = (amount, unit) => quantity(amount, /^(%|ns|hz|byte|sector)/.test(unit) ? unit : "");
+  // The label already says what is counted.
+  const value = (amount, unit) => quantity(amount, /^(%|ns|hz|byte)/.test(unit) ? unit : "");
   return el("table.moved", metrics.map(({ label, metric, unit, baseline, candidate }) => el("tr",
       el("td", { title: metric }, sentence(label)),
       el("td.number.muted", value(baseline, unit)),
@@ -55,7 +55,7 @@ function gainedLines(lines) {
   return el("ul.gains", lines.map(({ file, line, source, baseline, candidate }) => el("li",
       el("div.row", el("span.name", { title: file }, `${baseName(file)}:${line}`),
          el("span.muted.last", `${number(baseline)} → ${number(candidate)} samples`)),
-      source && el("code", source))));
+      source && el("code", { title: source }, source))));
 }
 
 function newFindings(findings) {

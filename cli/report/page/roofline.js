@@ -39,20 +39,24 @@ function pointLabels(points, earlier) {
       ctx.save();
       ctx.font = `12px ${Chart.defaults.font.family}`;
       ctx.textBaseline = "middle";
-      ctx.fillStyle = colour("text");
-      ctx.strokeStyle = colour("muted");
       for (const point of points) {
         const before = earlier.find((it) => it.kernel === point.kernel && it.precision === point.precision);
+        ctx.fillStyle = ctx.strokeStyle = colour(PRECISIONS[point.precision].colour);
         if (before) ctx.stroke(new Path2D(`M ${place(before).join(" ")} L ${place(point).join(" ")}`));
 
         const text = shortened(point.kernel.label, 32);
         const { width } = ctx.measureText(text);
         const [x, y] = place(point);
-        const box = [[x + 9, y + 7], [x - 9 - width, y - 9], [x - 9 - width, y + 7], [x + 9, y - 9]]
+        const box = [[x + 9, y], [x - 9 - width, y], [x + 9, y + 7], [x - 9 - width, y - 7]]
             .map(([left, middle]) => ({ left, middle, width }))
             .find(isFree);
         if (!box) continue;
         taken.push(box);
+        // A rim keeps the name legible where a roof passes behind it.
+        ctx.save();
+        Object.assign(ctx, { strokeStyle: colour("card"), lineWidth: 4, lineJoin: "round" });
+        ctx.strokeText(text, box.left, box.middle);
+        ctx.restore();
         ctx.fillText(text, box.left, box.middle);
       }
       ctx.restore();
