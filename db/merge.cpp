@@ -84,6 +84,13 @@ class RunMerger {
     const auto last_event =
         target_.find<std::int64_t>("SELECT max(idx) FROM _events WHERE report_id = ?", copy);
     copier_.copy_where(graph_["_events"], "report_id = ? AND idx > ?", {{report, last_event.value_or(-1)}});
+    // The last frame that was merged may have grown since.
+    const auto newest_event =
+        source_.find<std::int64_t>("SELECT max(idx) FROM _events WHERE report_id = ?", report);
+    if (newest_event > last_event) {
+      target_.execute("DELETE FROM _frames WHERE report_id = ?", copy);
+      copier_.copy_where(graph_["_frames"], "report_id = ?", {{report}});
+    }
 
     for (Rows result = source_.query(
              "SELECT result_id, action_id, rule_id FROM _actions JOIN _rule_results USING (action_id) "

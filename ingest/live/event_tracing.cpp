@@ -36,12 +36,6 @@ const ThreadIdentity& this_thread(std::uint64_t generation) {
   return identity;
 }
 
-void check_text(std::string_view name_space, std::string_view name) {
-  if (std::max(name_space.size(), name.size()) <= TraceBuffer::kLongestText) return;
-  fail(ErrorKind::InvalidArgument, "an event's namespace and name can each have at most {} bytes",
-       TraceBuffer::kLongestText);
-}
-
 std::size_t checked_buffer_size(std::size_t bytes) {
   if (bytes >= kSmallestBuffer) return bytes;
   fail(ErrorKind::InvalidArgument, "buffer_bytes must be at least {}, not {}", kSmallestBuffer, bytes);
@@ -61,7 +55,7 @@ class EventTracing::Impl {
 
   void record(std::string_view name_space, std::int32_t namespace_id, std::string_view name,
               std::uint64_t timestamp, PackedEvent::Type type, std::uint64_t bits) {
-    check_text(name_space, name);
+    TraceBuffer::check_text(name_space, name);
     if (is_inherited()) return buffer.count_dropped();
     const ThreadIdentity& thread = this_thread(generation_);
     const auto size = [](std::string_view text) { return static_cast<std::uint16_t>(text.size()); };
@@ -239,7 +233,7 @@ RunId EventTracing::run_id() const { return impl_->store.run(); }
 TraceScope::TraceScope(EventTracing& tracing, std::string_view name_space, std::int32_t namespace_id,
                        std::string_view name)
     : tracing_(tracing), name_space_(name_space), name_(name), namespace_id_(namespace_id) {
-  check_text(name_space, name);  // Here, as the destructor must not throw.
+  TraceBuffer::check_text(name_space, name);  // Here, as the destructor must not throw.
   start_ = EventTracing::now();
 }
 

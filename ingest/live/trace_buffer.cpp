@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/fail.h"
+
 namespace profdb::ingest {
 
 static_assert(sizeof(PackedEvent) + 2 * TraceBuffer::kLongestText <= TraceBuffer::kBlockSize);
@@ -11,6 +13,12 @@ TraceBuffer::TraceBuffer(std::size_t memory, std::uint64_t now)
     : budget_(static_cast<std::int64_t>(std::min<std::size_t>(memory, INT64_MAX))),
       most_kept_(memory / 2),
       open_{.frame = {0, now}} {}
+
+void TraceBuffer::check_text(std::string_view name_space, std::string_view name) {
+  if (std::max(name_space.size(), name.size()) <= kLongestText) return;
+  fail(ErrorKind::InvalidArgument, "an event's namespace and name can each have at most {} bytes",
+       kLongestText);
+}
 
 void TraceBuffer::append(std::size_t lane_number, const PackedEvent& event, std::string_view name_space,
                          std::string_view name) {

@@ -40,6 +40,9 @@ class TraceBuffer {
 
   TraceBuffer(std::size_t memory, std::uint64_t now);
 
+  /// Throws for text that append() must not be given.
+  static void check_text(std::string_view name_space, std::string_view name);
+
   /// `lane` is any number that the calling thread always gives, and that other threads seldom do.
   void append(std::size_t lane, const PackedEvent& event, std::string_view name_space, std::string_view name);
   void count_dropped() { ++dropped_; }

@@ -1,11 +1,11 @@
 // The plain calls behind profdb.tracing and profdb.profiling.
 
-#include <limits>
+#include <fmt/core.h>
 
-#include "base/fail.h"
 #include "profdb/event_tracing.h"
 #include "profdb/profiling_context.h"
 #include "python/bindings/bindings.h"
+#include "python/bindings/recording_methods.h"
 
 namespace profdb::python {
 namespace {
@@ -16,58 +16,6 @@ RunOptions to_run_options(const py::tuple& run) {
   RunOptions options{from_text(run[0]), from_text(run[1]), from_text(run[2]), from_text(run[3])};
   for (const auto& [key, value] : py::dict(run[4])) options.tags[from_text(key)] = from_text(value);
   return options;
-}
-
-/// The string's own UTF-8, which Python keeps: recording must not allocate.
-std::string_view view_text(py::handle text) {
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (bytes == nullptr) throw py::error_already_set();
-  return {bytes, static_cast<std::size_t>(size)};
-}
-
-/// Takes NumPy's integers too.
-template <class Integer>
-Integer to_integer(py::handle value) {
-  const auto number = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));
-  if (!number) throw py::error_already_set();
-  if constexpr (std::is_signed_v<Integer>) {
-    const long long wide = PyLong_AsLongLong(number.ptr());
-    if (!PyErr_Occurred() && std::in_range<Integer>(wide)) return static_cast<Integer>(wide);
-  } else {
-    const unsigned long wide = PyLong_AsUnsignedLong(number.ptr());
-    if (!PyErr_Occurred() && std::in_range<Integer>(wide)) return static_cast<Integer>(wide);
-  }
-  PyErr_Clear();
-  fail(ErrorKind::InvalidArgument, "{} is not in the range {} to {}", std::string(py::str(number)),
-       std::numeric_limits<Integer>::min(), std::numeric_limits<Integer>::max());
-}
-
-template <class Number>
-void record_as(EventTracing& tracing, py::handle name_space, py::handle id, py::handle name,
-               py::handle value) {
-  Number number{};
-  if constexpr (std::is_integral_v<Number>) {
-    number = to_integer<Number>(value);
-  } else if ((number = PyFloat_AsDouble(value.ptr())) == -1 && PyErr_Occurred()) {
-    throw py::error_already_set();
-  }
-  tracing.record(view_text(name_space), to_integer<std::int32_t>(id), view_text(name), number);
-}
-
-void record(EventTracing& tracing, py::handle name_space, py::handle id, py::handle name, py::handle value) {
-  if (!PyIndex_Check(value.ptr())) return record_as<double>(tracing, name_space, id, name, value);
-  // Past the range of the result, this gives its nearest end, which has the right sign.
-  const bool negative = PyNumber_AsSsize_t(value.ptr(), nullptr) < 0;
-  if (PyErr_Occurred()) throw py::error_already_set();
-  (negative ? record_as<std::int64_t> : record_as<std::uint64_t>)(tracing, name_space, id, name, value);
-}
-
-template <auto Method>
-void record_times(EventTracing& tracing, py::handle name_space, py::handle id, py::handle name,
-                  py::handle start, py::handle second) {
-  (tracing.*Method)(view_text(name_space), to_integer<std::int32_t>(id), view_text(name),
-                    to_integer<std::uint64_t>(start), to_integer<std::uint64_t>(second));
 }
 
 py::tuple to_row(const TraceCollection& collection) {
@@ -117,18 +65,9 @@ py::tuple get_collection(EventTracing& tracing, py::handle id, bool raw) {
 }
 
 void bind_tracing(py::module_& module) {
-  const py::arg name_space("namespace"), id("namespace_id"), name("name"), value("value"),
-      start("start_timestamp");
-  py::class_<EventTracing>(module, "EventTracing")
-      .def(py::init(&open_tracing))
-      .def("record", record, name_space, id, name, value)
-      .def("record_u64", record_as<std::uint64_t>, name_space, id, name, value)
-      .def("record_s64", record_as<std::int64_t>, name_space, id, name, value)
-      .def("record_f64", record_as<double>, name_space, id, name, value)
-      .def("record_time_duration", record_times<&EventTracing::record_time_duration>, name_space, id, name,
-           start, py::arg("duration"))
-      .def("record_time_interval", record_times<&EventTracing::record_time_interval>, name_space, id, name,
-           start, py::arg("end_timestamp"))
+  py::class_<EventTracing> tracing(module, "EventTracing");
+  add_recording_methods(tracing);
+  tracing.def(py::init(&open_tracing))
       .def("end_frame", &EventTracing::end_frame, WithoutGil())
       .def("flush", &EventTracing::flush, WithoutGil())
       .def("close", &EventTracing::close, WithoutGil())

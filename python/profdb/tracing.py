@@ -57,24 +57,6 @@ def _to_collection(row: tuple[Any, ...]) -> TraceCollection:
     return TraceCollection(frame, timestamp, host, list(map(TraceEvent._make, events)), omitted)
 
 
-class TraceScope:
-    """Records the time of a `with` block, also when it raises."""
-
-    __slots__ = ("_event", "_start", "_tracing")
-
-    def __init__(self, tracing: _core.EventTracing, namespace: str, namespace_id: int, name: str) -> None:
-        self._tracing = tracing
-        self._event = namespace, namespace_id, name
-
-    def __enter__(self) -> None:
-        self._start = monotonic_ns()
-
-    def __exit__(self, *exception: object) -> None:
-        end = monotonic_ns()
-        namespace, namespace_id, name = self._event
-        self._tracing.record_time_interval(namespace, namespace_id, name, self._start, end)
-
-
 class EventTracing(_core.EventTracing):
     """Any thread may call anything. Recording and `end_frame` never wait for the database.
 
@@ -101,10 +83,6 @@ class EventTracing(_core.EventTracing):
         # The extension only borrows each adapter, so that a handler which refers to this object is no leak.
         self._handlers: dict[int, tuple[Handler, Callable[[tuple[Any, ...]], object]]] = {}
         _open_tracings.add(self)
-
-    def scope(self, namespace: str, namespace_id: int, name: str) -> TraceScope:
-        """A context manager that records the time of its block."""
-        return TraceScope(self, namespace, namespace_id, name)
 
     def add_collection_handler(self, handler: Handler) -> None:
         """Has `end_frame` call it with each frame's collection. Adding it again changes nothing."""

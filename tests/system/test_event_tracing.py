@@ -2,6 +2,7 @@ import contextlib
 import gc
 import math
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -95,6 +96,7 @@ def test_a_scope_records_also_when_its_block_raises(tracing):
         lambda tracing: tracing.record("n", 0, "x", 2**64),
         lambda tracing: tracing.record("n", 2**31, "x", 1),
         lambda tracing: tracing.record("n", 0, "x" * 4097, 1),
+        lambda tracing: tracing.scope("n" * 4097, 0, "x"),
         lambda tracing: tracing.record_u64("n", 0, "x", -1),
         lambda tracing: tracing.record_time_duration("n", 0, "x", 0, 2**63),
         lambda tracing: tracing.record_time_interval("n", 0, "x", 5, 4),
@@ -253,3 +255,31 @@ def test_the_example(cli, language):
     assert output.splitlines() == [f"frame {frame}: 2 events" for frame in range(3)]
     assert cli.column("SELECT value FROM events WHERE name = 'pixels'") == [1000, 2000, 3000]
     assert cli.sql("SELECT run, name, count FROM timing_statistics") == [("tracing-example", "fill", 3)]
+
+
+def test_the_python_in_the_manual_runs(cli):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/recording.md").read_text(), re.DOTALL)
+    assert [run_python(cli, "-c", block).stdout for block in blocks] == ["0 2\n", "1830.0\n"]
+    assert cli.column("SELECT name FROM timing_statistics") == ["blur.execution_time", "decode"]
+
+
+def test_a_raw_collection_spans_merged_copies_of_a_run(cli):
+    with profdb.EventTracing(cli.db, run="job", host="here") as local:
+        cli("merge", cli.db, "--db", "other.sqlite")
+        local.record("n", 0, "x", 1)
+        with profdb.EventTracing(cli.folder / "other.sqlite", run="job", host="other") as remote:
+            for value in (2, 3):
+                remote.record("n", 0, "x", value)
+                remote.flush()
+                cli("merge", "other.sqlite")
+        everything = local.get_collection(0, raw=True)
+    assert [(event.host, event.value) for event in everything] == [("here", 1), ("other", 2), ("other", 3)]
+
+
+def test_a_traced_step_is_gated_like_a_kernel(cli):
+    for run, ns in (("before", 5_000_000), ("after", 8_000_000)):
+        with profdb.EventTracing(cli.db, run=run) as tracing:
+            for i in range(10):
+                tracing.record_time_duration("loader", 0, "decode", 0, ns + i)
+    (step,) = cli.json("compare", "before", "after", status=1)["kernels"]
+    assert "decode" in step["name"] and step["verdict"] == "regressed"

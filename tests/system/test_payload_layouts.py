@@ -1,4 +1,4 @@
-"""Random C types, laid out and filled by the compiler, must decode from schemas that give no offset or size."""
+"""Random C types, laid out and filled by the compiler, must decode from schemas without offsets."""
 
 import json
 import random

@@ -12,9 +12,12 @@ from nvtx_tools import PROGRAMS, compile_with_nvtx, is_sanitized, payloads, requ
 
 POINTS = [{"id": 3, "x": 1.5}, {"id": 4, "x": 2.5}]
 C_PAYLOADS = {
-    "numbers": {"a": -8, "b": 2**64 - 1, "c": -300, "d": 0.125, "e": 1.5, "f": -(2**63), "Message size [bytes]": 77},
+    "numbers": {
+        "a": -8, "b": 2**64 - 1, "c": -300, "d": 0.125, "e": 1.5, "f": -(2**63), "Message size [bytes]": 77,
+    },
     "special types": {
-        "letter": "x", "byte": "ab", "bytes": "0102ff", "address": "0x1234", "color": 0xFF00FF00, "nan": "nan",
+        "letter": "x", "byte": "ab", "bytes": "0102ff", "address": "0x1234", "color": 0xFF00FF00,
+        "nan": "nan",
     },
     "nested": {"tag": 1, "origin": {"id": 2, "x": 0.5}, "corners": POINTS, "sizes": [5, 6, 7]},
     "packed": {"a": 1, "b": 2, "c": 3, "d": 4},
@@ -34,8 +37,8 @@ C_PAYLOADS = {
     "range": {"message": "range", "step": 1, "result": 2},
 }  # fmt: skip
 
-# What Nsight Systems 2026.1 decodes in full. It leaves out pointers, unions, float16 and UTF-32, shows one row
-# of a matrix, and misplaces an entry that follows an explicit offset.
+# What Nsight Systems 2026.1 decodes in full. It leaves out pointers, unions, float16 and UTF-32, shows one
+# row of a matrix, and misplaces an entry that follows an explicit offset.
 COMPARABLE = {
     "numbers": None, "nested": None, "packed": None, "explicit offsets": None, "several": None,
     "special types": ["letter", "address", "nan"], "offsets": ["first", "last"], "strings": ["fixed"],
