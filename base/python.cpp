@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/process.h"
+
 namespace profdb {
 namespace {
 
@@ -27,7 +29,7 @@ std::string interpreter() {
 /// The folder that holds the package; empty to leave the search to Python.
 std::string package_parent() {
   std::error_code ignored;
-  const fs::path program_folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  const fs::path program_folder = executable_path().parent_path();
   for (const char* relative : {"../python", "../lib/profdb/python", "..", "../.."}) {
     const fs::path folder = (program_folder / relative).lexically_normal();
     if (fs::exists(folder / "profdb/__init__.py", ignored)) return folder.string();

@@ -67,7 +67,11 @@ class Runner {
 
   std::vector<RuleTally> finish(db::Connection& db) {
     if (error_) std::rethrow_exception(error_);
-    if (replaced_any_) erase_unused_rules(db);
+    if (replaced_any_) {
+      db::Transaction transaction(db);
+      erase_unused_rules(db);
+      transaction.commit();
+    }
     remember_descriptions(db, plan_.set->rules());
     return tallies_;
   }

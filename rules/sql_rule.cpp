@@ -1,7 +1,5 @@
 #include "rules/sql_rule.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -9,35 +7,16 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "db/time_limit.h"
 #include "db/user_query.h"
 
 namespace profdb::rules {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 // Enough for every thread to be in a run of its own.
 constexpr std::size_t kMostKeptExecutions = 256;
-
-/// Interrupts the statements of a connection once the time is up.
-class TimeLimit {
- public:
-  TimeLimit(sqlite3* connection, Seconds limit) : connection_(connection), limit_(limit) {
-    const auto interrupt = [](void* self) { return static_cast<TimeLimit*>(self)->is_over() ? 1 : 0; };
-    sqlite3_progress_handler(connection, 10'000, interrupt, this);
-  }
-  TimeLimit(const TimeLimit&) = delete;
-  TimeLimit& operator=(const TimeLimit&) = delete;
-  ~TimeLimit() { sqlite3_progress_handler(connection_, 0, nullptr, nullptr); }
-
-  bool is_over() const { return Clock::now() - start_ > limit_; }
-
- private:
-  sqlite3* connection_;
-  Seconds limit_;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// The current row of a query, by column name. A column that is absent reads like NULL.
 class NamedColumns {
@@ -190,7 +169,7 @@ std::shared_ptr<SqlRule::Execution> SqlRule::execution_for(const Target& target)
 Ending SqlRule::apply(db::Connection& db, const Target& target, Seconds time_limit, IFrontend& frontend) {
   const std::shared_ptr<Execution> execution = execution_for(target);
   std::call_once(execution->once, [&] {
-    const TimeLimit limit(db.handle(), time_limit);
+    const db::TimeLimit limit(db, time_limit);
     try {
       execution->rows = read_rows(db, sql_, scope_, target);
     } catch (const Error& error) {

@@ -1,5 +1,9 @@
 #include "rules/stored_results.h"
 
+#include <set>
+
+#include "base/fail.h"
+
 namespace profdb::rules {
 
 std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionId action) {
@@ -29,10 +33,23 @@ void erase_result(db::Connection& db, std::int64_t result_id) {
 }
 
 void erase_unused_rules(db::Connection& db) {
-  db::Transaction transaction(db);
   db.execute("DELETE FROM _rules WHERE rule_id NOT IN (SELECT rule_id FROM _rule_results)");
   db.execute("DELETE FROM _rule_descriptions WHERE rule_id NOT IN (SELECT rule_id FROM _rules)");
+}
+
+std::size_t forget_rules(db::Connection& db, std::span<const std::string> identifiers) {
+  db::Transaction transaction(db);
+  std::size_t erased = 0;
+  for (const std::string& rule : std::set(identifiers.begin(), identifiers.end())) {
+    const auto results =
+        db.list<std::int64_t>("SELECT result_id FROM rule_results WHERE rule = ? AND origin = 'rerun'", rule);
+    if (results.empty()) fail(ErrorKind::NotFound, "`rules run` has stored nothing for a rule '{}'", rule);
+    for (const std::int64_t result : results) erase_result(db, result);
+    erased += results.size();
+  }
+  erase_unused_rules(db);
   transaction.commit();
+  return erased;
 }
 
 }  // namespace profdb::rules

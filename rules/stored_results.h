@@ -2,8 +2,10 @@
 
 // Finding and removing what `rules run` has stored. db/rule_result.h writes it.
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 
 #include "db/connection.h"
@@ -17,7 +19,11 @@ std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionI
 /// With its findings and all else, inside the caller's transaction.
 void erase_result(db::Connection& db, std::int64_t result_id);
 
-/// Removes the versions of rules that have no results any more.
+/// Removes the versions of rules that have no results any more, inside the caller's transaction.
 void erase_unused_rules(db::Connection& db);
+
+/// Erases every result that `rules run` stored for these rules, and returns their number. Throws, and erases
+/// nothing, if one of them has none.
+std::size_t forget_rules(db::Connection& db, std::span<const std::string> identifiers);
 
 }  // namespace profdb::rules

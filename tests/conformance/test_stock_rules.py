@@ -12,7 +12,7 @@ CORPUS = Path(os.environ["PROFDB_CORPUS"]).resolve()
 
 
 def installation(version):
-    (folder,) = Path(os.environ["PROFDB_NCU_CACHE"]).resolve().glob(f"ncu-{version}/nsight-compute*/")
+    (folder,) = Path(os.environ["PROFDB_TOOL_CACHE"]).resolve().glob(f"ncu-{version}/nsight-compute*/")
     return folder
 
 

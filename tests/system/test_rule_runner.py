@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from rule_files import RuleFolder, add_run
 
-from synthetic import Launch
+from synthetic import Launch, RuleMessage, RuleResult
 
 
 @pytest.fixture
@@ -209,4 +209,15 @@ def test_results_survive_a_merge_and_go_with_their_run(cli, rules):
     assert rules.applied("--db", merged) == []
     cli("rm", "a")
     assert cli.sql("SELECT * FROM _rules") == cli.sql("SELECT * FROM _rule_descriptions") == []
+    cli("check")
+
+
+def test_a_rule_can_be_forgotten_but_not_what_a_report_stored(cli, rules):
+    add_run(cli, "b", Launch(rule_results=[RuleResult("A", [RuleMessage("stored")])]))
+    rules.write("A", 'fe.message("m")')
+    rules.write("B", 'fe.message("m")')
+    rules.run()
+    assert "'Typo'" in cli("rules", "forget", "B", "Typo", status=2).stderr
+    assert "2 results" in cli("rules", "forget", "A").stderr
+    assert (rules.messages("A"), rules.messages("B")) == (["stored"], ["m", "m"])
     cli("check")

@@ -1,6 +1,7 @@
 #include "profdb/run_rules.h"
 
 #include <gtest/gtest.h>
+#include <sqlite3.h>
 
 #include <functional>
 #include <stdexcept>
@@ -8,6 +9,7 @@
 #include "db/objects/object_store.h"
 #include "db/report_writer.h"
 #include "db/runs.h"
+#include "rules/problems.h"
 
 namespace profdb {
 namespace {
@@ -35,13 +37,17 @@ class TestRule final : public Rule {
 
 class RunRules : public testing::Test {
  protected:
-  RunRules() {
+  RunRules() { add_run(1); }
+
+  RunId add_run(int launches) {
     db::Connection& db = database.store().db();
     db::Transaction transaction(db);
-    db::ReportWriter writer(db, db::create_report(db, db::open_run(db, {}, "run", 0), {}));
-    writer.add(db::Action{.name = "kernel"});
+    const RunId run = db::open_run(db, {}, "run", 0);
+    db::ReportWriter writer(db, db::create_report(db, run, {.digest = random_digest()}));
+    for (int i = 0; i < launches; ++i) writer.add(db::Action{.name = "kernel"});
     writer.finish();
     transaction.commit();
+    return run;
   }
 
   std::string text(std::string_view sql) const {
@@ -84,6 +90,26 @@ TEST_F(RunRules, AnExceptionFailsOneRuleAndSkipsThoseThatRequireIt) {
                        std::make_shared<TestRule>(RuleInfo{"Other"}, say)});
   EXPECT_EQ(text("SELECT group_concat(rule || ': ' || coalesce(reason, status), '; ') FROM rule_results"),
             "Throws: oh no; Needs: required rule failed: Throws; Other: done");
+}
+
+TEST_F(RunRules, WorkOnOneRunDoesNotGrowWithTheLaunchesOfOthers) {
+  const auto say = [](IAction& /*action*/, IFrontend& frontend) { frontend.message("fine"); };
+  const RuleList says = {std::make_shared<TestRule>(RuleInfo{"Says"}, say)};
+  const RunId run = add_run(1);
+  const auto steps_of_sqlite = [&] {
+    run_rules(database, says);
+    db::Connection& db = database.store().db();
+    int steps = 0;
+    const auto count = [](void* counter) { return ++*static_cast<int*>(counter) < 0 ? 1 : 0; };
+    sqlite3_progress_handler(db.handle(), 1, count, &steps);
+    run_rules(database, says, {.run = run});
+    EXPECT_EQ(rules::find_problems(db, {.families = {{KernelId{1}}}, .run = run}).size(), 1U);
+    sqlite3_progress_handler(db.handle(), 0, nullptr, nullptr);
+    return steps;
+  };
+  const int before = steps_of_sqlite();
+  add_run(500);
+  EXPECT_LT(steps_of_sqlite(), before + 500);
 }
 
 }  // namespace
