@@ -54,7 +54,7 @@ void add_device(db::Action& action, const TableReader& row, Diagnostics& diagnos
 /// The kind follows from the metric and not from how the number is spelt, which a spreadsheet changes.
 Value value_of(const Decimal& number, const MetricMeaning& meaning) {
   const std::optional<std::uint64_t> whole = number.to_integer();
-  if (whole && (meaning.content == MetricMeaning::Content::Property || *whole > kLargestExactDouble))
+  if (whole && (meaning.content != MetricMeaning::Content::Quantity || *whole > kLargestExactDouble))
     return *whole;
   return number.to_double();
 }
@@ -149,7 +149,10 @@ void ActionBuilder::add_measurement(db::Action& action, const TableReader::Measu
 
   const std::string_view text = without_instances(measurement.text);
   std::optional<Decimal> number;
-  if (meaning.content != MetricMeaning::Content::Text) number = parse_decimal(text, mark_);
+  if (meaning.content != MetricMeaning::Content::Text ||
+      text.find_first_not_of("0123456789") == std::string_view::npos) {
+    number = parse_decimal(text, mark_);
+  }
   if (!number) {
     metric.value = value_of_words(meaning, measurement.text);
     return;

@@ -20,7 +20,7 @@ struct MetricMeaning {
   enum class Content {
     Quantity,  ///< Always a number.
     Property,  ///< A whole number, or words.
-    Text,      ///< Even where it looks like a number, as the list "0,1" does.
+    Text,      ///< A number only as bare digits: "0,1" is a list.
   };
 
   std::string name;

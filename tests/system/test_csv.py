@@ -94,6 +94,11 @@ def test_raw_page(cli):
     )
 
 
+def test_a_list_of_names_can_be_printed_as_its_length(cli):
+    ingest(cli, details(("numa__dev_display_name_all", "", "2")))
+    assert values(cli)["numa__dev_display_name_all"] == 2
+
+
 def with_cells(change):
     return [[change(cell) for cell in row] for row in ROWS]
 
