@@ -73,7 +73,7 @@ ProcessResult run_in_foreground(std::vector<std::string> command,
   if (wait_all) prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);  // If our caller ignores it, exit statuses are thrown away.
 
-  const sigset_t signals = signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
+  const sigset_t signals = signal_set({SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
   sigset_t original;
   sigprocmask(SIG_BLOCK, &signals, &original);
   pid_t child = 0;

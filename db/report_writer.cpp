@@ -70,15 +70,20 @@ class ReportWriter::Impl {
   }
 
   void operator()(const Event& event) {
-    db_.execute("INSERT INTO _events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", report_, events++,
-                shared_.event_name(event), event.start_ns, event.duration_ns, event.value.index(),
-                event.value, process_id(event.process), event.thread_id, event.depth, event.namespace_id,
-                event.frame, unless_empty(event.payload));
+    event_rows_.add({report_, events++, shared_.event_name(event), event.start_ns, event.duration_ns,
+                     event.value.index(), event.value, process_id(event.process), event.thread_id,
+                     event.depth, event.namespace_id, event.frame, unless_empty(event.payload)});
+    if (!event.payload.empty()) event_rows_.flush();  // The batch only views it.
   }
 
   void operator()(const Diagnostic& diagnostic) {
     diagnostics_[{diagnostic.code, diagnostic.message}] += diagnostic.count;
     if (diagnostics_.size() >= kMostBufferedDiagnostics) flush_diagnostics();
+  }
+
+  void finish() {
+    event_rows_.flush();
+    flush_diagnostics();
   }
 
   void flush_diagnostics() {
@@ -136,6 +141,7 @@ class ReportWriter::Impl {
   ReportId report_;
   SharedRows shared_;
   MetricWriter metrics_;
+  RowBatch event_rows_{db_, "_events"};
   std::vector<std::int64_t> module_ids_;
   std::map<Process, std::optional<std::int64_t>> process_ids_;
   std::map<std::pair<std::string, std::string>, std::int64_t> diagnostics_;
@@ -145,7 +151,7 @@ ReportWriter::ReportWriter(Connection& db, ReportId report) : impl_(std::make_un
 ReportWriter::~ReportWriter() = default;
 
 void ReportWriter::add(const Record& record) { std::visit(*impl_, record); }
-void ReportWriter::finish() { impl_->flush_diagnostics(); }
+void ReportWriter::finish() { impl_->finish(); }
 std::size_t ReportWriter::action_count() const { return impl_->actions; }
 std::size_t ReportWriter::event_count() const { return impl_->events; }
 

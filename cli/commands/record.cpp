@@ -61,11 +61,11 @@ class RecordCommand : public Command {
       print_error(fmt::format("'{}' {}", command_.front(), result.describe()));
       return status;
     }
+    info.properties["exit_status"] = std::to_string(status);
+    store(recording, info);
     if (result.outcome == ProcessResult::Outcome::Signalled) {
       notice(fmt::format("'{}' {}", command_.front(), result.describe()));
     }
-    info.properties["exit_status"] = std::to_string(status);
-    store(recording, info);
     return status;
   }
 

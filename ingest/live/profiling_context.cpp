@@ -111,7 +111,7 @@ void ProfilingContext::reset() {
 
 RunId ProfilingContext::save(const std::filesystem::path& database, const RunOptions& run) const {
   const db::Process process = ingest::this_process();
-  db::Connection db(database, db::OpenMode::Create);
+  db::Connection db(ingest::database_path(database), db::OpenMode::Create);
   db::Transaction transaction(db);
   const RunId run_id = db::open_run(db, run, process.name, std::nullopt);
   db::ReportWriter writer(db, db::create_report(db, run_id, ingest::recording_info(process.name)));

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "base/fail.h"
 #include "base/time.h"
 
 namespace profdb::ingest {
@@ -15,6 +16,11 @@ db::ReportInfo recording_info(std::string path) {
           .format = "recording",
           .unix_time = current_time(),
           .host = this_process().host};
+}
+
+std::filesystem::path database_path(const std::filesystem::path& given) {
+  if (given.empty()) fail(ErrorKind::InvalidArgument, "the path of the database is empty");
+  return absolute(given);
 }
 
 db::Process this_process() {

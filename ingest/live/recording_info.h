@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "db/records.h"
@@ -8,6 +9,9 @@ namespace profdb::ingest {
 
 /// A report of the format "recording", begun now on this machine. `path` says what it is a recording of.
 db::ReportInfo recording_info(std::string path);
+
+/// Absolute, as a program may change its folder. Refuses the empty path, whose database would be thrown away.
+std::filesystem::path database_path(const std::filesystem::path& given);
 
 /// The calling process.
 db::Process this_process();

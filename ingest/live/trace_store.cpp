@@ -81,7 +81,7 @@ TraceValue unpack_value(const PackedEvent& event) {
 }
 
 TraceStore::TraceStore(const std::filesystem::path& database, const TracingOptions& options)
-    : path_(absolute(database)), process_(this_process()) {
+    : path_(database_path(database)), process_(this_process()) {
   if (!options.host.empty()) process_.host = options.host;
   db::ReportInfo info = recording_info(process_.name);
   info.host = process_.host;

@@ -254,3 +254,28 @@ def test_deferred_events_bring_their_own_times(cli):
         ("a", "push_pop", 10, 20),
         ("b", "push_pop", 40, 5),
     ]
+
+
+def test_a_closed_pipe_ends_the_program_but_not_the_recording(cli):
+    (cli.folder / "tmp").mkdir()
+    with cli.start("record", "--", "yes", stderr=subprocess.STDOUT, env={"TMPDIR": "tmp"}) as process:
+        process.stdout.close()
+    assert process.returncode == 128 + signal.SIGPIPE
+    assert cli.column("SELECT name FROM runs") == ["yes"] and list((cli.folder / "tmp").iterdir()) == []
+
+
+def test_a_recording_can_be_merged_followed_and_removed(cli):
+    code = """
+        nvtx.push(b"step")
+        nvtx.mark_with("mark", (nvtx.schema([("n", nvtx.UINT8)]), b"\\7"))
+        nvtx.pop()
+    """
+    record(cli, code, "--run", "first", "--db", "other.sqlite")
+    record(cli, code, "--run", "second")
+    cli("merge", "other.sqlite")
+    (series,) = cli.json("history")["series"]
+    assert "step" in series["name"] and len(series["points"]) == 2
+    cli("rm", "second")
+    cli("check")
+    assert payloads(cli) == {"mark": {"n": 7}, "step": None}
+    assert cli.column("SELECT name FROM payload_entries") == ["n"]

@@ -50,6 +50,7 @@ def test_samples_accumulate_by_batch_program_and_executable_until_reset():
         lambda context: context.get_statistics(BLUR, Batch.EXECUTION_TIME),
         lambda context: context.get_statistics(Stat.EXECUTION_TIME),
         lambda context: context.get_statistics(7),
+        lambda context: context.save(""),
         lambda context: context.get_statistics(Batch.TOTAL_TIME).percentile(101),
         lambda context: context.add_sample(FILTERS, Stat.SETUP_TIME, 1),
         lambda context: context.add_sample(BLUR, Stat.SETUP_TIME, -1),
