@@ -1,6 +1,7 @@
 // Parses the command line from the commands' descriptions of themselves, and runs the one that it names.
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
@@ -120,12 +121,23 @@ void set_up_signals() {
               [](int /*signal*/) {});  // unlike SIG_IGN, a handler is not passed on to child programs
 }
 
+/// Ingest goes through many buffers of a few megabytes. By default glibc gives each back to the system, and
+/// the next one starts with page faults.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
+#endif
+}
+
 }  // namespace
 }  // namespace profdb::cli
 
 int main(int argc, char** argv) {
   using namespace profdb::cli;
   set_up_signals();
+  keep_freed_memory();
   try {
     const int status = run(argc, argv);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;

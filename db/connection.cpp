@@ -101,8 +101,11 @@ Connection::Connection(const std::filesystem::path& path, OpenMode mode) {
     }
     migrate(*this);
     // With a write-ahead log, NORMAL risks only the last commits in a power cut, and none in a crash.
+    // Each checkpoint waits for the disk twice, so the log may grow to 64 MiB between them.
     execute_script(
-        "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768");
+        "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = "
+        "67108864; "
+        "PRAGMA cache_size = -32768");
     if (mode == OpenMode::Read) execute_script("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112");
   }
   sql::register_functions(handle());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "db/metric_attributes.h"
 #include "db/row_batch.h"
 #include "db/value_digest.h"
 
@@ -48,7 +47,7 @@ std::optional<Digest> digest_of_entries(const Entries& entries, std::string_view
 MetricWriter::Stored MetricWriter::write(std::span<const Metric> metrics) {
   std::vector<Entry> entries;
   entries.reserve(metrics.size());
-  for (const Metric& metric : metrics) entries.push_back({metric_id(metric), &metric});
+  for (const Metric& metric : metrics) entries.push_back({names_.id_of(metric), &metric});
   // Rows in key order only append to their B-tree. Of two with one name, the later comes first and is kept.
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return a.metric_id != b.metric_id ? a.metric_id < b.metric_id : a.metric > b.metric;
@@ -77,25 +76,6 @@ MetricWriter::Stored MetricWriter::write(std::span<const Metric> metrics) {
   });
   if (is_in_ns && kind_of(duration) != ValueKind::STRING) stored.duration_ns = duration;
   return stored;
-}
-
-std::int64_t MetricWriter::metric_id(const Metric& metric) {
-  std::string with_unit;
-  if (metric.unit) with_unit.append(metric.name).append(1, '\0').append(*metric.unit);
-  const std::string_view key = metric.unit ? with_unit : metric.name;
-  auto found = metric_ids_.find(key);
-  if (found == metric_ids_.end()) found = metric_ids_.emplace(key, find_or_insert_name(metric)).first;
-  return found->second;
-}
-
-std::int64_t MetricWriter::find_or_insert_name(const Metric& metric) {
-  const MetricAttributes implied = attributes_of(metric.name);
-  const std::string_view unit = metric.unit.value_or(implied.unit);
-  const auto id = db_.find<std::int64_t>("SELECT metric_id FROM _metric_names WHERE name = ? AND unit = ?",
-                                         metric.name, unit);
-  return id ? *id
-            : db_.insert("INSERT INTO _metric_names VALUES (NULL, ?, ?, ?, ?, ?)", metric.name, unit,
-                         implied.type, unless_empty(implied.subtype), unless_empty(implied.rollup));
 }
 
 std::int64_t MetricWriter::write_set(std::span<const Entry> entries, const std::optional<Digest>& digest) {

@@ -3,12 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "db/connection.h"
+#include "db/metric_names.h"
 #include "db/records.h"
 #include "db/shared_rows.h"
 
@@ -25,7 +23,8 @@ class MetricWriter {
     Value duration_ns;
   };
 
-  MetricWriter(Connection& db, SharedRows& shared) : db_(db), shared_(shared) {}
+  MetricWriter(Connection& db, SharedRows& shared, MetricNames& names)
+      : db_(db), shared_(shared), names_(names) {}
 
   Stored write(std::span<const Metric> metrics);
 
@@ -34,18 +33,13 @@ class MetricWriter {
     std::int64_t metric_id;
     const Metric* metric;
   };
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
 
-  std::int64_t metric_id(const Metric& metric);
-  std::int64_t find_or_insert_name(const Metric& metric);
   std::int64_t write_set(std::span<const Entry> entries, const std::optional<Digest>& digest);
   std::optional<std::int64_t> write_device(std::span<const Entry> repeated);
 
   Connection& db_;
   SharedRows& shared_;
-  std::unordered_map<std::string, std::int64_t, TextHash, std::equal_to<>> metric_ids_;
+  MetricNames& names_;
   std::unordered_map<std::int64_t, std::optional<std::int64_t>> devices_;  ///< By shared set.
 };
 

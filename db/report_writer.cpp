@@ -33,7 +33,7 @@ ReportId create_report(Connection& db, RunId run, const ReportInfo& info) {
 
 class ReportWriter::Impl {
  public:
-  Impl(Connection& db, ReportId report)
+  Impl(Connection& db, ReportId report, MetricNames* lent_names)
       : actions(db.find<std::size_t>("SELECT max(idx) + 1 FROM _actions WHERE report_id = ?", report)
                     .value_or(0)),
         events(
@@ -41,7 +41,10 @@ class ReportWriter::Impl {
         db_(db),
         report_(report),
         shared_(db),
-        metrics_(db, shared_) {}
+        own_names_(db),
+        metrics_(db, shared_, lent_names != nullptr ? *lent_names : own_names_) {
+    if (lent_names != nullptr) lent_names->revalidate();
+  }
 
   void operator()(const Action& action) {
     const ActionId id = insert_action(action);
@@ -140,6 +143,7 @@ class ReportWriter::Impl {
   Connection& db_;
   ReportId report_;
   SharedRows shared_;
+  MetricNames own_names_;
   MetricWriter metrics_;
   RowBatch event_rows_{db_, "_events"};
   std::vector<std::int64_t> module_ids_;
@@ -147,7 +151,8 @@ class ReportWriter::Impl {
   std::map<std::pair<std::string, std::string>, std::int64_t> diagnostics_;
 };
 
-ReportWriter::ReportWriter(Connection& db, ReportId report) : impl_(std::make_unique<Impl>(db, report)) {}
+ReportWriter::ReportWriter(Connection& db, ReportId report, MetricNames* names)
+    : impl_(std::make_unique<Impl>(db, report, names)) {}
 ReportWriter::~ReportWriter() = default;
 
 void ReportWriter::add(const Record& record) { std::visit(*impl_, record); }

@@ -9,6 +9,8 @@
 
 namespace profdb::db {
 
+class MetricNames;
+
 /// Adds the row of a report, inside the caller's transaction.
 ReportId create_report(Connection& db, RunId run, const ReportInfo& info);
 
@@ -16,7 +18,8 @@ ReportId create_report(Connection& db, RunId run, const ReportInfo& info);
 /// before committing; a later transaction can append more with a new writer. Its memory is bounded.
 class ReportWriter {
  public:
-  ReportWriter(Connection& db, ReportId report);
+  /// A caller who writes many reports saves time by lending all their writers the same `names`.
+  ReportWriter(Connection& db, ReportId report, MetricNames* names = nullptr);
   ~ReportWriter();
 
   void add(const Record& record);

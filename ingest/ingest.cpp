@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/time.h"
+#include "db/metric_names.h"
 #include "db/report_writer.h"
 #include "db/runs.h"
 #include "ingest/rank.h"
@@ -80,7 +81,7 @@ std::optional<IngestResult> already_stored(db::Connection& db, const fs::path& p
   return IngestResult{path, IngestResult::Status::Skipped, row.get<ReportId>(0), row.get<std::string>(1)};
 }
 
-IngestResult store(db::Connection& db, const fs::path& path, FileStream& stream,
+IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& path, FileStream& stream,
                    const RunOptions& run_options, const std::function<void(double)>& on_progress) {
   std::optional<db::ReportInfo> info = stream.info();
   if (!info) return failed(path, *stream.error());
@@ -94,7 +95,7 @@ IngestResult store(db::Connection& db, const fs::path& path, FileStream& stream,
   const RunId run =
       db::open_run(db, run_options, path == "-" ? "stdin" : path.stem().string(), info->unix_time);
   const ReportId report = db::create_report(db, run, *info);
-  db::ReportWriter writer(db, report);
+  db::ReportWriter writer(db, report, &names);
   while (const std::optional<FileStream::Batch> batch = stream.next()) {
     for (const db::Record& record : batch->records) writer.add(record);
     on_progress(batch->progress);
@@ -127,13 +128,14 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
   const std::vector<fs::path> files = list_files(paths, db.path(), results);
   if (options.on_file) std::for_each(results.begin(), results.end(), options.on_file);
 
+  db::MetricNames names(db);
   ReadAhead read_ahead(files, options);
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto on_progress = [&](double of_file) {
       if (options.on_progress)
         options.on_progress((static_cast<double>(i) + of_file) / static_cast<double>(files.size()));
     };
-    results.push_back(store(db, files[i], read_ahead.advance(), options.run, on_progress));
+    results.push_back(store(db, names, files[i], read_ahead.advance(), options.run, on_progress));
     if (options.on_file) options.on_file(results.back());
     on_progress(1);
   }

@@ -53,6 +53,7 @@ Content::Content(const std::filesystem::path& path, Hashing hashing)
 std::string_view Content::read(std::size_t size) {
   if (size <= ready_.size()) return take(size);
   joined_.clear();
+  joined_.reserve(std::min<std::uint64_t>(size, file_size_));
   while (joined_.size() < size && refill()) joined_ += take(size - joined_.size());
   return joined_;
 }

@@ -23,7 +23,7 @@ class Content {
   explicit Content(const std::filesystem::path& path, Hashing hashing = Hashing::Off);
 
   /// The next bytes, fewer at the end; valid until the next call. Memory grows with the bytes that really
-  /// come, not with `size`.
+  /// exist, not with `size`.
   std::string_view read(std::size_t size);
   /// False if the end came first.
   bool skip(std::uint64_t size);

@@ -50,6 +50,17 @@ def test_the_other_files_are_still_ingested(cli, cause):
     assert cli.column("SELECT name FROM runs") == cli.column("SELECT name FROM kernels") == ["a", "c"]
 
 
+def test_a_report_that_fails_late_leaves_no_names_behind(cli):
+    large = [Launch(metrics={f"m{i}": "x" * 300_000}) for i in range(60)]
+    (cli.folder / "a.ncu-rep").write_bytes(
+        Report(large).to_bytes() + ONE_RESULT[len(START) :] + wire.framed(b"\xff")
+    )
+    write_report(cli.folder / "b.ncu-rep", [Launch(metrics={"m0": 1})])
+    cli("ingest", ".", status=2)
+    assert cli.sql("SELECT name, value FROM metrics") == [("m0", 1)]
+    assert cli.column("SELECT name FROM metric_names") == ["m0"]
+
+
 def test_missing_files_and_empty_folders(cli):
     (cli.folder / "empty").mkdir()
     errors = cli("ingest", "gone.ncu-rep", "empty", status=2).stderr
