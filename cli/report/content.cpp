@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/fail.h"
 #include "compare/run_selection.h"
@@ -89,8 +90,9 @@ void add_details(db::Connection& db, Content& content) {
     const KernelComparison& compared = content.comparison.kernels[*kernel.compared];
     if (compared.candidate && compared.candidate->action) launched.emplace_back(&compared, &kernel);
   }
-  std::ranges::stable_sort(launched, std::greater(), [](const auto& it) {
-    return std::pair(has_changed(*it.first), it.first->candidate->total_ns.value_or(0));
+  std::ranges::sort(launched, {}, [](const auto& it) {
+    return std::tuple(!has_changed(*it.first), -it.first->candidate->total_ns.value_or(0),
+                      it.second->compared);
   });
   if (launched.size() > kMostDetailedKernels) {
     content.omissions.push_back(fmt::format(

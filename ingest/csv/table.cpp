@@ -178,7 +178,7 @@ std::vector<TableReader::Measurement> TableReader::measurements() const {
 
 std::string TableReader::why_empty() const {
   if (lines_.number() == 0) return "it is empty";
-  const std::string what = header_ ? "its table has no launches" : "it has no table of launches";
+  std::string what = header_ ? "its table has no launches" : "it has no table of launches";
   if (!errors_.empty()) return fmt::format("{}. The profiler said: {}", what, join(errors_, " "));
   if (!last_warning_.empty()) return fmt::format("{}. The profiler said: {}", what, last_warning_);
   if (header_) return what;

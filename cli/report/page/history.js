@@ -86,7 +86,7 @@ function changeList({ series }) {
     items.push(el("li", el("b", signedPercent(series.unconfirmed)),
                   " in the newest run; later runs will tell a new level from a spike"));
   }
-  if (items.length === 0) items.push(el("li.muted", `No change in ${countOf(series.runs.length, "run")}`));
+  if (items.length === 0) items.push(el("li.muted", `No change point in ${countOf(series.runs.length, "run")}`));
   return el("ul.changes", items);
 }
 
