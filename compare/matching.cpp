@@ -161,8 +161,8 @@ class Matcher {
 
   /// Loosest names first, so that a group is reported whole.
   void set_aside_ambiguities(bool same_setup) {
-    for (auto name = std::rbegin(kNameRules); name != std::rend(kNameRules); ++name) {
-      for (Group& group : groups({same_setup, Likeness::Nothing, &*name})) {
+    for (std::size_t rule = std::size(kNameRules); rule-- > 0;) {
+      for (Group& group : groups({same_setup, Likeness::Nothing, &kNameRules[rule]})) {
         for (const std::size_t i : group.left) left_taken_[i] = true;
         for (const std::size_t i : group.right) right_taken_[i] = true;
         result_.ambiguities.push_back(std::move(group));

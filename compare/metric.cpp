@@ -27,7 +27,9 @@ bool Metric::applies_to(const KernelName& subject) const {
 }
 
 std::string_view usual_name(std::string_view metric) {
-  return metric == "gpu__time_duration.sum" || metric == "duration_ns" ? kDuration : metric;
+  const bool is_duration =
+      metric == "gpu__time_duration.sum" || metric == "duration_ns" || to_lower(metric) == kDuration;
+  return is_duration ? kDuration : metric;
 }
 
 std::optional<std::int64_t> find_metric_id(db::Connection& db, std::string_view name) {

@@ -60,7 +60,7 @@ class Section {
   template <class Convert>
   auto get(std::string_view key, std::string_view expected, const Convert& convert) const {
     const toml::node* node = table_.get(key);
-    const auto value = node != nullptr ? convert(*node) : std::nullopt;
+    auto value = node != nullptr ? convert(*node) : std::nullopt;
     if (node != nullptr && !value) refuse(node->source(), fmt::format("{} must be {}", key, expected));
     return value;
   }
@@ -135,10 +135,13 @@ Floors floors_of(const Section& section) {
   const auto as_number = [](const toml::node& node) {
     return node.value<double>() >= 0 ? node.value<double>() : std::nullopt;
   };
-  return {section.fraction("threshold"),
-          usual_name(metric_of(section)) == kDuration
-              ? section.parsed("min_difference", R"(a time in quotes, such as "5us")", parse_duration)
-              : section.get("min_difference", "a number in the metric's base unit", as_number)};
+  return {
+      section.fraction("threshold"),
+      usual_name(metric_of(section)) == kDuration
+          ? section.parsed("min_difference", R"(a time in quotes, such as "5us")", parse_duration)
+          : section.get("min_difference",
+                        fmt::format("a number without quotes, in the base unit of '{}'", metric_of(section)),
+                        as_number)};
 }
 
 void read_gates(const Section& top, Settings& settings) {

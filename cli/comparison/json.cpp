@@ -1,28 +1,13 @@
 // Scripts depend on these keys: add to them, but rename none. What is unknown or infinite is null.
 
-#include <nlohmann/json.hpp>
-
 #include "cli/comparison/output.h"
+#include "cli/json_values.h"
 #include "cli/terminal.h"
 
 namespace profdb::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-template <class T, class Convert>
-Json array_of(const std::vector<T>& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const T& item : items) array.push_back(convert(item));
-  return array;
-}
+Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 void print_document(const Json& document) {
   print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
@@ -38,9 +23,9 @@ Json subject_json(const compare::Subject& subject) {
           {"signature", subject.signature},
           {"kind", subject.is_event ? "event" : "kernel"},
           {"namespace", subject.is_event ? Json(subject.name_space) : Json()},
-          {"device", or_null(subject.device)},
-          {"shape", or_null(subject.shape)},
-          {"nvtx_path", or_null(subject.nvtx_path)}};
+          {"device", unless_empty(subject.device)},
+          {"shape", unless_empty(subject.shape)},
+          {"nvtx_path", unless_empty(subject.nvtx_path)}};
 }
 
 Json metric_json(const compare::MetricResult& metric) {
@@ -58,7 +43,7 @@ Json metric_json(const compare::MetricResult& metric) {
 Json presence_json(const std::optional<compare::Presence>& presence) {
   if (!presence) return {};
   return {{"signature", presence->signature},
-          {"shape", or_null(presence->shape)},
+          {"shape", unless_empty(presence->shape)},
           {"runs", presence->runs},
           {"launches", presence->launches},
           {"total_ns", or_null(presence->total_ns)},
@@ -80,7 +65,7 @@ Json explanation_json(const compare::Explanation& explanation) {
   const auto line = [](const compare::HotterLine& it) -> Json {
     return {{"file", it.file},
             {"line", it.line},
-            {"source", or_null(it.source)},
+            {"source", unless_empty(it.source)},
             {"baseline_samples", it.baseline_samples},
             {"candidate_samples", it.candidate_samples}};
   };
@@ -97,8 +82,8 @@ Json kernel_json(const compare::KernelComparison& kernel) {
   for (const compare::MovedMetric& metric : kernel.explanation.metrics)
     json["reasons"].push_back(metric.text);
   json["fails_gate"] = kernel.fails_gate;
-  json["excuse"] = or_null(kernel.excuse);
-  json["match"] = or_null(kernel.match);
+  json["excuse"] = unless_empty(kernel.excuse);
+  json["match"] = unless_empty(kernel.match);
   json["code_changed"] = or_null(kernel.code_changed);
   json["in_baseline"] = presence_json(kernel.baseline);
   json["in_candidate"] = presence_json(kernel.candidate);
@@ -119,14 +104,14 @@ Json series_json(const compare::Series& series, const std::vector<compare::RunIn
     const compare::RunInfo& run = runs[point.run];
     return {{"run", run.name},
             {"value", point.value},
-            {"commit", or_null(run.commit)},
+            {"commit", unless_empty(run.commit)},
             {"time", run.time},
             {"launches", point.launches}};
   });
   json["changes"] = array_of(series.changes, [&](const compare::ChangePoint& change) -> Json {
     const compare::RunInfo& run = runs[series.points[change.point].run];
-    return {{"run", run.name},         {"change", change.change}, {"commit", or_null(run.commit)},
-            {"before", change.before}, {"after", change.after},   {"cause", or_null(change.cause)}};
+    return {{"run", run.name},         {"change", change.change}, {"commit", unless_empty(run.commit)},
+            {"before", change.before}, {"after", change.after},   {"cause", unless_empty(change.cause)}};
   });
   json["unconfirmed"] = or_null(series.unconfirmed);
   return json;

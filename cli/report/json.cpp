@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 #include <functional>
-#include <nlohmann/json.hpp>
 
 #include "cli/comparison/output.h"
 #include "cli/escape.h"
+#include "cli/json_values.h"
 #include "cli/report/page.h"
 #include "db/finding_text.h"
 #include "profdb/version.h"
@@ -15,28 +15,9 @@
 namespace profdb::cli::report {
 namespace {
 
-using Json = nlohmann::json;
-
 /// Signatures of template libraries run to tens of kilobytes.
 constexpr std::size_t kLongestSignature = 1500;
 constexpr std::size_t kLongestLabel = 200;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class T, class Convert>
-Json or_null(const std::optional<T>& value, const Convert& convert) {
-  return value ? convert(*value) : Json();
-}
-
-template <class T, class Convert>
-Json array_of(const std::vector<T>& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const T& item : items) array.push_back(convert(item));
-  return array;
-}
 
 Json run_json(const compare::RunInfo& run) {
   return {{"name", run.name}, {"commit", run.commit}, {"branch", run.branch}, {"time", run.time}};

@@ -1,0 +1,30 @@
+#pragma once
+
+// For the few files that build JSON documents. It is slow to compile, so no header includes it.
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <vector>
+
+namespace profdb::cli {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T, class Convert>
+Json or_null(const std::optional<T>& value, const Convert& convert) {
+  return value ? convert(*value) : Json();
+}
+
+template <class T, class Convert>
+Json array_of(const std::vector<T>& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const T& item : items) array.push_back(convert(item));
+  return array;
+}
+
+}  // namespace profdb::cli
