@@ -160,7 +160,7 @@ std::string_view counted_unit(const Name& name) {
 
 std::string unit_of(const Name& name) {
   if (name.submetric.starts_with("pct") || name.quantity.ends_with("_pct")) return "%";
-  const std::string counted(counted_unit(name));
+  std::string counted(counted_unit(name));
   // A derived metric is a formula's result, so its submetric divides nothing.
   if (name.hardware == "derived") return counted;
   if (name.per_second) return counted == "cycle" ? "hz" : (counted.empty() ? "1" : counted) + "/s";
