@@ -58,8 +58,8 @@ void Spool::define(spool::Kind kind, std::string body) {
   definitions_.emplace_back(kind, std::move(body));
   try {
     catch_up();
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): the definition holds, and the next chunk tries again
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // The definition holds, and is written with the next chunk.
   }
 }
 

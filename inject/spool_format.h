@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -157,7 +156,7 @@ class Unpacker {
   template <class Struct>
   Struct copy() {
     Struct result;
-    std::memcpy(&result, bytes(sizeof result).data(), sizeof result);
+    bytes(sizeof result).copy(reinterpret_cast<char*>(&result), sizeof result);
     return result;
   }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -24,7 +23,7 @@ __extension__ using Uint128 = unsigned __int128;
 template <class T>
 T load(std::string_view bytes) {
   T value{};
-  std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -108,7 +107,7 @@ void append_character(std::string& json, std::uint64_t code) {
 template <class Unit>
 std::optional<std::string> convert(std::string_view units) {
   std::basic_string<Unit> aligned(units.size() / sizeof(Unit), 0);
-  std::copy_n(units.data(), aligned.size() * sizeof(Unit), reinterpret_cast<char*>(aligned.data()));
+  units.copy(reinterpret_cast<char*>(aligned.data()), aligned.size() * sizeof(Unit));
   try {
     return std::filesystem::path(aligned).native();
   } catch (const std::filesystem::filesystem_error&) {

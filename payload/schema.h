@@ -26,7 +26,7 @@ inline constexpr std::size_t kMaxDimensions = 32;
 /// For the static size of a schema, and for all payloads of one event together.
 inline constexpr std::size_t kMaxBytes = 16 << 20;
 
-enum class SchemaType : std::uint64_t { Static = 1, Dynamic, Union, UnionWithSelector };
+enum class SchemaType : std::uint64_t { Invalid, Static, Dynamic, Union, UnionWithSelector };
 
 namespace schema_flag {
 inline constexpr std::uint64_t kDeepCopy = 0x2;

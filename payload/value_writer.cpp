@@ -62,7 +62,8 @@ std::size_t byte_size(const Type& type, std::span<const std::uint64_t> shape) {
   std::size_t size = type.size;
   for (const std::uint64_t length : shape) {
     // A negative length ends here too.
-    if (length > kMaxBytes || (size *= length) > kMaxBytes) throw Undecodable{"has an impossible length"};
+    if (length > kMaxBytes || size * length > kMaxBytes) throw Undecodable{"has an impossible length"};
+    size *= length;
   }
   return size;
 }

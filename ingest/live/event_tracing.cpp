@@ -131,8 +131,8 @@ class EventTracing::Impl {
     while (!woken.wait_for(lock, stop, kSaveInterval, [&] { return stop.stop_requested(); })) {
       try {
         store.save(buffer);
-      } catch (
-          const std::exception&) {  // NOLINT(bugprone-empty-catch): tried again; flush() reports what lasts
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // The events stay for the next attempt, and flush() reports a failure that lasts.
       }
     }
   }
