@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace profdb::cli {
@@ -19,6 +20,8 @@ template <class T, class Convert>
 Json or_null(const std::optional<T>& value, const Convert& convert) {
   return value ? convert(*value) : Json();
 }
+
+inline Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 template <class T, class Convert>
 Json array_of(const std::vector<T>& items, const Convert& convert) {

@@ -1,13 +1,12 @@
 // Scripts depend on these keys: add to them, but rename none. What is unknown or infinite is null.
 
+#include "cli/comparison/explanation_json.h"
 #include "cli/comparison/output.h"
 #include "cli/json_values.h"
 #include "cli/terminal.h"
 
 namespace profdb::cli {
 namespace {
-
-Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 void print_document(const Json& document) {
   print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
@@ -48,30 +47,6 @@ Json presence_json(const std::optional<compare::Presence>& presence) {
           {"launches", presence->launches},
           {"total_ns", or_null(presence->total_ns)},
           {"action_id", presence->action ? Json(raw(*presence->action)) : Json()}};
-}
-
-Json explanation_json(const compare::Explanation& explanation) {
-  const auto metric = [](const compare::MovedMetric& it) -> Json {
-    return {{"label", it.label},
-            {"metric", it.metric},
-            {"unit", it.unit},
-            {"baseline", it.baseline},
-            {"candidate", it.candidate}};
-  };
-  const auto finding = [](const compare::NewFinding& it) -> Json {
-    return {
-        {"rule", it.rule}, {"title", it.title}, {"message", it.message}, {"speedup", or_null(it.speedup)}};
-  };
-  const auto line = [](const compare::HotterLine& it) -> Json {
-    return {{"file", it.file},
-            {"line", it.line},
-            {"source", unless_empty(it.source)},
-            {"baseline_samples", it.baseline_samples},
-            {"candidate_samples", it.candidate_samples}};
-  };
-  return {{"metrics", array_of(explanation.metrics, metric)},
-          {"findings", array_of(explanation.findings, finding)},
-          {"lines", array_of(explanation.lines, line)}};
 }
 
 Json kernel_json(const compare::KernelComparison& kernel) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "cli/comparison/explanation_json.h"
 #include "cli/comparison/output.h"
 #include "cli/escape.h"
 #include "cli/json_values.h"
@@ -31,29 +32,6 @@ Json side_json(const compare::Side& side) {
 Json presence_json(const compare::Presence& presence) {
   return {
       {"shape", presence.shape}, {"launches", presence.launches}, {"totalNs", or_null(presence.total_ns)}};
-}
-
-Json explanation_json(const compare::Explanation& explanation) {
-  const auto metric = [](const compare::MovedMetric& it) -> Json {
-    return {{"label", it.label},
-            {"metric", it.metric},
-            {"unit", it.unit},
-            {"baseline", it.baseline},
-            {"candidate", it.candidate}};
-  };
-  const auto finding = [](const compare::NewFinding& it) -> Json {
-    return {{"title", it.title}, {"message", it.message}};
-  };
-  const auto line = [](const compare::HotterLine& it) -> Json {
-    return {{"file", it.file},
-            {"line", it.line},
-            {"source", shorten(it.source, kLongestLabel)},
-            {"baseline", it.baseline_samples},
-            {"candidate", it.candidate_samples}};
-  };
-  return {{"metrics", array_of(explanation.metrics, metric)},
-          {"findings", array_of(explanation.findings, finding)},
-          {"lines", array_of(explanation.lines, line)}};
 }
 
 Json compared_json(const compare::KernelComparison& kernel) {

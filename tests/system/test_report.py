@@ -53,7 +53,8 @@ def test_the_demo_page(demo):
         const seen = {
           verdict: texts(".verdict h2"), sides: texts(".fact b").slice(0, 2), cards: texts("article h3"),
           moved: texts(".moved tr"), changes: texts("#history .changes li:not(.muted)"),
-          findings: texts("#findings b"), source: texts("#source .code").join("\\n"),
+          gains: texts(".gains .row"), findings: texts("#findings b"),
+          source: texts("#source .code").join("\\n"),
           painted: all("canvas").map((canvas) => Chart.getChart(canvas).width > 200),
           onRoofline: Chart.getChart(one("#roofline canvas")).data.datasets
               .flatMap(({ data }) => data).filter((it) => it.kernel).map((it) => it.kernel.label),
@@ -75,6 +76,7 @@ def test_the_demo_page(demo):
     assert seen["cards"] == ["gemm"]
     assert any(row.startswith("Registers per thread128→255") for row in seen["moved"])
     assert [re.search(r"build-\d+", change)[0] for change in seen["changes"]] == ["build-12", "build-06"]
+    assert re.fullmatch(r"gemm.cu:21[\d,]+ → [\d,]+ samples", seen["gains"][0])
     assert "Register spills" in seen["findings"]
     assert "__global__ void gemm" in seen["source"]
     assert seen["painted"] == [True] * 8

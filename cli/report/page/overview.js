@@ -52,9 +52,9 @@ function movedMetrics(metrics) {
 }
 
 function gainedLines(lines) {
-  return el("ul.gains", lines.map(({ file, line, source, baseline, candidate }) => el("li",
+  return el("ul.gains", lines.map(({ file, line, source, ...counts }) => el("li",
       el("div.row", el("span.name", { title: file }, `${baseName(file)}:${line}`),
-         el("span.muted.last", `${number(baseline)} → ${number(candidate)} samples`)),
+         el("span.muted.last", gainInSamples(counts))),
       source && el("code", { title: source }, source))));
 }
 

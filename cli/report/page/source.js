@@ -1,9 +1,13 @@
 // Source lines, each with its share of the kernel's samples.
 
+function gainInSamples(line) {
+  return `${number(line.baseline_samples)} → ${number(line.candidate_samples)} samples`;
+}
+
 function sourceRows(line, previous, hottest, gain) {
   const bar = el("span.heat");
   bar.style.width = `${100 * line.percent / hottest}%`;
-  const remark = dotted(gain && `${number(gain.baseline)} → ${number(gain.candidate)} samples`,
+  const remark = dotted(gain && gainInSamples(gain),
                         line.percent >= 1 && line.stall.replaceAll("_", " "));
   return [
     previous && line.number > previous.number + 1 && el("tr.gap", el("td", { colSpan: 4 })),
