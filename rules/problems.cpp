@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -64,7 +65,8 @@ void add_from_runs(SightingReader& reader, const ProblemQuery& query, std::size_
 
 auto rank_of(const Problem& problem) {
   const Sighting& seen = problem.sighting;
-  return std::tuple(problem.status, -seen.at_stake_ns.value_or(0), -seen.kernel_ns, -seen.gravity());
+  return std::make_tuple(problem.status, -seen.at_stake_ns.value_or(0), -seen.kernel_ns, -seen.gravity(),
+                         problem.family, std::cref(problem.key));
 }
 
 }  // namespace
@@ -80,8 +82,8 @@ std::vector<Problem> find_problems(db::Connection& db, const ProblemQuery& query
   for (std::size_t family = 0; family < query.families.size(); ++family) {
     (query.run ? add_from_runs : add_from_history)(reader, query, family, problems);
   }
-  std::stable_sort(problems.begin(), problems.end(),
-                   [](const Problem& a, const Problem& b) { return rank_of(a) < rank_of(b); });
+  std::sort(problems.begin(), problems.end(),
+            [](const Problem& a, const Problem& b) { return rank_of(a) < rank_of(b); });
   return problems;
 }
 

@@ -45,6 +45,12 @@ def test_launches_that_differ_within_a_run_are_no_change(cli):
     assert fired(cli, "OccupancyFell") == {}
 
 
+def test_rounding_is_no_change(cli):
+    add_run(cli, "exact", launch(OCCUPANCY, 100 / 3))
+    add_run(cli, "rounded", launch(OCCUPANCY, 33.33))
+    assert fired(cli, "OccupancyFell") == {}
+
+
 def test_the_previous_run_has_the_kernel_the_gpu_and_if_possible_the_branch(cli):
     main = ["--branch", "main"]
     add_run(cli, "old", launch(REGISTERS, 32), args=main)
