@@ -33,6 +33,16 @@ std::string unguarded(std::string word) {
   return word;
 }
 
+/// An unset shell variable must not turn `rm --older-than "$AGE"` into no condition at all. A CI job may well
+/// have no branch or commit to name, though, and an NVTX filter has its own message.
+void refuse_empty_value(CLI::Option& option, std::string_view command) {
+  const std::string name = option.get_name();
+  const bool describes_new_run =
+      (command == "ingest" || command == "record") && (name == "--branch" || name == "--commit");
+  if (option.get_positional() || describes_new_run || name.starts_with("--nvtx")) return;
+  option.check([](const std::string& value) { return std::string(value.empty() ? "needs a value" : ""); });
+}
+
 void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option = std::visit(
       [&]<class Target>(Target* target) {
@@ -45,6 +55,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
       argument.target);
   option->required(argument.required)->transform(unguarded);
   if (!option->get_positional()) option->allow_extra_args(false);  // --tag A=1 PATH: one value, then a path
+  refuse_empty_value(*option, app.get_name());
   if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
   const std::string value = argument.choices.empty() ? argument.placeholder : join(argument.choices, "|");
   // A blank stands for no text, which CLI11 would replace with its own.

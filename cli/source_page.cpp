@@ -11,6 +11,7 @@
 #include "cli/escape.h"
 #include "cli/terminal.h"
 #include "db/hot_lines.h"
+#include "db/remove.h"
 
 namespace profdb::cli {
 namespace {
@@ -59,6 +60,9 @@ std::string_view why_no_lines(db::Connection& db, ActionId action) {
   if (!counted)
     return "This launch has no counts for its instructions. Profile with `ncu --section SourceCounters` or "
            "`--set full`.";
+  if (db::is_thinned(db, *db.find<ReportId>("SELECT report_id FROM actions WHERE action_id = ?", action))) {
+    return "This launch's run was thinned, so its counts by instruction are gone.";
+  }
   const auto damaged = db.find<int>(
       "SELECT 1 FROM actions JOIN diagnostics USING (report_id) WHERE action_id = ? AND code = "
       "'damaged_cubin'",

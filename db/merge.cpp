@@ -1,7 +1,11 @@
 #include "db/merge.h"
 
+#include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <set>
+
+#include "db/remove.h"
 #include "db/row_copier.h"
 #include "db/runs.h"
 #include "db/table_graph.h"
@@ -21,7 +25,7 @@ class RunMerger {
 
     // Content is stored once, so a report that the target has, in whatever run, stays where it is.
     std::vector<std::int64_t> new_reports;
-    std::optional<RunId> holder;
+    std::set<RunId> holders;
     for (Rows report = source_.query("SELECT report_id, digest FROM _reports WHERE run_id = ?", run_);
          report.next();) {
       Rows held =
@@ -30,24 +34,36 @@ class RunMerger {
         new_reports.push_back(report.integer(0));
         continue;
       }
-      holder = held.get<RunId>(1);
+      holders.insert(held.get<RunId>(1));
+      if (is_thinned(target_, held.get<ReportId>(0)) && !is_thinned(source_, report.get<ReportId>(0))) {
+        outcome.notes = {"it is thinned here; `rm` it first to get its instances back"};
+      }
       update_report(report.integer(0), held.integer(0));
     }
 
     std::optional<RunId> same = find_copy();
-    const bool is_new = !same && (!new_reports.empty() || !holder);
+    const bool is_new = !same && (!new_reports.empty() || holders.empty());
     if (is_new && target_.find<RunId>("SELECT run_id FROM _runs WHERE name = ?", outcome.name)) {
       outcome.status = MergedRun::Status::Conflict;
       return outcome;
     }
     if (is_new) same = add_run(outcome.name);
-    if (same) fill_run(*same, new_reports);
+    // With no report of its own, it is the run that holds its reports, under another name.
+    if (!same) same = *holders.begin();
+    fill_run(*same, new_reports);
+    holders.insert(*same);
+    for (const RunId holder : holders) {
+      const std::string name = run_name(target_, holder);
+      if (holder != *same)
+        outcome.notes.push_back(fmt::format("some of its reports stay in the run '{}'", name));
+      if (holder == *same && name != outcome.name)
+        outcome.notes.push_back(fmt::format("it is here as '{}'", name));
+    }
 
     const bool changed = sqlite3_total_changes64(target_.handle()) != changes_before;
     outcome.status = is_new    ? MergedRun::Status::Added
                      : changed ? MergedRun::Status::Extended
                                : MergedRun::Status::Present;
-    outcome.held_by = run_name(target_, same ? *same : *holder);
     transaction.commit();
     return outcome;
   }
@@ -91,18 +107,25 @@ class RunMerger {
       target_.execute("DELETE FROM _frames WHERE report_id = ?", copy);
       copier_.copy_where(graph_["_frames"], "report_id = ?", {{report}});
     }
+    update_rule_results(report);
+  }
 
-    for (Rows result = source_.query(
-             "SELECT result_id, action_id, rule_id FROM _actions JOIN _rule_results USING (action_id) "
-             "JOIN _rules USING (rule_id) WHERE report_id = ? AND origin = 'rerun' ORDER BY result_id",
+  /// An action has one result of each rule. The target's stands, whatever its version, unless it is a
+  /// failure.
+  void update_rule_results(std::int64_t report) {
+    for (Rows theirs = source_.query(
+             "SELECT result_id, action_id, rule, status FROM _actions JOIN rule_results USING (action_id) "
+             "WHERE report_id = ? AND origin = 'rerun' ORDER BY result_id",
              report);
-         result.next();) {
-      const bool known = target_
-                             .find<int>("SELECT 1 FROM _rule_results WHERE action_id = ? AND rule_id = ?",
-                                        copier_.copy(graph_["_actions"], result.integer(1)),
-                                        copier_.copy(graph_["_rules"], result.integer(2)))
-                             .has_value();
-      if (!known) copier_.copy(graph_["_rule_results"], result.integer(0));
+         theirs.next();) {
+      Rows ours = target_.query(
+          "SELECT result_id, status FROM rule_results WHERE action_id = ? AND rule = ? AND origin = 'rerun'",
+          copier_.copy(graph_["_actions"], theirs.integer(1)), theirs.text(2));
+      if (ours.next()) {
+        if (ours.text(1) != "failed" || theirs.text(3) == "failed") continue;
+        remove_rule_result(target_, ours.integer(0));
+      }
+      copier_.copy(graph_["_rule_results"], theirs.integer(0));
     }
   }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/connection.h"
 
@@ -19,7 +20,7 @@ struct MergedRun {
 
   std::string name;
   Status status = Status::Present;
-  std::string held_by;  ///< The run of the target that has it, or has its reports.
+  std::vector<std::string> notes;  ///< What is not where, or not as, the other database has it.
 };
 
 /// Copies the runs of `source` that `target` lacks, each in a transaction of its own, with `prefix` before

@@ -30,4 +30,7 @@ std::vector<std::string> string_literals(std::string_view sql);
 /// A sentence for each text that is shaped like a metric's name, but is none in this database.
 std::vector<std::string> metric_hints(Connection& db, std::span<const std::string> texts);
 
+/// Likewise, for a text that should be a kernel's function name.
+std::optional<std::string> kernel_hint(Connection& db, std::string_view name);
+
 }  // namespace profdb::db

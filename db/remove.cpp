@@ -90,4 +90,24 @@ void thin_runs(Connection& db, std::span<const RunId> runs) {
   });
 }
 
+bool is_thinned(Connection& db, ReportId report) {
+  return db.find<int>("SELECT 1 FROM _diagnostics WHERE report_id = ? AND code = 'thinned'", report)
+      .has_value();
+}
+
+void remove_rule_result(Connection& db, std::int64_t result_id) {
+  // This runs for every replaced result, too often to read the table graph each time.
+  for (const std::string_view part : {"_focus_metrics", "_finding_tables"}) {
+    db.execute(
+        fmt::format(
+            "DELETE FROM {} WHERE finding_id IN (SELECT finding_id FROM _findings WHERE result_id = ?)",
+            part),
+        result_id);
+  }
+  for (const std::string_view table :
+       {"_findings", "_source_markers", "_rule_attachments", "_rule_results"}) {
+    db.execute(fmt::format("DELETE FROM {} WHERE result_id = ?", table), result_id);
+  }
+}
+
 }  // namespace profdb::db

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "db/connection.h"
@@ -12,5 +13,11 @@ void remove_runs(Connection& db, std::span<const RunId> runs);
 
 /// Likewise, but deletes only the runs' instance values and cubins, which are most of their bytes.
 void thin_runs(Connection& db, std::span<const RunId> runs);
+
+/// Whether thin_runs() has been over this report.
+bool is_thinned(Connection& db, ReportId report);
+
+/// Deletes a rule's result for one action, with its findings and all else, inside the caller's transaction.
+void remove_rule_result(Connection& db, std::int64_t result_id);
 
 }  // namespace profdb::db

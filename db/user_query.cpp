@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "db/query_advice.h"
+#include "db/runs.h"
 #include "sql/named_queries.h"
 
 namespace profdb::db {
@@ -98,6 +99,14 @@ void add_defaults(const sql::NamedQuery& query, QueryParameters& parameters) {
   }
 }
 
+/// The :run of a named query is a name; the user may give whatever --run takes.
+void resolve_run(Connection& db, QueryParameters& parameters) {
+  const auto run = parameters.find("run");
+  if (run == parameters.end()) return;
+  if (const auto text = db.find<std::string>("SELECT ?", run->second))
+    run->second = run_name(db, find_run(db, *text));
+}
+
 }  // namespace
 
 UserQuery::UserQuery(Connection& db, std::string_view sql_or_name, QueryParameters parameters, Unused unused)
@@ -105,6 +114,7 @@ UserQuery::UserQuery(Connection& db, std::string_view sql_or_name, QueryParamete
   if (const sql::NamedQuery* named = sql::find_named_query(trim(sql_or_name))) {
     sql_ = named->sql;
     add_defaults(*named, parameters_);
+    resolve_run(db, parameters_);
   }
   prepare();
   bind(unused);
@@ -175,7 +185,12 @@ std::vector<std::string> UserQuery::hints() const {
   for (const auto& [name, value] : parameters_) {
     if (const auto* text = std::get_if<std::string>(&value)) texts.push_back(*text);
   }
-  return metric_hints(*db_, texts);
+  std::vector<std::string> found = metric_hints(*db_, texts);
+  const auto kernel = parameters_.find("kernel");
+  if (const auto* name = kernel == parameters_.end() ? nullptr : std::get_if<std::string>(&kernel->second)) {
+    if (std::optional<std::string> hint = kernel_hint(*db_, *name)) found.push_back(std::move(*hint));
+  }
+  return found;
 }
 
 void UserQuery::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }

@@ -81,6 +81,15 @@ std::optional<IngestResult> already_stored(db::Connection& db, const fs::path& p
   return IngestResult{path, IngestResult::Status::Skipped, row.get<ReportId>(0), row.get<std::string>(1)};
 }
 
+/// `--partial` may have met this file while the profiler was still writing it.
+std::optional<std::string> run_with_earlier_part(db::Connection& db, ReportId report) {
+  return db.find<std::string>(
+      "SELECT r.name FROM _reports now, _reports old JOIN _runs r ON r.run_id = old.run_id WHERE "
+      "now.report_id = ? "
+      "AND old.partial AND old.path = now.path AND old.time IS now.time AND old.bytes < now.bytes",
+      report);
+}
+
 IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& path, FileStream& stream,
                    const RunOptions& run_options, const std::function<void(double)>& on_progress) {
   std::optional<db::ReportInfo> info = stream.info();
@@ -113,6 +122,12 @@ IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& p
       "SELECT message || iif(count > 1, ' (' || count || ' times)', '') FROM _diagnostics WHERE report_id = "
       "? LIMIT ?",
       report, kMostWarningsPerFile);
+  if (const auto earlier = run_with_earlier_part(db, report)) {
+    result.warnings.push_back(
+        fmt::format("the run '{}' has a partial copy of this file, whose launches now count twice; "
+                    "`rm` that run, and ingest again",
+                    *earlier));
+  }
   transaction.commit();
   return result;
 }

@@ -9,6 +9,7 @@
 #include <span>
 #include <thread>
 
+#include "db/remove.h"
 #include "rules/action_pass.h"
 #include "rules/load.h"
 #include "rules/python/discovery.h"
@@ -112,7 +113,7 @@ class Runner {
       // While a file is too broken to tell its identifier, it goes by its name.
       for (const std::string& name : {rule.info.identifier, rule.file.filename().string()}) {
         if (const auto replaced = old.extract(name)) {
-          erase_result(db, replaced.mapped());
+          db::remove_rule_result(db, replaced.mapped());
           replaced_any_ = true;
         }
       }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "db/remove.h"
 
 namespace profdb::rules {
 
@@ -14,22 +15,6 @@ std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionI
     results.emplace(row.text(0), row.integer(1));
   }
   return results;
-}
-
-void erase_result(db::Connection& db, std::int64_t result_id) {
-  // Connections do not enforce foreign keys, which would slow every insert.
-  for (const char* statement : {
-           "DELETE FROM _focus_metrics WHERE finding_id IN (SELECT finding_id FROM _findings WHERE result_id "
-           "= ?)",
-           "DELETE FROM _finding_tables WHERE finding_id IN (SELECT finding_id FROM _findings WHERE "
-           "result_id = ?)",
-           "DELETE FROM _findings WHERE result_id = ?",
-           "DELETE FROM _source_markers WHERE result_id = ?",
-           "DELETE FROM _rule_attachments WHERE result_id = ?",
-           "DELETE FROM _rule_results WHERE result_id = ?",
-       }) {
-    db.execute(statement, result_id);
-  }
 }
 
 void erase_unused_rules(db::Connection& db) {
@@ -44,7 +29,7 @@ std::size_t forget_rules(db::Connection& db, std::span<const std::string> identi
     const auto results =
         db.list<std::int64_t>("SELECT result_id FROM rule_results WHERE rule = ? AND origin = 'rerun'", rule);
     if (results.empty()) fail(ErrorKind::NotFound, "`rules run` has stored nothing for a rule '{}'", rule);
-    for (const std::int64_t result : results) erase_result(db, result);
+    for (const std::int64_t result : results) db::remove_rule_result(db, result);
     erased += results.size();
   }
   erase_unused_rules(db);

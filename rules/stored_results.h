@@ -16,9 +16,6 @@ namespace profdb::rules {
 /// The result_id of each rule that was applied to this action, by identifier.
 std::map<std::string, std::int64_t> rerun_results_of(db::Connection& db, ActionId action);
 
-/// With its findings and all else, inside the caller's transaction.
-void erase_result(db::Connection& db, std::int64_t result_id);
-
 /// Removes the versions of rules that have no results any more, inside the caller's transaction.
 void erase_unused_rules(db::Connection& db);
 

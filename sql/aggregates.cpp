@@ -42,7 +42,7 @@ std::optional<double> stddev(Group& group) {
 /// A negative value makes it NaN, which SQLite turns into NULL.
 std::optional<double> geomean(Group& group) {
   long double logs = 0;
-  for (const long double value : group.values) logs += std::log(value);
+  for (const double value : group.values) logs += std::log(value);
   return static_cast<double>(std::exp(logs / group.values.size()));
 }
 

@@ -42,6 +42,7 @@ class MergeCommand : public Command {
   bool merge(db::Connection& target, const std::string& path) const {
     using enum db::MergedRun::Status;
     db::Connection source(path, db::OpenMode::Read);
+    if (std::filesystem::file_size(path) == 0) fail(ErrorKind::BadInput, "{}: the file is empty", path);
     ProgressBar bar("merging");
     std::map<db::MergedRun::Status, int> counts;
     db::merge_database(target, source, prefix_, [&](const db::MergedRun& run, double done) {
@@ -51,9 +52,8 @@ class MergeCommand : public Command {
             fmt::format("{}: left out the run '{}', because a different run here has that name; "
                         "--prefix gives it another",
                         path, run.name));
-      } else if (run.held_by != run.name) {
-        notice(fmt::format("{}: the run '{}' is already here as '{}'", path, run.name, run.held_by));
       }
+      for (const std::string& note : run.notes) notice(fmt::format("{}: run '{}': {}", path, run.name, note));
       bar.update(done);
     });
     notice(fmt::format("{}: {} added, {} extended, {} already here", path, count_of(counts[Added], "run"),

@@ -23,12 +23,11 @@ std::string size_of(db::Connection& db) {
 class RmCommand : public Command {
  public:
   Usage usage() override {
-    Usage usage{
-        "rm",
-        "Delete runs and whatever only they used, and shrink the file.",
-        {{"RUN", &names_, "Runs, by name or id. With the options below, only those that also meet them."}},
-        {"profdb rm build-03", "profdb rm --tag kind=scratch --older-than 30d",
-         "profdb rm --thin --older-than 90d"}};
+    Usage usage{"rm",
+                "Delete runs and whatever only they used, and shrink the file.",
+                {{"RUN", &names_, "Runs, by name. With the options below, only those that also meet them."}},
+                {"profdb rm build-03", "profdb rm --tag kind=scratch --older-than 30d",
+                 "profdb rm --thin --older-than 90d"}};
     filter_.add_to(usage);
     usage.arguments.insert(
         usage.arguments.end(),
@@ -63,7 +62,14 @@ class RmCommand : public Command {
  private:
   std::vector<RunId> chosen(db::Connection& db) const {
     std::vector<RunId> named;
-    for (const std::string& name : names_) named.push_back(db::find_run(db, name));
+    for (const std::string& name : names_) {
+      // Repeating `rm 3`, where runs are named by build numbers, must not go on to the run with the id 3.
+      const RunId run = named.emplace_back(db::find_run(db, name));
+      if (const std::string found = db::run_name(db, run); found != name) {
+        fail(ErrorKind::NotFound, "no run is named '{}', and rm takes only names; did you mean '{}'?", name,
+             found);
+      }
+    }
     std::vector<RunId> runs = filter_.select(db);
     if (!named.empty())
       std::erase_if(runs, [&](RunId run) { return std::count(named.begin(), named.end(), run) == 0; });

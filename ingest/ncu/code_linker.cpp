@@ -61,10 +61,8 @@ void CodeLinker::link(Result& result, const Entry& entry, std::int64_t pid) {
   for (const std::uint64_t reference : result.module_references) {
     const std::optional<std::size_t> module = index_.find(reference, pid);
     if (!module) continue;
-    with_code(*module, [&](const Code& code) {
-      if (action.workload == db::Workload::Kernel)
-        action.code_hash = code.cubin->code_hash(action.mangled_name);
-    });
+    if (!emitted_.contains(*module)) reload(*module);
+    if (action.workload == db::Workload::Kernel) action.code_hash = code_hash(*module, action.mangled_name);
     modules.push_back(*module);
     action.modules.push_back(emitted_.at(*module).number);
   }
@@ -86,12 +84,23 @@ void CodeLinker::load(std::size_t module, std::string_view source) {
   });
 }
 
+void CodeLinker::reload(std::size_t module) {
+  Content content(report_);
+  content.skip(index_[module].offset);
+  load(module, content.read(index_[module].size));
+}
+
+/// Remembered, so that a repeated launch does not need its cubin back: in a compressed report, that costs a
+/// pass.
+std::optional<std::int64_t> CodeLinker::code_hash(std::size_t module, std::string_view mangled_name) {
+  const auto known = code_hashes_.try_emplace(Hasher().field(module).field(mangled_name).digest());
+  std::optional<std::int64_t>& hash = known.first->second;
+  if (known.second) with_code(module, [&](const Code& code) { hash = code.cubin->code_hash(mangled_name); });
+  return hash;
+}
+
 void CodeLinker::with_code(std::size_t module, const std::function<void(const Code&)>& use) {
-  if (!code_.contains(module) && (!emitted_.contains(module) || emitted_.at(module).usable)) {
-    Content content(report_);
-    content.skip(index_[module].offset);
-    load(module, content.read(index_[module].size));
-  }
+  if (!code_.contains(module) && emitted_.at(module).usable) reload(module);
   if (const auto found = code_.find(module); found != code_.end()) {
     found->second.last_use = ++uses_;
     guarded(module, [&] { use(found->second); });

@@ -41,6 +41,8 @@ class CodeLinker {
   };
 
   void load(std::size_t module, std::string_view source);
+  void reload(std::size_t module);
+  std::optional<std::int64_t> code_hash(std::size_t module, std::string_view mangled_name);
   /// Calls `use` with the module's code, unless that is missing or turns out to be damaged.
   void with_code(std::size_t module, const std::function<void(const Code&)>& use);
   void guarded(std::size_t module, const std::function<void()>& work);
@@ -54,6 +56,7 @@ class CodeLinker {
   std::map<std::size_t, Emitted> emitted_;
   std::map<std::size_t, Code> code_;
   std::uint64_t uses_ = 0;
+  std::map<Digest, std::optional<std::int64_t>> code_hashes_;
   /// By the digest of the modules and ID lists that went into each: most launches repeat an earlier one's.
   std::map<Digest, std::shared_ptr<const db::SourceMap>> maps_;
   std::size_t kept_lines_ = 0;

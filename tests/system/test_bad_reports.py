@@ -81,6 +81,13 @@ def test_partial_keeps_exactly_the_complete_launches(cli):
     assert stored == [(cut, cut not in ends, sum(end <= cut for end in ends[2:5])) for cut in cuts]
 
 
+def test_a_file_that_was_completed_after_a_partial_ingest_gets_a_warning(cli):
+    for content in (GOOD[:-3], GOOD):
+        (cli.folder / "a.ncu-rep").write_bytes(content)
+        notices = cli("ingest", "a.ncu-rep", "--partial").stderr
+    assert "the run 'a' has a partial copy" in notices
+
+
 def test_a_report_without_launches_is_kept_with_a_warning(cli):
     assert "no launches" in cli("ingest", write_report(cli.folder / "a.ncu-rep", [])).stderr
     assert cli.column("SELECT code FROM diagnostics") == ["no_launches"]

@@ -52,8 +52,8 @@ def test_all_four_kinds_of_result(cli):
     rule = RuleResult("R", [RuleMessage("said")])
     ingest(cli, [Launch(kind, kind=kind, duration_ns=5, nvtx="a", rule_results=[rule]) for kind in kinds])
     assert cli.sql(
-        "SELECT workload, a.name, duration_ns, n.name, message FROM actions a "
-        "JOIN findings USING (action_id) JOIN nvtx_ranges n USING (action_id) ORDER BY idx"
+        "SELECT workload, a.name, duration_ns, n.name, f.message FROM actions a "
+        "JOIN findings f USING (action_id) JOIN nvtx_ranges n USING (action_id) ORDER BY idx"
     ) == [(kind, kind, 5, "a", "said") for kind in kinds]
 
 
@@ -161,11 +161,11 @@ def test_code_and_sections_are_stored_once(cli):
 
 
 def test_a_cubin_that_has_left_memory_is_read_again(cli):
-    first, second = profile(Kernel("a")), profile(Kernel("a", grid=(7, 1, 1)))
-    filler = [Launch(modules=[Module(1000 + i, first.modules[0].cubin + bytes(12 << 20))]) for i in range(3)]
-    ingest(cli, [first, *filler, second])
-    hashes = cli.column("SELECT code_hash FROM actions WHERE name = 'a'")
-    assert hashes[0] == hashes[1] is not None
+    kernel = profile(Kernel("a"))
+    (module,) = kernel.modules
+    filler = [Launch(modules=[Module(1000 + i, module.cubin + bytes(12 << 20))]) for i in range(3)]
+    ingest(cli, [Launch("first", modules=[module]), *filler, kernel])
+    assert cli.column("SELECT DISTINCT name FROM actions JOIN source_lines USING (action_id)") == ["a"]
 
 
 def test_each_file_is_a_run_with_a_unique_name(cli):

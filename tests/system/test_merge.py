@@ -85,14 +85,36 @@ def test_two_runs_with_one_name_are_never_mixed(cli, runner):
 @pytest.mark.parametrize("their_name", ["ours", "theirs"])
 def test_a_report_that_both_have_is_stored_once(cli, runner, their_name):
     add(cli, "k", "ours")
-    add(runner, "k", their_name)
+    add(runner, "k", their_name, "--commit", "abc")
     cli("merge", runner.db)
-    assert cli.column("SELECT name FROM runs") == ["ours"]
+    assert cli.sql("SELECT name, commit_id FROM runs") == [("ours", "abc")]
+
+
+def test_a_run_that_is_split_says_so(cli, runner):
+    add(cli, "shared", "ours")
+    add(runner, "shared", "theirs")
+    add(runner, "own", "theirs")
+    assert "some of its reports stay in the run 'ours'" in cli("merge", runner.db).stderr
+
+
+def test_an_action_keeps_one_result_of_a_rule_and_a_failure_gives_way(cli, runner):
+    add(runner, "k", "r")
+    (cli.folder / "rules").mkdir()
+    messages = []
+    for message in ("no_such_column", "'first'", "'edited'"):
+        (cli.folder / "rules/Mine.sql").write_text(f"SELECT action_id, {message} AS message FROM actions")
+        runner("rules", "run", "--rules", "rules", status=None)
+        cli("merge", runner.db)
+        messages.append(cli.column("SELECT message FROM findings WHERE type <> 'error'"))
+    assert messages == [[], ["first"], ["first"]]
 
 
 def test_a_bad_source_does_not_stop_the_others(cli, runner):
     add(runner, "k", "r")
     shutil.copy(cli.folder / "k.ncu-rep", cli.folder / "wrong.sqlite")
-    errors = cli("merge", "missing.sqlite", "wrong.sqlite", runner.db, cli.db, status=2).stderr
-    assert errors.count("error: ") == 2
+    (cli.folder / "empty.sqlite").touch()
+    errors = cli(
+        "merge", "missing.sqlite", "empty.sqlite", "wrong.sqlite", runner.db, cli.db, status=2
+    ).stderr
+    assert errors.count("error: ") == 3
     assert cli.column("SELECT name FROM runs") == ["r"]

@@ -132,6 +132,17 @@ def test_slowest_kernels(demo):
     assert sum(row["percent"] for row in rows) == pytest.approx(100)
 
 
+def test_named_queries_find_runs_and_kernels_like_commands(demo):
+    newest = demo.json("query", "slowest-kernels")
+    assert [demo.json("query", "slowest-kernels", "-p", f"run={run}") for run in ("latest", 12)] == [
+        newest
+    ] * 2
+    assert (
+        "did you mean 'build-12'" in demo("query", "slowest-kernels", "-p", "run=biuld-12", status=2).stderr
+    )
+    assert "did you mean softmax" in demo("query", "kernel-over-time", "-p", "kernel=soft").stderr
+
+
 def test_kernel_over_time(demo):
     rows = demo.json(
         "query", "kernel-over-time", "-p", "kernel=gemm", "-p", "metric=launch__registers_per_thread"

@@ -56,7 +56,17 @@ def test_runs_are_chosen_by_all_conditions(cli, options, left):
     assert cli.column("SELECT name FROM runs ORDER BY run_id") == left
 
 
-@pytest.mark.parametrize("options", [[], ["--thin"], ["build-01", "unknown"], ["--older-than", "3m"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--thin"],
+        ["build-01", "unknown"],
+        ["--older-than", "3m"],
+        ["3"],
+        ["--before", "2100-01-01", "--branch", ""],
+    ],
+)
 def test_a_bad_request_removes_nothing(demo, options):
     demo("rm", *options, status=2)
     assert demo.one("SELECT count(*) FROM runs") == 12
@@ -72,5 +82,7 @@ def test_thinning_keeps_values_and_shrinks_the_file(cli, demo):
     assert cli.column("SELECT DISTINCT run_id FROM metric_instances JOIN actions USING (action_id)") == [12]
     assert cli.column("SELECT DISTINCT report_id FROM _modules WHERE cubin_blob_id") == [12]
     assert cli("show", "gemm", "--source").stdout == newest
+    assert "thinned" in cli("show", "gemm", "--source", "--run", "build-01").stderr
+    assert "thinned here" in cli("merge", demo.db).stderr
     assert cli.db.stat().st_size < size
     cli("check")
