@@ -10,9 +10,9 @@ void RuleOptions::add_to(Usage& usage) {
       usage.arguments.end(),
       {{"--rules", &sources_,
         "In place of the built-in rules: a folder of .py and .sql rules, one such file, 'ncu' for those of "
-        "the installed Nsight Compute, or 'builtin'; may be repeated",
+        "the installed Nsight Compute, or 'builtin'; may be repeated.",
         "DIR"},
-       {"--rule", &identifiers_, "Only this rule and those that it builds on; may be repeated", "ID"},
+       {"--rule", &identifiers_, "Only this rule and those that it builds on; may be repeated.", "ID"},
        {"--timeout", &seconds_,
         fmt::format("The time limit for each application of a Python or SQL rule; by default {:g}", seconds_),
         "SECONDS"}});

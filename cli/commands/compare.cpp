@@ -14,11 +14,11 @@ class CompareCommand : public Command {
     Usage usage{
         .name = "compare",
         .summary =
-            "Tell whether a build made a kernel slower, and why; exit 1 if so, 3 if that cannot be told",
+            "Tell whether a build made a kernel slower, and why; exit 1 if so, 3 if that cannot be told.",
         .arguments = {{"BASELINE", &baseline_,
-                       "A run, a branch (its latest run), a commit or a tag KEY=VALUE (all their runs)", "",
+                       "A run, a branch (its latest run), a commit or a tag KEY=VALUE (all their runs).", "",
                        true},
-                      {"CANDIDATE", &candidate_, "Likewise, or 'latest'", "", true},
+                      {"CANDIDATE", &candidate_, "Likewise, or 'latest'.", "", true},
                       database_.argument(),
                       format_.argument({"junit"})},
         .examples = {"profdb compare build-11 build-12", "profdb compare main latest --format markdown",

@@ -14,8 +14,8 @@ class RulesForgetCommand final : public Command {
   Usage usage() override {
     return {
         .name = "rules forget",
-        .summary = "Delete what `rules run` stored for a rule that was removed or renamed",
-        .arguments = {{"RULE", &identifiers_, "Identifiers of rules; what reports stored is kept", "", true},
+        .summary = "Delete what `rules run` stored for a rule that was removed or renamed.",
+        .arguments = {{"RULE", &identifiers_, "Identifiers of rules; what reports stored is kept.", "", true},
                       database_.argument()},
         .examples = {"profdb rules forget RegistersRose"}};
   }

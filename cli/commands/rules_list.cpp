@@ -25,7 +25,7 @@ class RulesListCommand final : public Command {
   Usage usage() override {
     Usage usage{
         .name = "rules list",
-        .summary = "List rules in the order in which they are applied, and where Nsight Compute's are",
+        .summary = "List rules in the order in which they are applied, and where Nsight Compute's are.",
         .examples = {"profdb rules list"}};
     rules_.add_to(usage);
     usage.arguments.push_back(format_.argument());

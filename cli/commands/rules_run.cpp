@@ -42,17 +42,18 @@ class RulesRunCommand final : public Command {
   Usage usage() override {
     Usage usage{
         .name = "rules run",
-        .summary = "Apply rules to the actions that they have not seen, and store their findings",
-        .arguments = {{"--run", &run_, "Only this run: a name, an id or 'latest'", "RUN"}},
+        .summary = "Apply rules to the actions that they have not seen, and store their findings.",
+        .arguments = {{"--run", &run_, "Only this run: a name, an id or 'latest'.", "RUN"}},
         .examples = {"profdb rules run", "profdb rules run --run latest --rule RegistersRose --force"}};
     rules_.add_to(usage);
     nvtx_.add_to(usage);
-    usage.arguments.insert(usage.arguments.end(),
-                           {{"-j,--jobs", &jobs_, "How many workers; by default one for each processor", "N"},
-                            {"--retry-failed", &retry_failed_, "Apply rules again where they failed"},
-                            {"--force", &force_, "Apply all rules again, changed or not"},
-                            format_.argument(),
-                            database_.argument()});
+    usage.arguments.insert(
+        usage.arguments.end(),
+        {{"-j,--jobs", &jobs_, "How many workers; by default one for each processor.", "N"},
+         {"--retry-failed", &retry_failed_, "Apply rules again where they failed."},
+         {"--force", &force_, "Apply all rules again, changed or not."},
+         format_.argument(),
+         database_.argument()});
     return usage;
   }
 
