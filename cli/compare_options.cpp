@@ -85,7 +85,8 @@ void CompareOptions::apply_gate_options(compare::Settings& settings) const {
       fail(ErrorKind::InvalidArgument, "--threshold {}: write a percentage with its sign, such as 5%",
            threshold_);
     }
-    for (compare::Gate& gate : settings.gates) gate.floors.relative.reset();
+    for (compare::Gate& gate : settings.gates) gate.floors.relative = settings.threshold;
+    for (compare::KernelFloors& kernel : settings.kernel_floors) kernel.floors.relative.reset();
   }
   for (const std::string& verdict : fail_on_)
     settings.fail_on.insert(compare::parse_failing_verdict(verdict).value());

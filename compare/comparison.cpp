@@ -24,6 +24,8 @@ namespace {
 constexpr std::size_t kMostEarlierRuns = 30;
 constexpr std::size_t kMostEarlierLaunches = 5'000'000;
 
+constexpr std::string_view kAmbiguous = "ambiguous";
+
 std::vector<Metric> metrics_of(db::Connection& db, const Settings& settings) {
   std::vector<Metric> metrics;
   for (const Gate& gate : settings.gates) metrics.push_back(find_metric(db, gate.metric, gate.better));
@@ -158,7 +160,7 @@ class Comparer {
         readable(total_time(members, &KernelComparison::baseline), "ns"),
         readable(total_time(members, &KernelComparison::candidate), "ns"));
     for (std::size_t i = 0; i < members.size(); ++i) {
-      members[i].match = "ambiguous";
+      members[i].match = kAmbiguous;
       members[i].is_remarkable = true;
       members[i].reasons.insert(members[i].reasons.begin(), reason);
       add(std::move(members[i]), *tracks[i]);
@@ -199,13 +201,41 @@ class Comparer {
     });
   }
 
-  void check_circumstances(const Matching& matching, const Judge& judge) {
-    if (!has_empty_side_ && result_.obstacles.empty() && !compared_anything()) {
-      const std::string_view detail = !matching.ambiguities.empty() ? " that can be paired without a guess"
-                                      : !matching.pairs.empty()     ? " that both have measured"
-                                                                    : "";
-      meet({ObstacleKind::Unmatched, fmt::format("the two sides have no kernel in common{}", detail)});
+  /// Neither another gate nor a recorded step may stand in for kernels that a gate could not check.
+  void check_gate_met_kernels(const Metric& metric) {
+    bool baseline_has_kernels = false;
+    bool in_baseline = false;
+    bool in_candidate = false;
+    for (std::size_t i = 0; i < identities_.size(); ++i) {
+      const KernelComparison& kernel = result_.kernels[i];
+      const auto result = std::ranges::find(kernel.metrics, metric.name, &MetricResult::metric);
+      if (identities_[i]->name->is_event() || result == kernel.metrics.end()) continue;
+      if (result->change) return;
+      baseline_has_kernels |= kernel.baseline.has_value();
+      in_baseline |= result->baseline.has_value();
+      in_candidate |= result->candidate.has_value();
     }
+    if (in_baseline && in_candidate) {
+      meet({ObstacleKind::Unmatched,
+            fmt::format("the two sides have no kernel in common with a measured {}", metric.name)});
+    } else if (baseline_has_kernels && in_baseline != in_candidate) {
+      meet(unmeasured_side(in_baseline ? candidate_ : baseline_, metric.name));
+    }
+  }
+
+  void check_coverage(const Matching& matching) {
+    if (compared_anything()) {
+      for (const Metric& metric : reader_.metrics()) check_gate_met_kernels(metric);
+      return;
+    }
+    const std::string_view detail = !matching.ambiguities.empty() ? " that can be paired without a guess"
+                                    : !matching.pairs.empty()     ? " that both have measured"
+                                                                  : "";
+    meet({ObstacleKind::Unmatched, fmt::format("the two sides have no kernel in common{}", detail)});
+  }
+
+  void check_circumstances(const Matching& matching, const Judge& judge) {
+    if (!has_empty_side_ && result_.obstacles.empty()) check_coverage(matching);
     for (const SettingDifference& difference :
          profiler_setting_differences(db_, result_.baseline, result_.candidate)) {
       if (difference.is_only_clock_rate && !judge.lacked_cycles()) {
@@ -215,7 +245,7 @@ class Comparer {
       }
     }
     for (const Side* side : {&result_.baseline, &result_.candidate}) {
-      for (std::string& note : partial_reports(db_, *side)) result_.notes.push_back(std::move(note));
+      for (std::string& note : incomplete_reports(db_, *side)) result_.notes.push_back(std::move(note));
     }
     if (!has_empty_side_ &&
         std::ranges::equal(result_.baseline.runs, result_.candidate.runs, {}, &RunInfo::id, &RunInfo::id)) {
@@ -241,12 +271,16 @@ class Comparer {
 
   Verdict overall_verdict() const {
     if (!result_.obstacles.empty()) return Verdict::CannotCompare;
-    for (const Verdict verdict : {Verdict::Regressed, Verdict::Improved, Verdict::Inconclusive}) {
-      const auto counts = [&](const KernelComparison& it) {
-        return it.verdict == verdict && it.excuse.empty();
-      };
-      if (std::ranges::any_of(result_.kernels, counts)) return verdict;
+    const auto any_kernel = [&](Verdict verdict, bool only_measured) {
+      return std::ranges::any_of(result_.kernels, [&](const KernelComparison& it) {
+        const bool is_measured = it.metrics.front().change || it.match == kAmbiguous;
+        return it.verdict == verdict && it.excuse.empty() && (is_measured || !only_measured);
+      });
+    };
+    for (const Verdict verdict : kVerdictsByWeight) {
+      if (any_kernel(verdict, true)) return verdict;
     }
+    if (any_kernel(Verdict::Inconclusive, false)) return Verdict::Inconclusive;
     return compared_anything() ? Verdict::Unchanged : Verdict::Inconclusive;
   }
 

@@ -31,6 +31,9 @@ namespace {
 /// The same instructions in the same launch shape rarely take longer for a reason that is the build's.
 constexpr double kSameCodeFactor = 1.5;
 
+/// A slow launch or two, such as a warm-up, move the total time by less than this.
+constexpr double kLargeChangeOfTotal = 0.25;
+
 const Identity& identity_of(const Track& track) { return track.back().measurement.identity; }
 
 /// One for each run that has one.
@@ -49,6 +52,21 @@ std::vector<double> values_of(const Track& track, std::size_t metric) {
 
 std::optional<double> middle_of(std::vector<double> values) {
   return values.empty() ? std::nullopt : std::optional(median(std::move(values)));
+}
+
+/// The mean time of a timed launch: the median over runs. The track must have one.
+double mean_time_of(const Track& track) {
+  return median(collect(track, [](const Measurement& it) -> std::optional<double> {
+    if (!it.total_ns) return std::nullopt;
+    return *it.total_ns / static_cast<double>(it.launches - it.untimed_launches);
+  }));
+}
+
+/// The least decides a kernel's verdict. A gate that measured nothing yields to any that saw a change.
+auto precedence_of(const MetricResult& result) {
+  const auto* place =
+      result.change ? std::ranges::find(kVerdictsByWeight, result.verdict) : kVerdictsByWeight.end();
+  return std::pair(place - kVerdictsByWeight.begin(), result.verdict);
 }
 
 Presence presence_of(const Track& track) {
@@ -77,7 +95,7 @@ bool shape_changed(const Presence& before, const Presence& after) {
 Floors chosen_floors(const Settings& settings, std::size_t gate, const Metric& metric,
                      const KernelName& name) {
   Floors floors = settings.gates[gate].floors;
-  if (!floors.relative) floors.relative = settings.threshold;
+  if (!floors.relative && !metric.is_exact()) floors.relative = settings.threshold;
   for (const KernelFloors& particular : settings.kernel_floors) {
     if (usual_name(particular.metric) != metric.name || !name.fits(particular.pattern)) continue;
     if (particular.floors.relative) floors.relative = particular.floors.relative;
@@ -173,7 +191,7 @@ KernelComparison Judge::compare(const Evidence& evidence) {
   for (std::size_t gate = 0; gate < metrics_.size(); ++gate) {
     if (metrics_[gate].applies_to(*identity.name)) rulings.push_back(rule(evidence, gate, kernel));
   }
-  std::ranges::stable_sort(rulings, {}, [](const Ruling& ruling) { return ruling.result.verdict; });
+  std::ranges::stable_sort(rulings, {}, [](const Ruling& ruling) { return precedence_of(ruling.result); });
   kernel.verdict = rulings.front().result.verdict;
   for (Ruling& ruling : rulings) {
     kernel.reasons.insert(kernel.reasons.end(), ruling.reasons.begin(), ruling.reasons.end());
@@ -231,23 +249,39 @@ Judge::Ruling Judge::rule(const Evidence& evidence, std::size_t gate, const Kern
 
   if (metric.is_duration() && result.threshold) {
     allow_for_clock(evidence, ruling);
-    allow_for_total_time(kernel, ruling);
+    allow_for_total_time(evidence, kernel, ruling);
   }
   return ruling;
 }
 
-void Judge::allow_for_total_time(const KernelComparison& kernel, Ruling& ruling) {
-  const double total = relative_change(*kernel.baseline->total_ns, *kernel.candidate->total_ns);
+void Judge::allow_for_total_time(const Evidence& evidence, const KernelComparison& kernel, Ruling& ruling) {
   const double typical = *ruling.result.change;
   const double limit = *ruling.result.threshold;
-  if (kernel.baseline->launches != kernel.candidate->launches) {
-    if (ruling.has_moved() && std::abs(total) <= std::min(limit, std::abs(typical) / 4)) {
+  // By way of the mean, so that launches without a time do not pass for time saved.
+  const double mean = relative_change(mean_time_of(evidence.baseline), mean_time_of(evidence.candidate));
+  const double total = (1 + mean) * kernel.candidate->launches / kernel.baseline->launches - 1;
+  const bool same_count = kernel.baseline->launches == kernel.candidate->launches;
+
+  if (ruling.has_moved()) {
+    if (!same_count && std::abs(total) <= std::min(limit, std::abs(typical) / 4)) {
       ruling.overrule(Verdict::Inconclusive,
                       "the total time is level: the same work may be divided differently");
+    } else if (total * typical < 0 && (!same_count || std::abs(total) > limit)) {
+      ruling.overrule(Verdict::Inconclusive,
+                      fmt::format("a typical launch and the total time disagree: {} against {}",
+                                  signed_percent(typical), signed_percent(total)));
     }
-  } else if (std::abs(typical) <= limit && total > 2 * limit) {
-    ruling.reasons.push_back(
-        fmt::format("a minority of its launches got slower: the total time is {}", signed_percent(total)));
+    return;
+  }
+  // What the total moved that a change of the launch count does not account for.
+  const double unexplained = total * mean > 0 ? std::min(std::abs(total), std::abs(mean)) : 0;
+  if (std::abs(typical) > limit || unexplained <= 2 * limit) return;
+  std::string reason = fmt::format("a minority of its launches got {}: the total time is {}",
+                                   total > 0 ? "slower" : "faster", signed_percent(total));
+  if (unexplained > kLargeChangeOfTotal) {
+    ruling.overrule(Verdict::Inconclusive, std::move(reason));
+  } else if (total > 0) {
+    ruling.reasons.push_back(std::move(reason));
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The verdict on one kernel.
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -11,6 +12,11 @@
 #include "db/connection.h"
 
 namespace profdb::compare {
+
+/// Of several verdicts on what was measured, the first of these speaks for all: a change that may be a
+/// regression outweighs an improvement.
+inline constexpr std::array kVerdictsByWeight = {Verdict::Regressed, Verdict::Inconclusive,
+                                                 Verdict::Improved};
 
 /// A kernel that both sides have.
 struct Evidence {
@@ -38,7 +44,7 @@ class Judge {
   struct Ruling;
   Ruling rule(const Evidence& evidence, std::size_t gate, const KernelComparison& kernel);
   void allow_for_clock(const Evidence& evidence, Ruling& ruling);
-  static void allow_for_total_time(const KernelComparison& kernel, Ruling& ruling);
+  static void allow_for_total_time(const Evidence& evidence, const KernelComparison& kernel, Ruling& ruling);
 
   db::Connection& db_;
   const Settings& settings_;

@@ -21,14 +21,17 @@ bool has_value(const Track& track) {
   });
 }
 
+Obstacle empty_side(const MeasuredSide& measured, std::string_view lack) {
+  return {ObstacleKind::Empty,
+          fmt::format("the {} is empty: {} has {}", measured.role, measured.side.description, lack)};
+}
+
 std::optional<Obstacle> emptiness(const MeasuredSide& measured, const Settings& settings) {
   if (std::ranges::any_of(measured.tracks, has_value)) return std::nullopt;
-  std::string lack = fmt::format("no launch with a measured {}", settings.gates.front().metric);
-  if (measured.tracks.empty())
-    lack = settings.nvtx.empty() ? "no launches" : "no launches that pass the NVTX filters";
-  if (measured.side.runs.empty()) lack = "no runs";
-  return Obstacle{ObstacleKind::Empty,
-                  fmt::format("the {} is empty: {} has {}", measured.role, measured.side.description, lack)};
+  if (measured.side.runs.empty()) return empty_side(measured, "no runs");
+  if (!measured.tracks.empty()) return unmeasured_side(measured, settings.gates.front().metric);
+  return empty_side(measured,
+                    settings.nvtx.empty() ? "no launches" : "no launches that pass the NVTX filters");
 }
 
 std::set<Gpu> gpus_of(const MeasuredSide& measured) {
@@ -130,6 +133,10 @@ std::vector<Obstacle> find_obstacles(db::Connection& db, const MeasuredSide& bas
   return obstacles;
 }
 
+Obstacle unmeasured_side(const MeasuredSide& measured, std::string_view metric) {
+  return empty_side(measured, fmt::format("no launch with a measured {}", metric));
+}
+
 std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, const Side& baseline,
                                                             const Side& candidate) {
   std::vector<SettingDifference> differences;
@@ -147,12 +154,22 @@ std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, 
   return differences;
 }
 
-std::vector<std::string> partial_reports(db::Connection& db, const Side& side) {
+std::vector<std::string> incomplete_reports(db::Connection& db, const Side& side) {
   std::vector<std::string> notes;
   for (const RunInfo& run : side.runs) {
-    for (const auto& path :
-         db.list<std::string>("SELECT path FROM _reports WHERE run_id = ? AND partial", run.id)) {
-      notes.push_back(fmt::format("{} of run {} was cut short, so launches may be missing", path, run.name));
+    for (auto row = db.query(R"(
+        SELECT path, 'was cut short, so launches may be missing' FROM _reports WHERE run_id = ?1 AND partial
+        UNION ALL
+        SELECT path, 'ended with status ' || p.value || ', so events may be missing'
+        FROM _reports CROSS JOIN _report_properties p USING (report_id)
+        WHERE run_id = ?1 AND p.name = 'exit_status' AND p.value <> '0'
+        UNION ALL
+        SELECT DISTINCT path, 'lost events (' || d.code || ' in the view diagnostics)'
+        FROM _reports CROSS JOIN _diagnostics d USING (report_id)
+        WHERE run_id = ?1 AND d.code IN ('dropped_events', 'damaged_recording', 'still_running'))",
+                             run.id);
+         row.next();) {
+      notes.push_back(fmt::format("{} of run {} {}", row.text(0), run.name, row.text(1)));
     }
   }
   return notes;

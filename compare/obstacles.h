@@ -23,6 +23,9 @@ struct MeasuredSide {
 std::vector<Obstacle> find_obstacles(db::Connection& db, const MeasuredSide& baseline,
                                      const MeasuredSide& candidate, const Settings& settings);
 
+/// For a side in which no launch has this metric.
+Obstacle unmeasured_side(const MeasuredSide& measured, std::string_view metric);
+
 struct SettingDifference {
   std::string text;
   /// Both sides locked the clocks, to different rates, as an upgrade of the profiler does by itself.
@@ -32,7 +35,7 @@ struct SettingDifference {
 std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, const Side& baseline,
                                                             const Side& candidate);
 
-/// A note for each report that was cut short.
-std::vector<std::string> partial_reports(db::Connection& db, const Side& side);
+/// A note for each report that was cut short, and each recording whose program failed or lost events.
+std::vector<std::string> incomplete_reports(db::Connection& db, const Side& side);
 
 }  // namespace profdb::compare

@@ -12,8 +12,6 @@
 namespace profdb::compare {
 namespace {
 
-constexpr std::size_t kShownCommitLength = 10;
-
 template <class... Args>
 std::vector<RunInfo> select_runs(db::Connection& db, std::string_view clauses, const Args&... args) {
   std::vector<RunInfo> runs;
@@ -111,7 +109,7 @@ Side side_of(Selection selection) {
     details.push_back(runs.size() == 1 ? "run " + runs.front().name : count_of(runs.size(), "run"));
   }
   if (selection.kind != "commit" && runs.size() == 1 && !runs.front().commit.empty()) {
-    details.push_back("commit " + runs.front().commit.substr(0, kShownCommitLength));
+    details.push_back("commit " + runs.front().short_commit());
   }
   std::string description = fmt::format("{} {}", selection.kind, selection.name);
   if (!details.empty()) description += fmt::format(" ({})", join(details, ", "));
@@ -126,7 +124,11 @@ std::pair<Side, Side> find_sides(db::Connection& db, std::string_view baseline, 
   Selection before = select(db, baseline);
   Side after = side_of(select(db, candidate));
   const auto is_candidate = [&](const RunInfo& run) { return has_run(after.runs, run.id); };
-  if (!std::ranges::all_of(before.runs, is_candidate)) std::erase_if(before.runs, is_candidate);
+  // A branch moves, so naming it twice is no wish to compare a run with itself.
+  const bool is_deliberate = before.kind == "run" || (before.kind != "branch" && baseline == candidate);
+  if (!is_deliberate && std::erase_if(before.runs, is_candidate) > 0 && before.runs.empty()) {
+    return {Side{fmt::format("{} {} without the candidate", before.kind, before.name)}, std::move(after)};
+  }
   return {side_of(std::move(before)), std::move(after)};
 }
 

@@ -16,7 +16,7 @@ namespace profdb::compare {
 bool is_older(const RunInfo& a, const RunInfo& b);
 
 /// The baseline and the candidate, as compare_sides() describes them. A baseline leaves out the candidate's
-/// runs unless it has no others, so "main" against main's newest run is the run before that.
+/// runs unless it names them, so "main" against main's newest run is the run before that, or else empty.
 std::pair<Side, Side> find_sides(db::Connection& db, std::string_view baseline, std::string_view candidate);
 
 /// The runs that may tell a comparison about noise, newest first: a bounded number of those before its

@@ -24,6 +24,9 @@ struct RunInfo {
   std::string commit;  ///< Empty if unknown.
   std::string branch;  ///< Likewise.
   std::string time;
+
+  /// As it is shown to people.
+  std::string short_commit() const { return commit.substr(0, 10); }
 };
 
 }  // namespace profdb::compare

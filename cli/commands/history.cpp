@@ -20,8 +20,6 @@ namespace {
 using compare::History;
 using compare::Series;
 
-constexpr std::size_t kShownCommitLength = 10;
-
 /// One bar for each run, or for each few of a long history. Series share the columns, so gaps show.
 std::string sparkline(const Series& series, std::size_t runs) {
   constexpr std::size_t kMostBars = 32;
@@ -83,9 +81,8 @@ void print_changes(const History& history, Format format) {
   for (const Series& series : history.series) {
     for (const compare::ChangePoint& point : series.changes) {
       const compare::RunInfo& run = history.runs[series.points[point.point].run];
-      table.add({series.subject.label, run.name, run.commit.substr(0, kShownCommitLength),
-                 readable(point.before, history.unit), readable(point.after, history.unit),
-                 compare::signed_percent(point.change), point.cause});
+      table.add({series.subject.label, run.name, run.short_commit(), readable(point.before, history.unit),
+                 readable(point.after, history.unit), compare::signed_percent(point.change), point.cause});
     }
   }
   table.finish();
@@ -103,7 +100,7 @@ void print_points(const History& history, Format format) {
       if (found != series.changes.end())
         change = is_exact ? Cell(found->change) : compare::signed_percent(found->change);
       table.add({series.subject.name, series.subject.label, series.subject.device, run.name,
-                 is_exact ? run.commit : run.commit.substr(0, kShownCommitLength), run.time,
+                 is_exact ? run.commit : run.short_commit(), run.time,
                  static_cast<std::int64_t>(point.launches),
                  is_exact ? Cell(point.value) : readable(point.value, history.unit), change});
     }

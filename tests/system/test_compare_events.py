@@ -1,6 +1,7 @@
 """A program's own measurements are gated and followed like kernels."""
 
 import profdb
+import pytest
 from builds import launch
 
 
@@ -43,3 +44,25 @@ def test_history(cli):
     assert (series["name"], series["namespace"]) == ("decode", "loader")
     assert [(change["run"], change["change"]) for change in series["changes"]] == [("r3", 0.5)]
     assert len(cli.json("history")["series"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("launches", "kind"),
+    [([launch(ms=float("nan"))], "empty"), ([launch("other")], "unmatched")],
+)
+def test_a_recorded_step_does_not_stand_in_for_kernels(cli, builds, launches, kind):
+    builds.add_pair([launch()], launches)
+    for run in ("old", "new"):
+        record(cli, run, 20)
+    assert [obstacle["kind"] for obstacle in builds.compare(status=3)["obstacles"]] == [kind]
+
+
+def test_a_recording_that_failed_or_lost_events_is_noted(cli, builds):
+    builds.add_pair([launch()], [launch()])
+    cli("record", "--run", "old", "--", "true")
+    assert builds.compare()["notes"] == []
+    # A process that could write nothing leaves an empty file.
+    script = 'touch "$PROFDB_SPOOL/1"; exit 7'
+    cli("record", "--run", "new", "--", "sh", "-c", script, status=7)
+    failed, lost = builds.compare()["notes"]
+    assert "run new ended with status 7" in failed and "run new lost events (dropped_events" in lost

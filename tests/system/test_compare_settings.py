@@ -36,6 +36,8 @@ ACCEPT = MUTE + '[[accept]]\nkernel = "gemm"\n'
             'fail_on = ["inconclusive"]\n[[gate]]\nmetric = "launch__registers_per_thread"',
             ["gemm", "warmup_1"],
         ),
+        ('threshold = "3%"\n[[gate]]\nmetric = "launch__registers_per_thread"', ["gemm"]),
+        ('[[gate]]\nmetric = "launch__registers_per_thread"\nthreshold = "3%"', []),
         (ACCEPT + 'up_to = "15%"', []),
         (ACCEPT + 'up_to = "5%"', ["gemm"]),
         (ACCEPT + 'commit = "4f2a9c1"', []),
@@ -60,6 +62,13 @@ def test_excused_regressions_are_still_shown(slower):
     ]
     assert "more precise sums" in reasons(comparison["kernels"][1])
     assert comparison["verdict"] == "unchanged"
+
+
+def test_the_threshold_option_wins_over_a_kernels_own(slower):
+    slower.configure(MUTE + '[[kernel]]\nname = "gemm"\nthreshold = "20%"')
+    assert not slower.compare()["fails_gate"]
+    assert slower.compare("--threshold", "1%", status=1)["fails_gate"]
+    assert not slower.compare("--threshold", "3%", "--metric", "launch__registers_per_thread")["fails_gate"]
 
 
 def test_options_override_the_file(slower):

@@ -277,3 +277,64 @@ def test_the_rounding_of_csv_is_allowed_for(builds):
     )
     assert only_kernel(builds.compare(sides=("exact", "fine"), status=1))["match"].startswith("same name")
     assert only_kernel(builds.compare())["verdict"] == "unchanged"
+
+
+def test_a_branchs_only_run_is_not_its_own_baseline(builds):
+    builds.add("j1", [launch()], "--branch", "main", "--commit", "abcd1234")
+    for sides in (("branch:main", "run:j1"), ("main", "main"), ("abcd1234", "latest")):
+        (obstacle,) = builds.compare(sides=sides, status=3)["obstacles"]
+        assert obstacle["kind"] == "empty" and "without the candidate has no runs" in obstacle["reason"]
+    for name in ("j1", "abcd1234"):
+        assert builds.compare(sides=(name, name))["notes"] == ["both sides are the same runs"]
+
+
+REGISTERS = "launch__registers_per_thread"
+TWO_GATES = ("--metric", "duration", "--metric", REGISTERS)
+
+
+@pytest.mark.parametrize("sides", [("old", "new"), ("new", "old")])
+def test_one_gate_does_not_stand_in_for_another(builds, sides):
+    builds.add_pair([launch(metrics={REGISTERS: 32})], [launch(ms=NAN, metrics={REGISTERS: 32})])
+    (obstacle,) = builds.compare(*TWO_GATES, sides=sides, status=3)["obstacles"]
+    assert obstacle["kind"] == "empty" and "new has no launch with a measured duration" in obstacle["reason"]
+    assert builds.compare(*TWO_GATES, "--allow", "empty", sides=sides)["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict", "reason"),
+    [
+        ([10] * 2, [5] * 10, "inconclusive", "disagree: -50.0% against +150%"),
+        ([5] * 10, [10] * 2, "inconclusive", "disagree: +100% against -60.0%"),
+        ([1] * 10, [0.9] * 6 + [10] * 4, "inconclusive", "disagree"),
+        ([1] * 10, [1] * 6 + [10] * 4, "inconclusive", "minority of its launches got slower"),
+        ([1] * 10, [1] * 7 + [10] * 4, "inconclusive", "minority of its launches got slower"),
+        ([1] * 6 + [10] * 4, [1] * 10, "inconclusive", "minority of its launches got faster"),
+        ([1] * 2, [1] * 20, "unchanged", "launch count changed"),
+        ([10] * 2, [50], "regressed", "launch count changed"),
+        ([1] * 4, [1.2, 1.2, NAN, NAN], "regressed", "2 of 4 launches unmeasured"),
+    ],
+)
+def test_a_verdict_does_not_contradict_the_total_time(builds, old, new, verdict, reason):
+    builds.add_pair([launch(ms=ms) for ms in old], [launch(ms=ms) for ms in new])
+    kernel = only_kernel(builds.compare(status=int(verdict == "regressed")))
+    assert kernel["verdict"] == verdict
+    assert reason in reasons(kernel)
+
+
+@pytest.mark.parametrize(
+    ("others", "verdict"),
+    [
+        ([launch("other", 0.0124)], "inconclusive"),
+        ([launch("other", 1, grid=(n, 1, 1)) for n in (3, 4)], "inconclusive"),
+        ([launch("other", NAN)], "improved"),
+        ([launch("fresh", NAN)], "improved"),
+    ],
+)
+def test_doubt_outweighs_an_improvement(builds, others, verdict):
+    builds.add_pair([launch(), launch("other", 0.011)], [launch(ms=0.5), *others])
+    assert builds.compare()["verdict"] == verdict
+
+
+def test_doubt_at_one_gate_outweighs_an_improvement_at_another(builds):
+    builds.add_pair([launch(ms=0.011, metrics={REGISTERS: 64})], [launch(ms=0.0124, metrics={REGISTERS: 32})])
+    assert builds.compare(*TWO_GATES)["verdict"] == "inconclusive"
