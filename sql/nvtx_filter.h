@@ -40,6 +40,10 @@ struct NvtxFilter {
 
   /// The same with one seek less, given `_actions.nvtx_state_id`. That may be NULL.
   Condition on_state(std::string_view nvtx_state_id) const;
+
+  /// The same again, but it first tests every state in the database, once. That is several times faster where
+  /// they are far fewer than the actions to test, as in a long loop that opens the same ranges.
+  Condition on_state_of_many(std::string_view nvtx_state_id) const;
 };
 
 }  // namespace profdb::sql

@@ -11,8 +11,8 @@ namespace {
 /// The actions that a report had when it was opened.
 class ReportRange final : public IRange {
  public:
-  ReportRange(std::shared_ptr<ObjectStore> store, ReportId report, std::size_t count)
-      : store_(std::move(store)), report_(report), count_(count) {}
+  ReportRange(std::shared_ptr<ObjectStore> store, ReportId report, std::size_t count, std::size_t states)
+      : store_(std::move(store)), report_(report), count_(count), few_states_(states < count / 2) {}
 
   std::size_t num_actions() const override { return count_; }
 
@@ -28,10 +28,13 @@ class ReportRange final : public IRange {
 
   std::set<std::uint64_t> actions_by_nvtx(const std::vector<std::string>& includes,
                                           const std::vector<std::string>& excludes) const override {
-    const ActionSelection selection{.report = report_, .nvtx = sql::NvtxFilter::parse(includes, excludes)};
-    const std::string sql = "SELECT idx FROM _actions a WHERE " + selection.condition();
+    const sql::NvtxFilter filter = sql::NvtxFilter::parse(includes, excludes);
+    const sql::Condition nvtx = few_states_ ? filter.on_state_of_many("a.nvtx_state_id") : filter.on_state("a.nvtx_state_id");
+    std::vector<Param> params = {report_};
+    params.insert(params.end(), nvtx.values.begin(), nvtx.values.end());
+    const std::string sql = "SELECT idx FROM _actions a WHERE report_id = ? AND " + nvtx.sql;
     std::set<std::uint64_t> indices;
-    for (Rows row = selection.query(store_->db(), sql); row.next();) {
+    for (Rows row = store_->db().query_with(sql, params); row.next();) {
       indices.insert(indices.end(), row.get<std::uint64_t>(0));
     }
     return indices;
@@ -41,6 +44,7 @@ class ReportRange final : public IRange {
   std::shared_ptr<ObjectStore> store_;
   ReportId report_;
   std::size_t count_;
+  bool few_states_;  ///< In the whole database, compared with the actions of this report.
 };
 
 class OneActionRange final : public IRange {
@@ -108,15 +112,15 @@ std::shared_ptr<IAction> ObjectStore::action(ActionId id) {
 }
 
 std::shared_ptr<IContext> ObjectStore::report(ReportId id) {
-  const auto count = db().find<std::size_t>(
-      "SELECT ifnull((SELECT max(idx) + 1 FROM _actions WHERE report_id = ?1), 0) FROM _reports WHERE "
-      "report_id = ?1",
-      id);
-  if (!count) {
+  Rows row = db().query(R"(
+      SELECT (SELECT max(idx) + 1 FROM _actions WHERE report_id = ?1), (SELECT max(nvtx_state_id) FROM _nvtx_states)
+      FROM _reports WHERE report_id = ?1)",
+                        id);
+  if (!row.next()) {
     fail(ErrorKind::NotFound, "{}: there is no report {}; the `reports` view lists them",
          db().path().string(), raw(id));
   }
-  return std::make_shared<Context>(std::make_shared<ReportRange>(shared_from_this(), id, *count));
+  return std::make_shared<Context>(std::make_shared<ReportRange>(shared_from_this(), id, row.get<std::size_t>(0), row.get<std::size_t>(1)));
 }
 
 std::shared_ptr<IContext> ObjectStore::rule_context(std::shared_ptr<IAction> action,

@@ -86,7 +86,8 @@ class Database:
         import pandas
 
         rows = self.query(sql, parameters)
-        return pandas.DataFrame(list(map(tuple, rows)), columns=list(rows.columns))
+        frame: pandas.DataFrame = pandas.DataFrame(list(map(tuple, rows)), columns=list(rows.columns))
+        return frame
 
     def ingest(
         self,

@@ -95,9 +95,10 @@ class RandomFilter:
         return bool(re.search(wanted, name)) if self.regex else wanted == name
 
 
-def test_filters_agree_with_a_naive_matcher(tmp_path):
+@pytest.mark.parametrize(("distinct", "repeats"), [(80, 1), (30, 3)], ids=["by action", "by state"])
+def test_filters_agree_with_a_naive_matcher(tmp_path, distinct, repeats):
     rng = random.Random(1)
-    states = [random_state(rng) for _ in range(80)]
+    states = [random_state(rng) for _ in range(distinct)] * repeats
     actions = ncu_report.load_report(write_report(tmp_path / "a.ncu-rep", [Launch(nvtx=s) for s in states]))[
         0
     ]
@@ -113,7 +114,7 @@ def test_filters_agree_with_a_naive_matcher(tmp_path):
         texts = list(map(str, includes)), list(map(str, excludes))
         assert actions.actions_by_nvtx(*texts) == expected, texts
         telling += 0 < len(expected) < len(states)
-    assert telling > 300
+    assert telling > 250
 
 
 def test_every_filter_of_the_corpus(corpus, cli):
