@@ -8,9 +8,7 @@
 #   include/, lib/profdb/*.a, lib/cmake/profdb/
 
 install(TARGETS profdb RUNTIME DESTINATION bin)
-if(TARGET profdb_inject)
-  install(TARGETS profdb_inject LIBRARY DESTINATION lib/profdb)
-endif()
+install(TARGETS profdb_inject LIBRARY DESTINATION lib/profdb)
 
 if(TARGET _core)
   if(SKBUILD)

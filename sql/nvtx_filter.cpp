@@ -149,7 +149,8 @@ Condition NvtxFilter::on_state_of_many(std::string_view nvtx_state_id) const {
   // No state has the id 0, so it can stand for an action without one.
   Condition condition = on_state("nvtx_s.id");
   condition.sql = fmt::format(
-      "ifnull({}, 0) IN (SELECT id FROM (SELECT nvtx_state_id AS id FROM _nvtx_states UNION ALL SELECT 0) nvtx_s "
+      "ifnull({}, 0) IN (SELECT id FROM (SELECT nvtx_state_id AS id FROM _nvtx_states UNION ALL SELECT 0) "
+      "nvtx_s "
       "WHERE {})",
       nvtx_state_id, condition.sql);
   return condition;

@@ -29,7 +29,8 @@ class ReportRange final : public IRange {
   std::set<std::uint64_t> actions_by_nvtx(const std::vector<std::string>& includes,
                                           const std::vector<std::string>& excludes) const override {
     const sql::NvtxFilter filter = sql::NvtxFilter::parse(includes, excludes);
-    const sql::Condition nvtx = few_states_ ? filter.on_state_of_many("a.nvtx_state_id") : filter.on_state("a.nvtx_state_id");
+    const sql::Condition nvtx =
+        few_states_ ? filter.on_state_of_many("a.nvtx_state_id") : filter.on_state("a.nvtx_state_id");
     std::vector<Param> params = {report_};
     params.insert(params.end(), nvtx.values.begin(), nvtx.values.end());
     const std::string sql = "SELECT idx FROM _actions a WHERE report_id = ? AND " + nvtx.sql;
@@ -120,7 +121,8 @@ std::shared_ptr<IContext> ObjectStore::report(ReportId id) {
     fail(ErrorKind::NotFound, "{}: there is no report {}; the `reports` view lists them",
          db().path().string(), raw(id));
   }
-  return std::make_shared<Context>(std::make_shared<ReportRange>(shared_from_this(), id, row.get<std::size_t>(0), row.get<std::size_t>(1)));
+  return std::make_shared<Context>(std::make_shared<ReportRange>(
+      shared_from_this(), id, row.get<std::size_t>(0), row.get<std::size_t>(1)));
 }
 
 std::shared_ptr<IContext> ObjectStore::rule_context(std::shared_ptr<IAction> action,

@@ -29,6 +29,10 @@ _OTHER_TYPES: dict[str, Type] = {
     "rule_attachments.content": "BLOB",
     "source_files.compressed": "BLOB",
     "source_markers.line": "INTEGER",
+    "timing_statistics.count": "INTEGER",
+    "timing_statistics.kernel_id": "INTEGER",
+    **{f"timing_statistics.{name}_ns": "INTEGER" for name in ["min", "max", "total", "mean"]},
+    **{f"timing_statistics.{name}_ns": "REAL" for name in ["median", "p90", "p95", "p99", "stddev"]},
 }
 _MIXED = {
     "events.value",
