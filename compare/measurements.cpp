@@ -29,7 +29,7 @@ std::string value_sql(std::string_view metric_name) {
   return fmt::format(
       "(SELECT iif(kind = 6 AND value < 0, value + 18446744073709551616.0, value) FROM _values"
       " WHERE value_set_id = a.{} AND metric_id = ? AND kind > 2)",
-      metric_name.starts_with("device__attribute_") ? "device_set_id" : "value_set_id");
+      metric_name.starts_with("device__attribute_") ? "shared_set_id" : "value_set_id");
 }
 
 /// The launches of one identity in one run, before they are reduced.

@@ -63,9 +63,9 @@ MetricWriter::Stored MetricWriter::write(std::span<const Metric> metrics) {
 
   Stored stored;
   if (const std::optional<Digest> digest = digest_of_entries(repeated, "")) {
-    stored.device_set_id =
+    stored.shared_set_id =
         shared_.by_digest("_value_sets", *digest, [&] { return write_set(repeated, digest); });
-    const auto [device, is_new] = devices_.try_emplace(*stored.device_set_id);
+    const auto [device, is_new] = devices_.try_emplace(*stored.shared_set_id);
     if (is_new) device->second = write_device(repeated);
     stored.device_id = device->second;
   }

@@ -19,7 +19,7 @@ class MetricWriter {
   struct Stored {
     std::int64_t value_set_id = 0;
     std::optional<std::int64_t> device_id;
-    std::optional<std::int64_t> device_set_id;
+    std::optional<std::int64_t> shared_set_id;
     Value duration_ns;
   };
 

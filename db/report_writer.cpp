@@ -110,14 +110,14 @@ class ReportWriter::Impl {
         " grid_x, grid_y, grid_z, block_x, block_y, block_z,"
         " device_id, process_id, thread_id, context_id, stream_id, api_call_id, unix_time, clock_locked, "
         "code_hash,"
-        " value_set_id, device_set_id, nvtx_state_id, section_set_id, source_map_id, call_stack_id, "
+        " value_set_id, shared_set_id, nvtx_state_id, section_set_id, source_map_id, call_stack_id, "
         "extra_blob_id) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         report_, actions++, action.workload, shared_.kernel(action), metrics.duration_ns, action.start_ns,
         extent(action.grid, 0), extent(action.grid, 1), extent(action.grid, 2), extent(action.block, 0),
         extent(action.block, 1), extent(action.block, 2), metrics.device_id, process_id(action.process),
         action.thread_id, action.context_id, action.stream_id, action.api_call_id, action.unix_time,
-        action.clock_locked, action.code_hash, metrics.value_set_id, metrics.device_set_id,
+        action.clock_locked, action.code_hash, metrics.value_set_id, metrics.shared_set_id,
         action.nvtx ? shared_.nvtx_state(*action.nvtx) : Param(),
         action.sections.empty() ? Param() : shared_.section_set(action.sections),
         action.source_map ? shared_.source_map(*action.source_map) : Param(),

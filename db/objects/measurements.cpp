@@ -14,14 +14,14 @@ constexpr int kMostSeeks = 32;
 
 constexpr std::string_view kAllValues = R"(
     SELECT v.metric_id, n.name, v.kind, v.value FROM _actions a
-    CROSS JOIN _values v ON v.value_set_id IN (a.value_set_id, a.device_set_id)
+    CROSS JOIN _values v ON v.value_set_id IN (a.value_set_id, a.shared_set_id)
     CROSS JOIN _metric_names n ON n.metric_id = v.metric_id
     WHERE a.action_id = ?)";
 
 constexpr std::string_view kOneValue = R"(
     SELECT v.metric_id, n.name, v.kind, v.value FROM _actions a
     CROSS JOIN _metric_names n
-    CROSS JOIN _values v ON v.value_set_id IN (a.value_set_id, a.device_set_id) AND v.metric_id = n.metric_id
+    CROSS JOIN _values v ON v.value_set_id IN (a.value_set_id, a.shared_set_id) AND v.metric_id = n.metric_id
     WHERE a.action_id = ? AND n.name = ?)";
 
 // A section's description of a metric, else the catalogue's, else the label that a section gives it.

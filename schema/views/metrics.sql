@@ -11,7 +11,7 @@ SELECT
     WHEN 5 THEN 'uint32' WHEN 6 THEN 'uint64' END
     AS kind     -- `string`, `float`, `double`, `uint32` or `uint64`; NULL for a metric with instances only.
 FROM _actions a
-JOIN _values v ON v.value_set_id IN (a.value_set_id, a.device_set_id)
+JOIN _values v ON v.value_set_id IN (a.value_set_id, a.shared_set_id)
 JOIN _metric_names n ON n.metric_id = v.metric_id;
 
 -- A row for each instance of a metric, zeros too: its value for one instruction, opcode or sample time.

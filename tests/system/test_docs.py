@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from harness import PROGRAM, ROOT, Profdb
+from view_digests import public_columns
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -43,22 +44,18 @@ def test_every_command_has_an_example():
         assert re.search(r"Examples?:\n  .*profdb ", text), text
 
 
-def public_views(cli):
-    return cli.column("SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB '_*'")
-
-
 def test_every_column_of_every_view_is_documented(demo):
     sections = dict(
         re.findall(r"^## (\w+)\n(.*?)(?=^## )", (ROOT / "docs/schema.md").read_text(), re.M | re.S)
     )
-    for view in public_views(demo):
+    for view, columns in public_columns(demo).items():
         documented = re.findall(r"^\| `(\w+)`", sections[view], re.MULTILINE)
-        assert documented == demo.column("SELECT name FROM pragma_table_info(?)", view), view
+        assert documented == columns, view
 
 
 def test_the_views_work_in_the_sqlite3_shell(demo):
-    script = "".join(f"SELECT * FROM {view} LIMIT 1;" for view in public_views(demo))
-    assert "build-01" in subprocess.check_output(["sqlite3", "-safe", "-bail", demo.db, script], text=True)
+    script = "".join(f"SELECT * FROM {view} LIMIT 1;" for view in public_columns(demo))
+    assert b"build-01" in subprocess.check_output(["sqlite3", "-safe", "-bail", demo.db, script])
 
 
 def test_the_views_work_in_datasette(demo):

@@ -38,7 +38,7 @@ CREATE TABLE _actions (
   clock_locked   INTEGER,
   code_hash      INTEGER,
   value_set_id   INTEGER NOT NULL REFERENCES _value_sets,
-  device_set_id  INTEGER REFERENCES _value_sets,
+  shared_set_id  INTEGER REFERENCES _value_sets,
   nvtx_state_id  INTEGER REFERENCES _nvtx_states,
   section_set_id INTEGER REFERENCES _section_sets,
   source_map_id  INTEGER REFERENCES _source_maps,

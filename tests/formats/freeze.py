@@ -1,0 +1,95 @@
+"""Writes N.sqlite.zst and N.json for the current format version N. Run it once, when that format is new:
+
+    PYTHONPATH=.:tests/system:build/python python3 tests/formats/freeze.py
+
+The database is synthetic, and has rows in every table. The JSON file says what its views held.
+"""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+import profdb
+from harness import ROOT, Profdb
+from nvtx_tools import record
+from rule_files import RuleFolder
+from view_digests import digest_of, public_columns
+
+from synthetic import (
+    FocusMetric,
+    Frame,
+    Launch,
+    Metric,
+    RuleMessage,
+    RuleResult,
+    RuleTable,
+    SourceMarker,
+    demo_report,
+    write_report,
+)
+
+CATALOGUE = '"Metric name","Metric description"\n"x__big","Made up"\n'
+PROGRAM = """
+from ctypes import c_char_p, c_uint32, c_uint64
+nvtx._function(1, 12, None, c_uint32, c_char_p)(1, b"category")
+nvtx._function(1, 14, None, c_uint32, c_char_p)(os.getpid(), b"main")
+values = nvtx.address(struct.pack("3Q", nvtx.address(b"seven"), 7, 0))
+enum = nvtx._function("payload", 1, c_uint64, c_uint64, c_char_p)(0, struct.pack("7Q", 0x1C, 0, values, 1, 1, 0, 0))
+nvtx.mark_with("mark", (nvtx.schema([("n", enum)]), bytes([7])))
+"""
+
+
+def odd_launch():
+    message = RuleMessage(
+        "m", speedup=5, focus_metrics=[FocusMetric("f", 1)], tables=[RuleTable("t", {"c": [1]})]
+    )
+    return Launch(
+        "odd",
+        [Metric("x__big", 2**64 - 1, [-0.0, float("nan"), "007"], [2**63, "id", None])],
+        rule_results=[RuleResult("Stored", [message], markers=[SourceMarker("here", file="a.cu", line=1)])],
+        call_stack=[Frame("main", "a.cu", 1)],
+        stream_name="copy",
+    )
+
+
+def fill(cli):
+    for build in (11, 12):
+        report = demo_report(build).write(cli.folder / f"build-{build}.ncu-rep")
+        cli("ingest", report.name, "--commit", f"c{build}", "--branch", "main", "--tag", "kind=synthetic")
+    cli("ingest", write_report(cli.folder / "odd.ncu-rep", [odd_launch()]).name)
+    cli("ingest", write_report(cli.folder / "empty.ncu-rep", []).name)
+    cli("rules", "run")
+    RuleFolder(cli).write("Proposing", 'ctx.controller().propose_rule("Next")')
+    cli("rules", "run", "--rules", "rules", "--run", "odd")
+    cli("catalogue", "import", "-", input=CATALOGUE)
+    record(cli, PROGRAM, "--run", "recorded")
+    with profdb.EventTracing(cli.db, run="traced") as tracing:
+        tracing.record("renderer", 1, "pixels", 2**63)
+        tracing.record_time_duration("renderer", 1, "fill", 10, 5)
+        tracing.end_frame()
+
+
+def remove_machine_details(cli):
+    cli.sql("UPDATE _processes SET host = 'synthetic-host', name = 'synthetic_app'")
+    cli.sql(
+        "UPDATE _reports SET host = 'synthetic-host', path = 'synthetic_app', command_line = 'synthetic_app' "
+        "WHERE format = 'recording'"
+    )
+    cli.sql("VACUUM")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    database = Profdb(folder)
+    fill(database)
+    remove_machine_details(database)
+    for table in database.column("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+        assert database.one(f"SELECT count(*) FROM {table}"), f"{table} is empty"
+
+    stem = ROOT / "tests/formats" / str(database.one("PRAGMA user_version"))
+    subprocess.run(["zstd", "-q", "-19", database.db, "-o", f"{stem}.sqlite.zst"], check=True)
+    views = {
+        view: {"columns": " ".join(columns), "digest": digest_of(database, view, columns)}
+        for view, columns in public_columns(database).items()
+    }
+    Path(f"{stem}.json").write_text(json.dumps(views, indent=1) + "\n")
