@@ -1,7 +1,10 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <ctime>
 #include <filesystem>
 
+#include "base/fail.h"
 #include "base/text.h"
 #include "cli/foreground_program.h"
 #include "cli/options.h"
@@ -50,7 +53,7 @@ class RecordCommand : public Command {
 
   int run() override {
     // The program may run for hours, so whatever would keep its events from being stored is found first.
-    const ingest::nvtx::Recording recording;
+    ingest::nvtx::Recording recording;
     try_opening_run();
 
     db::ReportInfo info = ingest::recording_info(payload::valid_utf8(command_.front()));
@@ -62,7 +65,11 @@ class RecordCommand : public Command {
       return status;
     }
     info.properties["exit_status"] = std::to_string(status);
-    store(recording, info);
+    try {
+      store(recording, info, database_.path());
+    } catch (const std::exception& error) {
+      fail(ErrorKind::Storage, "the recording was not stored: {}. {}", error.what(), rescue(recording, info));
+    }
     if (result.outcome == ProcessResult::Outcome::Signalled) {
       notice(fmt::format("'{}' {}", command_.front(), result.describe()));
     }
@@ -81,8 +88,25 @@ class RecordCommand : public Command {
     open_run(db, std::nullopt);
   }
 
-  void store(const ingest::nvtx::Recording& recording, const db::ReportInfo& info) const {
-    db::Connection db(database_.path(), db::OpenMode::Create);
+  /// Saves a recording that the database did not take, and says where it is.
+  std::string rescue(ingest::nvtx::Recording& recording, const db::ReportInfo& info) const {
+    std::filesystem::path spare = database_.path();
+    spare.replace_filename(fmt::format("recording-{}-{}.sqlite", std::time(nullptr), getpid()));
+    try {
+      store(recording, info, spare);
+      return fmt::format("It is in {0} instead; `profdb merge {0}` adds it, under another name with --prefix",
+                         spare.string());
+    } catch (const std::exception& error) {
+      std::error_code ignored;
+      remove(spare, ignored);
+      return fmt::format("Nor could a new database take it: {}. Its raw files are kept in {}", error.what(),
+                         recording.keep().string());
+    }
+  }
+
+  void store(const ingest::nvtx::Recording& recording, const db::ReportInfo& info,
+             const std::filesystem::path& database) const {
+    db::Connection db(database, db::OpenMode::Create);
     db::Transaction transaction(db);
     const RunId run = open_run(db, info.unix_time);
     const ReportId report = db::create_report(db, run, info);

@@ -78,7 +78,12 @@ Recording::Recording() : library_(find_library()), folder_(make_folder()) {}
 
 Recording::~Recording() {
   std::error_code ignored;
-  remove_all(folder_, ignored);
+  if (!is_kept_) remove_all(folder_, ignored);
+}
+
+const fs::path& Recording::keep() {
+  is_kept_ = true;
+  return folder_;
 }
 
 std::map<std::string, std::string> Recording::environment() const {

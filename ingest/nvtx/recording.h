@@ -27,9 +27,13 @@ class Recording {
   /// events.
   std::size_t store(db::Connection& db, ReportId report, const std::string& host) const;
 
+  /// Leaves the folder in place after all, and returns it.
+  const std::filesystem::path& keep();
+
  private:
   std::filesystem::path library_;
   std::filesystem::path folder_;
+  bool is_kept_ = false;
 };
 
 }  // namespace profdb::ingest::nvtx

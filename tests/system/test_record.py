@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 import pytest
+from harness import PROGRAM
 from nvtx_tools import LIBRARY, bare_program, payloads, record
 
 
@@ -43,6 +44,26 @@ def test_what_would_lose_the_events_is_refused_before_the_program_runs(cli):
         cli("record", *options, "--", "touch", "ran", status=2)
     assert "set TMPDIR" in cli("record", "--", "touch", "ran", env={"TMPDIR": "missing"}, status=2).stderr
     assert not (cli.folder / "ran").exists()
+
+
+def test_a_recording_that_the_database_refuses_goes_into_another(cli):
+    rival = [str(PROGRAM), "record", "--run", "job", "--commit", "bbbb", "--", "true"]
+    program = bare_program(f"import subprocess; nvtx.mark(b'precious'); subprocess.run({rival!r})")
+    errors = cli("record", "--run", "job", "--commit", "aaaa", "--", *program, status=2).stderr
+    (spare,) = cli.folder.glob("recording-*.sqlite")
+    assert f"`profdb merge {spare}`" in errors
+    cli("merge", spare, "--prefix", "rescued-")
+    assert cli.column("SELECT name FROM events") == ["precious"]
+
+
+def test_a_recording_that_no_database_takes_is_left_in_place(cli):
+    for folder in ("tmp", "gone"):
+        (cli.folder / folder).mkdir()
+    program = bare_program("nvtx.mark(b'precious'); os.system('rm -r gone; touch gone')")
+    errors = cli("record", "--db", "gone/db", "--", *program, env={"TMPDIR": "tmp"}, status=2).stderr
+    (kept,) = (cli.folder / "tmp").iterdir()
+    assert f"kept in {kept}" in errors
+    assert any(b"precious" in path.read_bytes() for path in kept.iterdir())
 
 
 def test_ranges_nest_and_leave_no_temporary_files(cli):
