@@ -14,6 +14,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/argv.h"
 #include "base/fail.h"
 #include "base/text.h"
 
@@ -59,9 +60,7 @@ class Stream {
 
 /// Returns an errno. `streams` become descriptors 0, 1 and 2.
 int spawn(std::vector<std::string>& command, const std::array<Stream, 3>& streams, pid_t& child) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argv_of(command);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "base/argv.h"
+
 namespace profdb::cli {
 namespace {
 
@@ -24,9 +26,7 @@ sigset_t signal_set(std::initializer_list<int> signals) {
 
 /// Returns an errno.
 int spawn(std::vector<std::string>& command, const sigset_t& mask, pid_t& child) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argv_of(command);
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

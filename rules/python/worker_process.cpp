@@ -13,6 +13,7 @@
 #include <system_error>
 #include <vector>
 
+#include "base/argv.h"
 #include "base/fail.h"
 #include "base/python.h"
 #include "base/text.h"
@@ -33,13 +34,6 @@ Channel::Deadline after(Seconds time) {
   fail(ErrorKind::NotFound,
        "cannot run Python rules with {}: {}. Set PROFDB_PYTHON to an interpreter that can import profdb",
        python, cause);
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 std::vector<std::string> worker_environment() {
@@ -64,8 +58,8 @@ int spawn(std::vector<std::string>& command, int socket, pid_t& child) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   std::vector<std::string> environment = worker_environment();
-  const int error = posix_spawnp(&child, command[0].c_str(), &files, &attributes, pointers_to(command).data(),
-                                 pointers_to(environment).data());
+  const int error = posix_spawnp(&child, command[0].c_str(), &files, &attributes, argv_of(command).data(),
+                                 argv_of(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;

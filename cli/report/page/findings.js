@@ -1,15 +1,16 @@
 // What rules said about the candidate's kernels.
 
-/** Only a global estimate is a share of the kernel's time. */
+/** As `profdb findings` has it. For an estimate that concerns one hardware unit, this is an upper bound. */
 function timeAtStake(kernel, finding) {
-  return finding.speedupType === "global" ? (kernel.compared.candidate.totalNs ?? 0) * finding.speedup / 100 : 0;
+  const share = Math.min(Math.max(finding.speedup ?? 0, 0), 100);
+  return (kernel.compared.candidate.totalNs ?? 0) * share / 100;
 }
 
 function estimateOf(kernel, finding) {
   if (finding.speedup == null) return null;
   const share = `${Math.round(finding.speedup)}%`;
-  const time = timeAtStake(kernel, finding);
-  return time > 0 ? `could save ${share}, ${quantity(time, "ns")}` : `${share} of one unit's work`;
+  const time = quantity(timeAtStake(kernel, finding), "ns");
+  return finding.speedupType === "global" ? `could save ${share}, ${time}` : `${share} of one unit's work, at most ${time}`;
 }
 
 function findingItem(kernel, finding, { named }) {
