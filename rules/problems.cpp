@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace profdb::rules {
@@ -27,9 +28,8 @@ bool set_dates(Problem& problem, const Sightings& history, const SightingReader&
   return true;
 }
 
-void add_from_history(SightingReader& reader, const ProblemQuery& query, std::size_t family,
-                      std::vector<Problem>& problems) {
-  const Sightings history = reader.read(query.families[family]);
+void add_from_history(SightingReader& reader, const KernelFamily& family, std::vector<Problem>& problems) {
+  const Sightings history = reader.read(family);
   for (const auto& [key, runs] : history.problems) {
     const auto& [run, sighting] = *runs.rbegin();
     Problem& problem =
@@ -40,33 +40,80 @@ void add_from_history(SightingReader& reader, const ProblemQuery& query, std::si
   }
 }
 
-void add_from_runs(SightingReader& reader, const ProblemQuery& query, std::size_t family,
-                   std::vector<Problem>& problems) {
-  const std::array ids = {*query.run, query.baseline.value_or(*query.run)};
-  const Sightings sightings = reader.read(query.families[family], ids);
-  const std::size_t run = reader.place_of(ids[0]);
-  const std::size_t baseline = reader.place_of(ids[1]);
+void add_from_run(SightingReader& reader, RunId run, const KernelFamily& family,
+                  std::vector<Problem>& problems) {
+  for (const auto& [key, runs] : reader.read(family, std::array{run}).problems) {
+    const auto& [place, sighting] = *runs.begin();
+    problems.push_back({family, key, ProblemStatus::Open, reader.run_name(place), sighting});
+  }
+}
 
-  for (const auto& [key, runs] : sightings.problems) {
-    const std::size_t shown = runs.contains(run) ? run : baseline;
-    Problem problem{family, key, ProblemStatus::Open, reader.run_name(shown), runs.at(shown)};
-    const std::set<std::size_t>& checked = runs_checked(sightings, key);
-    if (shown != run) {
-      if (problem.sighting.is_change) continue;
-      problem.status = checked.contains(run) ? ProblemStatus::Fixed : ProblemStatus::Unchecked;
-    } else if (query.baseline) {
-      const bool persists = run == baseline || (runs.contains(baseline) && !problem.sighting.is_change);
-      problem.status = persists ? ProblemStatus::Persisting : ProblemStatus::New;
-      problem.baseline_unchecked = !persists && !checked.contains(baseline);
+/// The names of one kernel in the run and in its baseline. Either may be empty.
+struct Lineage {
+  KernelFamily now;
+  KernelFamily before;
+};
+
+std::vector<Lineage> lineages_of(const ProblemQuery& query) {
+  std::set<KernelId> continued;
+  for (const auto& [kernel, names] : query.former_names) continued.insert(names.begin(), names.end());
+
+  std::vector<Lineage> lineages;
+  for (const KernelFamily& family : query.families) {
+    Lineage rest{family, family};
+    if (family.size() == 1) {
+      if (const auto former = query.former_names.find(family.front()); former != query.former_names.end()) {
+        lineages.push_back({family, former->second});
+        rest.now.clear();
+      }
+      if (continued.contains(family.front())) rest.before.clear();
     }
-    problems.push_back(std::move(problem));
+    if (!rest.now.empty() || !rest.before.empty()) lineages.push_back(std::move(rest));
+  }
+  return lineages;
+}
+
+/// Whether the news of a change is about a difference from these kernels of the baseline.
+bool is_against(db::Connection& db, const Sighting& news, RunId baseline, const KernelFamily& kernels) {
+  auto previous = db.query(R"(
+      SELECT previous_run_id, (SELECT kernel_id FROM _actions WHERE action_id = previous_action_id)
+      FROM previous_actions WHERE action_id = (SELECT action_id FROM findings WHERE finding_id = ?))",
+                           news.finding_id);
+  if (!previous.next()) return true;  // the rule looks back in a way of its own
+  return previous.get<RunId>(0) == baseline && std::ranges::count(kernels, previous.get<KernelId>(1)) > 0;
+}
+
+void add_against_baseline(db::Connection& db, SightingReader& reader, const ProblemQuery& query,
+                          const Lineage& lineage, std::vector<Problem>& problems) {
+  const Sightings now = reader.read(lineage.now, std::array{*query.run});
+  const Sightings before = reader.read(lineage.before, std::array{*query.baseline});
+
+  const auto status_of = [&](const ProblemKey& key, const Sighting& sighting) {
+    using enum ProblemStatus;
+    if (query.run == query.baseline) return Persisting;
+    if (sighting.is_change) return is_against(db, sighting, *query.baseline, lineage.before) ? New : Open;
+    const auto old = before.problems.find(key);
+    if (old == before.problems.end()) return New;
+    return sighting.gravity() > old->second.begin()->second.gravity() ? New : Persisting;
+  };
+  for (const auto& [key, runs] : now.problems) {
+    const auto& [place, sighting] = *runs.begin();
+    const ProblemStatus status = status_of(key, sighting);
+    problems.push_back({lineage.now, key, status, reader.run_name(place), sighting,
+                        status == ProblemStatus::New && runs_checked(before, key).empty()});
+  }
+  for (const auto& [key, runs] : before.problems) {
+    const auto& [place, sighting] = *runs.begin();
+    if (sighting.is_change || now.problems.contains(key)) continue;
+    const auto status = runs_checked(now, key).empty() ? ProblemStatus::Unchecked : ProblemStatus::Fixed;
+    problems.push_back({lineage.before, key, status, reader.run_name(place), sighting});
   }
 }
 
 auto rank_of(const Problem& problem) {
   const Sighting& seen = problem.sighting;
   return std::make_tuple(problem.status, -seen.at_stake_ns.value_or(0), -seen.kernel_ns, -seen.gravity(),
-                         problem.family, std::cref(problem.key));
+                         std::cref(problem.family), std::cref(problem.key));
 }
 
 }  // namespace
@@ -79,8 +126,13 @@ std::string_view name_of(ProblemStatus status) {
 std::vector<Problem> find_problems(db::Connection& db, const ProblemQuery& query) {
   SightingReader reader(db, query.filter);
   std::vector<Problem> problems;
-  for (std::size_t family = 0; family < query.families.size(); ++family) {
-    (query.run ? add_from_runs : add_from_history)(reader, query, family, problems);
+  if (query.baseline) {
+    for (const Lineage& lineage : lineages_of(query))
+      add_against_baseline(db, reader, query, lineage, problems);
+  } else if (query.run) {
+    for (const KernelFamily& family : query.families) add_from_run(reader, *query.run, family, problems);
+  } else {
+    for (const KernelFamily& family : query.families) add_from_history(reader, family, problems);
   }
   std::sort(problems.begin(), problems.end(),
             [](const Problem& a, const Problem& b) { return rank_of(a) < rank_of(b); });
@@ -88,13 +140,13 @@ std::vector<Problem> find_problems(db::Connection& db, const ProblemQuery& query
 }
 
 void add_dates(db::Connection& db, const ProblemQuery& query, std::span<Problem> problems) {
-  std::map<std::size_t, std::vector<Problem*>> by_family;
+  std::map<KernelFamily, std::vector<Problem*>> by_family;
   for (Problem& problem : problems) {
     if (problem.first_seen.empty()) by_family[problem.family].push_back(&problem);
   }
   SightingReader reader(db, query.filter);
   for (const auto& [family, undated] : by_family) {
-    const Sightings history = reader.read(query.families[family]);
+    const Sightings history = reader.read(family);
     for (Problem* problem : undated) set_dates(*problem, history, reader);
   }
 }

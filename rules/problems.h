@@ -2,7 +2,7 @@
 
 // Findings as people think of them: one problem of one kernel, in however many launches and runs.
 
-#include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,9 +18,10 @@ using KernelFamily = std::vector<KernelId>;
 
 /// In the order in which problems are listed.
 enum class ProblemStatus {
-  New,         ///< In the run, and not in its baseline.
+  New,         ///< In the run, and not in its baseline, or there of a milder type.
   Persisting,  ///< In both.
   Open,        ///< Without a baseline: in the run, or in the last one in which the rule saw the kernel.
+               ///< With one: the news of a change that was measured against something else.
   Fixed,       ///< The rule has since seen the kernel without it.
   Unchecked,   ///< In the baseline, but the run lacks the kernel, or a result of the rule.
   Past,        ///< The news of a change in an earlier run.
@@ -28,7 +29,7 @@ enum class ProblemStatus {
 std::string_view name_of(ProblemStatus status);
 
 struct Problem {
-  std::size_t family = 0;  ///< An index into the query's families.
+  KernelFamily family;
   ProblemKey key;
   ProblemStatus status = ProblemStatus::Open;
   std::string run;  ///< The run of the sighting.
@@ -49,6 +50,8 @@ struct ProblemQuery {
   FindingFilter filter;
   std::optional<RunId> run;       ///< Without it, each problem of history, as it was last seen.
   std::optional<RunId> baseline;  ///< Needs a run.
+  /// For kernels of the run that are a family by themselves: what they are called in the baseline.
+  std::map<KernelId, KernelFamily> former_names;
 };
 
 /// Present problems first, then by time at stake. Those without an estimate follow, by their kernel's time.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
 #include <optional>
 
@@ -137,9 +138,35 @@ void read_header_line(std::string_view line, LoadedRule& rule) {
   }
 }
 
+/// SQLite takes any of these marks.
+bool is_parameter(std::string_view token) { return token.substr(0, 1).find_first_of(":@$#") == 0; }
+
+/// The length of the comment, quoted text, word, parameter or single character that `sql` starts with.
+std::size_t token_length(std::string_view sql) {
+  constexpr std::pair<std::string_view, std::string_view> kEnclosures[] = {
+      {"--", "\n"}, {"/*", "*/"}, {"'", "'"}, {"\"", "\""}, {"`", "`"}, {"[", "]"}};
+  for (const auto& [open, close] : kEnclosures) {
+    if (sql.starts_with(open))
+      return std::min(sql.find(close, open.size()), sql.size() - close.size()) + close.size();
+  }
+  const auto is_in_word = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '$' || c > 127;
+  };
+  if (!is_in_word(sql.front()) && !is_parameter(sql)) return 1;
+  return std::find_if_not(sql.begin() + 1, sql.end(), is_in_word) - sql.begin();
+}
+
+/// From the text, as a rule is loaded without a database, and so cannot be prepared.
 SqlRule::Scope scope_of(std::string_view sql) {
-  if (sql.find(":action_id") != std::string_view::npos) return SqlRule::Scope::Action;
-  return sql.find(":run_id") != std::string_view::npos ? SqlRule::Scope::Run : SqlRule::Scope::Database;
+  SqlRule::Scope scope = SqlRule::Scope::Database;
+  while (!sql.empty()) {
+    const std::string_view token = sql.substr(0, token_length(sql));
+    sql.remove_prefix(token.size());
+    if (!is_parameter(token)) continue;
+    if (token.substr(1) == "action_id") return SqlRule::Scope::Action;
+    if (token.substr(1) == "run_id") scope = SqlRule::Scope::Run;
+  }
+  return scope;
 }
 
 }  // namespace

@@ -29,10 +29,18 @@ void require_known_rules(db::Connection& db, const std::vector<std::string>& rul
   }
 }
 
-bool has_results(db::Connection& db, std::optional<RunId> run) {
-  return run ? db.query("SELECT 1 FROM actions JOIN _rule_results USING (action_id) WHERE run_id = ?", *run)
-                   .next()
-             : db.query("SELECT 1 FROM _rule_results").next();
+/// Whether a rule that the query asks about has looked at a launch, and not skipped it.
+bool has_results(db::Connection& db, const rules::ProblemQuery& query) {
+  const rules::FindingFilter& filter = query.filter;
+  constexpr std::string_view kResults =
+      "SELECT rule, origin FROM actions CROSS JOIN rule_results USING (action_id) WHERE status <> 'skipped'";
+  for (auto row = query.run ? db.query(fmt::format("{} AND run_id = ?", kResults), *query.run)
+                            : db.query(kResults);
+       row.next();) {
+    const bool is_asked_for = filter.rules.empty() || filter.rules.contains(row.get<std::string>(0));
+    if (is_asked_for && (filter.origin.empty() || filter.origin == row.text(1))) return true;
+  }
+  return false;
 }
 
 /// "2 new, 5 persisting, 1 fixed"
@@ -98,6 +106,9 @@ class FindingsCommand final : public Command {
     db::Connection db(database_.path(), db::OpenMode::Read);
     const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
     const rules::ProblemQuery query = make_query(db);
+    if (!fail_on_.empty() && !has_results(db, query)) {
+      fail(ErrorKind::NotFound, "--fail-on has nothing to judge, as {}", lack_of_results());
+    }
 
     std::vector<Problem> problems = rules::find_problems(db, query);
     const std::span shown = std::span(problems).first(std::min(problems.size(), limit()));
@@ -116,12 +127,9 @@ class FindingsCommand final : public Command {
     rules::ProblemQuery query;
     if (!baseline_.empty()) query.baseline = db::find_run(db, baseline_);
     if (!run_.empty() || query.baseline) query.run = db::find_run(db, run_.empty() ? "latest" : run_);
-    if (!fail_on_.empty() && !has_results(db, query.run)) {
-      fail(ErrorKind::NotFound,
-           "--fail-on has nothing to judge, as no rule has been applied; use `profdb rules run` first");
-    }
     require_known_rules(db, rules_);
     query.families = kernel_families(db, kernels_);
+    if (query.baseline) query.former_names = former_names(db, *query.baseline, *query.run);
     query.filter = {.rules = {rules_.begin(), rules_.end()},
                     .types = {types_.begin(), types_.end()},
                     .origin = origin_,
@@ -153,9 +161,14 @@ class FindingsCommand final : public Command {
 
   void explain_nothing(db::Connection& db, const rules::ProblemQuery& query) const {
     if (nvtx_.explain_if_empty(db, query.run)) return;
-    notice(has_results(db, query.run)
-               ? "No findings."
-               : "No findings, as no rule has been applied: `profdb rules run` does that.");
+    notice(has_results(db, query) ? "No findings." : fmt::format("No findings, as {}.", lack_of_results()));
+  }
+
+  std::string lack_of_results() const {
+    return fmt::format(
+        "no rule {}has been applied without being skipped; `profdb rules run` applies rules, and "
+        "`profdb query rule-problems` explains skips",
+        rules_.empty() && origin_.empty() ? "" : "that was asked for ");
   }
 
   void summarize(const std::vector<Problem>& problems, std::size_t shown) const {

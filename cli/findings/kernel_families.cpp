@@ -7,6 +7,8 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "compare/kernel_name.h"
+#include "compare/matching.h"
+#include "compare/tracks.h"
 
 namespace profdb::cli {
 namespace {
@@ -63,6 +65,30 @@ std::vector<rules::KernelFamily> kernel_families(db::Connection& db,
   });
   std::ranges::sort(families);
   return families;
+}
+
+std::map<KernelId, rules::KernelFamily> former_names(db::Connection& db, RunId baseline, RunId run) {
+  const compare::Settings settings;
+  compare::MeasurementReader reader(db, settings, {compare::find_metric(db, compare::kDuration)});
+  const compare::Measurements before = reader.read_run(baseline);
+  const compare::Measurements now = reader.read_run(run);
+  std::map<const compare::KernelName*, KernelId> ids;
+  for (const auto id :
+       db.list<KernelId>("SELECT DISTINCT kernel_id FROM actions WHERE run_id IN (?, ?)", baseline, run)) {
+    ids.emplace(reader.catalog().kernel(id), id);
+  }
+
+  std::map<KernelId, rules::KernelFamily> names;
+  const compare::Matching matching = compare::match(
+      compare::identities_of(before), compare::identities_of(now), {.any_gpu = true, .any_profiler = true});
+  for (const compare::Pair& pair : matching.pairs) {
+    const compare::KernelName* old_name = before[pair.left].identity.name;
+    const compare::KernelName* name = now[pair.right].identity.name;
+    if (name->is_event() || name->stable != old_name->stable) continue;
+    rules::KernelFamily& family = names[ids.at(name)];
+    if (std::ranges::count(family, ids.at(old_name)) == 0) family.push_back(ids.at(old_name));
+  }
+  return names;
 }
 
 }  // namespace profdb::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,5 +13,9 @@ namespace profdb::cli {
 /// `patterns`, only the families with a name that fits one; throws for a pattern that nothing fits.
 std::vector<rules::KernelFamily> kernel_families(db::Connection& db,
                                                  const std::vector<std::string>& patterns);
+
+/// What each kernel of `run` is called in `baseline`, as `compare` pairs them. Equal names do not settle it,
+/// since a counter in generated names can give an old name to another kernel.
+std::map<KernelId, rules::KernelFamily> former_names(db::Connection& db, RunId baseline, RunId run);
 
 }  // namespace profdb::cli

@@ -2,15 +2,30 @@
 -- The kernel needs more registers per thread than in its previous run.
 -- requires: launch__registers_per_thread
 -- reports: changes
+WITH changed AS MATERIALIZED (
+  SELECT p.*, a.demangled_name, a.device, now.name AS metric, now.value, was.value AS old_value
+  FROM previous_actions p
+  JOIN actions a ON a.action_id = p.action_id
+  JOIN metrics now ON now.action_id = p.action_id AND now.name = 'launch__registers_per_thread'
+  JOIN metrics was ON was.action_id = p.previous_action_id AND was.name = 'launch__registers_per_thread'
+  WHERE p.run_id = :run_id AND now.value > was.value),
+-- An autotuner launches several builds under one name, so the level must be a new high. That is looked up once
+-- for each kernel, and not for each of its launches.
+earlier AS MATERIALIZED (
+  SELECT demangled_name, device, (
+    SELECT max((SELECT value FROM metrics WHERE action_id = other.action_id AND name = changed.metric))
+    FROM actions other
+    WHERE (other.run_id, other.demangled_name, other.device)
+       IS (changed.previous_run_id, changed.demangled_name, changed.device)) AS highest
+  FROM changed GROUP BY demangled_name, device)
 SELECT
-  p.action_id,
+  action_id,
   'warning' AS type,
   printf('Registers per thread rose from %d to %d since run %s, so fewer warps may fit on a multiprocessor. '
       || 'Look for values that now live longer, or set a limit with __launch_bounds__.',
-    was.value, now.value, p.previous_run) AS message,
-  now.name AS metric,
-  now.value
-FROM previous_actions p
-JOIN metrics now ON now.action_id = p.action_id AND now.name = 'launch__registers_per_thread'
-JOIN metrics was ON was.action_id = p.previous_action_id AND was.name = 'launch__registers_per_thread'
-WHERE p.run_id = :run_id AND now.value > was.value;
+    old_value, value, previous_run) AS message,
+  metric,
+  value
+FROM changed
+JOIN earlier ON (earlier.demangled_name, earlier.device) IS (changed.demangled_name, changed.device)
+WHERE value > highest;

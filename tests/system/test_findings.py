@@ -174,3 +174,64 @@ def test_sarif_puts_findings_on_source_lines(cli):
         ("note", "file:///synthetic/src/scan.cu", 2),
     ]
     assert run["results"][0]["message"]["text"] == "Here\n\nk: {{a}}"
+
+
+def test_a_finding_that_gets_graver_is_new(cli):
+    add_run(cli, "a", launch("k", R=RuleMessage("Too slow", "optimization")))
+    add_run(cli, "b", launch("k", R=RuleMessage("Too slow", "error")))
+    cli("findings", "--baseline", "a", "--run", "b", "--fail-on", "error", status=1)
+    assert listed(cli, "status", "--baseline", "b", "--run", "a") == [("persisting",)]
+
+
+def test_a_gate_does_not_pass_on_skips_or_on_other_rules(cli):
+    add_run(cli, "a", launch("k", Asked=None))
+    add_run(cli, "b", launch("k", Other=None))
+    add_run(cli, "c")
+    cli("rules", "run", "--rule", "RegistersRose")
+    assert cli.column("SELECT DISTINCT status FROM rule_results WHERE origin = 'rerun'") == ["skipped"]
+    cli("findings", "--run", "a", "--rule", "Asked", "--fail-on", "error")
+    for args in ("--run b --rule Asked", "--run b --origin rerun", "--run c"):
+        assert "nothing to judge" in cli("findings", *args.split(), "--fail-on", "error", status=2).stderr
+
+
+def with_registers(name, registers, **fields):
+    return Launch(name, {"launch__registers_per_thread": registers}, duration_ns=1e6, **fields)
+
+
+def test_a_change_is_new_only_against_the_run_that_it_was_measured_against(cli):
+    for name, registers in {"main": 64, "pr1": 32, "pr2": 64}.items():
+        add_run(cli, name, with_registers("k", registers), args=["--branch", name])
+    cli("rules", "run", "--rule", "RegistersRose")
+    assert listed(cli, "status", "--baseline", "main", "--fail-on", "new") == [("open",)]
+    cli("findings", "--baseline", "pr1", "--fail-on", "new", status=1)
+
+
+def test_a_shifted_counter_makes_nothing_new(cli):
+    def fused(first, light=None):
+        def said(message):
+            return [RuleResult("R", [message] if message else [])]
+
+        return [
+            with_registers(
+                f"triton_poi_fused_add_{first}", 64, grid=(10, 1, 1), rule_results=said(warning())
+            ),
+            with_registers(
+                f"triton_poi_fused_add_{first + 1}", 32, grid=(20, 1, 1), rule_results=said(light)
+            ),
+        ]
+
+    add_run(cli, "a", *fused(0))
+    add_run(cli, "b", *fused(1))
+    add_run(cli, "c", *fused(1, light=warning()))
+    cli("rules", "run", "--rule", "RegistersRose")
+    assert listed(cli, "kernel rule status", "--baseline", "a", "--run", "b", "--fail-on", "new") == [
+        ("triton_poi_fused_add_1", "R", "persisting"),
+        ("triton_poi_fused_add_1", "RegistersRose", "open"),
+    ]
+    assert listed(cli, "kernel status", "--baseline", "a", "--run", "c")[0] == (
+        "triton_poi_fused_add_2",
+        "new",
+    )
+    assert ("triton_poi_fused_add_2", "fixed") in listed(
+        cli, "kernel status", "--baseline", "c", "--run", "a"
+    )

@@ -39,10 +39,18 @@ def test_a_shipped_rule_fires_only_when_things_get_worse(cli, rule, metric, good
     assert cli.sql("SELECT name, value FROM focus_metrics") == [(metric, bad)]
 
 
-def test_launches_that_differ_within_a_run_are_no_change(cli):
+@pytest.mark.parametrize(
+    ("rule", "metric", "values"),
+    [
+        ("OccupancyFell", OCCUPANCY, (100.0, 50.0)),
+        ("RegistersRose", REGISTERS, (32, 96)),
+        ("SpillAppeared", STORES, (0, 500)),
+    ],
+)
+def test_launches_that_differ_within_a_run_are_no_change(cli, rule, metric, values):
     for name in "ab":
-        add_run(cli, name, launch(OCCUPANCY, 100.0), launch(OCCUPANCY, 50.0))
-    assert fired(cli, "OccupancyFell") == {}
+        add_run(cli, name, *(launch(metric, value) for value in values))
+    assert fired(cli, rule) == {}
 
 
 def test_rounding_is_no_change(cli):
@@ -82,7 +90,7 @@ def test_a_shipped_rule_seeks(cli, path):
     add_run(cli, "a")
     plan = [row[3] for row in cli.sql("EXPLAIN QUERY PLAN " + path.read_text().replace(":run_id", "1"))]
     scans = [step for step in plan if step.startswith("SCAN") and "CONSTANT" not in step]
-    assert scans in ([], ["SCAN evidence"])
+    assert set(scans) <= {"SCAN evidence", "SCAN changed", "SCAN earlier"}  # its own rows, never a table
     assert [step for step in plan if step.endswith(("(kernel_id=?)", "(value_set_id=?)"))] == []
 
 
@@ -119,6 +127,25 @@ def test_a_query_over_all_runs_may_look_ahead(cli, rules):
     add_run(cli, "b")
     rules.run()
     assert cli.sql("SELECT action_id, type FROM findings") == [(4, "warning")]
+
+
+@pytest.mark.parametrize(
+    ("condition", "actions"),
+    [
+        ("run_id = @run_id", [1, 2, 3, 4]),
+        ("run_id = $run_id", [1, 2, 3, 4]),
+        ("action_id = @action_id", [1, 2, 3, 4]),
+        ("'it''s --' <> '' AND run_id = :run_id", [1, 2, 3, 4]),
+        ("action_id = (SELECT max(action_id) FROM actions) -- not :run_id", [4]),
+        ("action_id = (SELECT max(action_id) FROM actions) /* :action_id */ AND ':run_id' <> ''", [4]),
+    ],
+)
+def test_the_scope_follows_the_parameters_however_they_are_marked(cli, rules, condition, actions):
+    rules.file("R.sql", f"SELECT action_id, 'm' AS message FROM actions WHERE {condition}")
+    rules.run()
+    add_run(cli, "b")
+    rules.run("--force" if len(actions) > 1 else "--retry-failed", "--jobs", 1)
+    assert cli.column("SELECT action_id FROM findings ORDER BY 1") == actions
 
 
 def test_a_bad_query_fails_alone_and_changes_nothing(cli, rules):
