@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "db/threads.h"
 #include "profdb/version.h"
 
 namespace profdb::cli {
@@ -149,6 +150,7 @@ int main(int argc, char** argv) {
   using namespace profdb::cli;
   set_up_signals();
   keep_freed_memory();
+  profdb::db::stop_counting_allocations();
   try {
     const int status = run(argc, argv);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;

@@ -6,7 +6,6 @@
 #include "cli/rule_options.h"
 #include "cli/terminal.h"
 #include "db/runs.h"
-#include "db/threads.h"
 #include "rules/runner.h"
 
 namespace profdb::cli {
@@ -58,7 +57,6 @@ class RulesRunCommand final : public Command {
   }
 
   int run() override {
-    db::stop_counting_allocations();
     const auto db = std::make_shared<db::Connection>(database_.path(), db::OpenMode::Write);
     const rules::RunSettings settings = make_settings(*db);
     const rules::RuleSet set = rules_.load(force_ ? nullptr : db.get());

@@ -35,7 +35,8 @@ from ctypes import c_char_p, c_uint32, c_uint64
 nvtx._function(1, 12, None, c_uint32, c_char_p)(1, b"category")
 nvtx._function(1, 14, None, c_uint32, c_char_p)(os.getpid(), b"main")
 values = nvtx.address(struct.pack("3Q", nvtx.address(b"seven"), 7, 0))
-enum = nvtx._function("payload", 1, c_uint64, c_uint64, c_char_p)(0, struct.pack("7Q", 0x1C, 0, values, 1, 1, 0, 0))
+register_enum = nvtx._function("payload", 1, c_uint64, c_uint64, c_char_p)
+enum = register_enum(0, struct.pack("7Q", 0x1C, 0, values, 1, 1, 0, 0))
 nvtx.mark_with("mark", (nvtx.schema([("n", enum)]), bytes([7])))
 """
 
