@@ -40,8 +40,8 @@ struct SourceMarker {
   std::optional<std::uint32_t> line;
 };
 
-/// Output that no view interprets. From reports: "proposal" with a rule's identifier, and "report_chart"
-/// with the protobuf fields of a chart.
+/// Output that no view interprets. From reports: "proposal" with a rule's identifier, "report_chart" with the
+/// protobuf fields of a chart, and for an item without a message, "gap" with the count of messages before it.
 struct Attachment {
   std::string kind;
   std::string content;

@@ -32,7 +32,7 @@ class StoredAction final : public IAction {
     names.reserve(measured_->all().size() + added_.size());
     for (const Measurements::Entry& entry : measured_->all()) names.push_back(entry.name);
     for (const auto& [name, metric] : added_) names.push_back(name);
-    std::ranges::inplace_merge(names, names.end() - std::ssize(added_));
+    if (!added_.empty()) std::ranges::sort(names);
     return names;
   }
 
