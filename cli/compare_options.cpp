@@ -30,33 +30,33 @@ compare::Gate gate_of(std::string_view text, const std::vector<compare::Gate>& f
 }  // namespace
 
 void CompareOptions::add_matching_to(Usage& usage) {
-  usage.arguments.push_back({"--config", &config_, "The settings file, if not ./profdb.toml", "FILE"});
-  usage.arguments.push_back({"--alias", &aliases_, "A kernel that was renamed", "OLD=NEW"});
+  usage.arguments.push_back({"--config", &config_, "The settings file, if not ./profdb.toml.", "FILE"});
+  usage.arguments.push_back({"--alias", &aliases_, "A kernel that was renamed.", "OLD=NEW"});
   usage.arguments.push_back(
-      {"--group-by-nvtx", &group_by_nvtx_, "Keep a kernel's launches apart by the NVTX ranges around them"});
+      {"--group-by-nvtx", &group_by_nvtx_, "Keep a kernel's launches apart by the NVTX ranges around them."});
   usage.arguments.push_back(
-      {"--nsys-events", &nsys_events_, "Also the NVTX ranges and memory copies of Nsight Systems exports"});
+      {"--nsys-events", &nsys_events_, "Also the NVTX ranges and memory copies of Nsight Systems exports."});
   nvtx_.add_to(usage);
 }
 
 void CompareOptions::add_gate_to(Usage& usage) {
   usage.arguments.push_back({"--metric", &metrics_,
                              "Gate this in place of the duration; NAME:lower or NAME:higher says which is "
-                             "better. Repeat it for several",
+                             "better. Repeat it for several.",
                              "NAME"});
   usage.arguments.push_back(
-      {"--threshold", &threshold_, "The smallest change that counts, such as 5%", "PERCENT"});
+      {"--threshold", &threshold_, "The smallest change that counts, such as 5%.", "PERCENT"});
   usage.arguments.push_back({.names = "--fail-on",
                              .target = &fail_on_,
-                             .help = "Also exit 1 for a kernel with this verdict",
+                             .help = "Also exit 1 for a kernel with this verdict.",
                              .placeholder = "VERDICT",
                              .choices = {"inconclusive", "added", "removed"}});
   usage.arguments.push_back({.names = "--allow",
                              .target = &allowed_,
-                             .help = "Compare in spite of this reason to exit 3",
+                             .help = "Compare in spite of this reason to exit 3.",
                              .placeholder = "REASON",
                              .choices = {compare::kObstacleNames.begin(), compare::kObstacleNames.end()}});
-  usage.arguments.push_back({"--force", &force_, "Compare in spite of every reason to exit 3"});
+  usage.arguments.push_back({"--force", &force_, "Compare in spite of every reason to exit 3."});
 }
 
 compare::Settings CompareOptions::get() const {

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/time.h"
+#include "db/checkpointer.h"
 #include "db/metric_names.h"
 #include "db/report_writer.h"
 #include "db/runs.h"
@@ -144,6 +145,7 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
   if (options.on_file) std::for_each(results.begin(), results.end(), options.on_file);
 
   db::MetricNames names(db);
+  db::Checkpointer checkpointer(db.path());
   ReadAhead read_ahead(files, options);
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto on_progress = [&](double of_file) {
@@ -151,6 +153,7 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
         options.on_progress((static_cast<double>(i) + of_file) / static_cast<double>(files.size()));
     };
     results.push_back(store(db, names, files[i], read_ahead.advance(), options.run, on_progress));
+    if (results.back().status == IngestResult::Status::Stored && i + 1 < files.size()) checkpointer.notify();
     if (options.on_file) options.on_file(results.back());
     on_progress(1);
   }

@@ -113,14 +113,14 @@ class HistoryCommand : public Command {
   Usage usage() override {
     Usage usage{
         .name = "history",
-        .summary = "Show a metric over runs, for each kernel and device, and the runs at which it changed",
+        .summary = "Show a metric over runs, for each kernel and device, and the runs at which it changed.",
         .arguments = {{"KERNEL", &query_.kernel,
-                       "A kernel or recorded step, or part of its name; * is any text. Without it, all"},
+                       "A kernel or recorded step, or part of its name; * is any text. Without it, all."},
                       {"--metric", &query_.metric,
-                       "The metric, if not the duration; 'value' is what a program recorded", "NAME"},
-                      {"--branch", &query_.branch, "Only the runs of this branch", "NAME"},
-                      {"--last", &last_, "Only this many of the newest runs", "N"},
-                      {"--points", &shows_points_, "A row for each run, as CSV always has"},
+                       "The metric, if not the duration; 'value' is what a program recorded.", "NAME"},
+                      {"--branch", &query_.branch, "Only the runs of this branch.", "NAME"},
+                      {"--last", &last_, "Only this many of the newest runs.", "N"},
+                      {"--points", &shows_points_, "A row for each run, as CSV always has."},
                       database_.argument(),
                       format_.argument()},
         .examples = {"profdb history", "profdb history gemm --metric launch__registers_per_thread"}};
