@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import corpus, medians, nsight_compute, profdb, report, scratch
 
-from synthetic import EncodedMetrics, demo_report
+from synthetic import EncodedMetrics, demo_report, wire
 
 SYNTHETIC_RUNS = 40
 STEPS_IN_A_RUN = 17  # of six launches each
@@ -22,6 +22,15 @@ def synthetic_history(folder: Path) -> Path:
             folder / f"{run}.ncu-rep"
         )
     return ingest(folder, folder / "synthetic.sqlite")
+
+
+def repeated_reports(folder: Path, copies: int) -> Path:
+    """The real reports several times over. A block with a comment makes each copy new content."""
+    folder.mkdir()
+    for number, path in enumerate(sorted(corpus().glob("reports/*/*")) * copies):
+        comment = wire.framed(wire.message(3, wire.text(7, str(number))))
+        (folder / f"{number}.ncu-rep").write_bytes(path.read_bytes() + comment)
+    return ingest(folder, folder / "real.sqlite")
 
 
 def ingest(reports: Path, database: Path) -> Path:
@@ -51,8 +60,9 @@ def main() -> None:
     sections = nsight_compute() / "sections"
     with scratch() as folder:
         measure("Built-in rules, synthetic history", synthetic_history(folder), rounds=3)
-        real = ingest(corpus() / "reports", folder / "real.sqlite")
-        measure("Nsight Compute's rules, real reports", real, "--rules", sections, rounds=3)
+        for copies in (1, 4):  # starting Python and loading the rules is a fixed cost
+            real = repeated_reports(folder / f"real-{copies}", copies)
+            measure(f"NVIDIA's rules, real reports ×{copies}", real, "--rules", sections, rounds=3)
 
 
 if __name__ == "__main__":
