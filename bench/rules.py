@@ -60,7 +60,7 @@ def main() -> None:
     sections = nsight_compute() / "sections"
     with scratch() as folder:
         measure("Built-in rules, synthetic history", synthetic_history(folder), rounds=3)
-        for copies in (1, 4):  # starting Python and loading the rules is a fixed cost
+        for copies in (1, 20):  # each worker loads the rules, and disassembles a cubin, only once
             real = repeated_reports(folder / f"real-{copies}", copies)
             measure(f"NVIDIA's rules, real reports ×{copies}", real, "--rules", sections, rounds=3)
 

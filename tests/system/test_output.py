@@ -116,7 +116,7 @@ def test_usage_errors(cli):
     ("typed", "offered"),
     [
         ("ing", "ingest"),
-        ("rules ''", "list run"),
+        ("rules ''", "forget list run"),
         ("ingest x --par", "--partial"),
         ("query slow", "slowest-kernels"),
         ("runs --format m", "markdown"),
