@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -91,6 +92,28 @@ Cell read_cell(sqlite3_stmt* statement, int column) {
   }
 }
 
+/// SQL copied from a web page has no-break spaces, which SQLite would take for letters of a name; and it
+/// would not end a comment at a bare carriage return. Outside quotes, both become what they look like.
+std::string with_plain_spaces(std::string_view typed) {
+  std::string sql(typed);
+  std::string_view closing;  // of the quotes or comment that we are in
+  for (std::size_t at = 0; at < sql.size(); ++at) {
+    const std::string_view rest = std::string_view(sql).substr(at);
+    const bool quoted = closing == "'" || closing == "\"";
+    if (!quoted && rest.starts_with('\r') && !rest.starts_with("\r\n")) sql[at] = '\n';
+    if (!closing.empty()) {
+      if (rest.starts_with(closing)) at += std::exchange(closing, {}).size() - 1;
+    } else if (rest.starts_with("\u00a0")) {
+      sql[at] = sql[at + 1] = ' ';
+    } else if (rest.starts_with("--") || rest.starts_with("/*")) {
+      closing = rest[0] == '-' ? "\n" : "*/";
+    } else if (rest[0] == '\'' || rest[0] == '"') {
+      closing = rest[0] == '"' ? "\"" : "'";
+    }
+  }
+  return sql;
+}
+
 void add_defaults(const sql::NamedQuery& query, QueryParameters& parameters) {
   for (const auto& [name, text, help] : query.parameters) {
     if (parameters.contains(name)) continue;
@@ -110,7 +133,7 @@ void resolve_run(Connection& db, QueryParameters& parameters) {
 }  // namespace
 
 UserQuery::UserQuery(Connection& db, std::string_view sql_or_name, QueryParameters parameters, Unused unused)
-    : db_(&db), sql_(sql_or_name), parameters_(std::move(parameters)) {
+    : db_(&db), sql_(with_plain_spaces(sql_or_name)), parameters_(std::move(parameters)) {
   if (const sql::NamedQuery* named = sql::find_named_query(trim(sql_or_name))) {
     sql_ = named->sql;
     add_defaults(*named, parameters_);

@@ -24,7 +24,7 @@ const char* class_name(ErrorKind kind) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
 void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     const py::object type = py::module_::import("profdb.errors").attr(class_name(error.kind()));
     PyErr_SetObject(type.ptr(), to_text(error.what()).ptr());

@@ -80,6 +80,11 @@ def test_errors_say_what_and_where(demo, arguments, message):
     assert message in demo("query", *arguments, status=2).stderr
 
 
+def test_pasted_spaces_and_old_line_ends_are_white_space(demo):
+    sql = "-- it's a comment\rSELECT /* ' */* FROM (SELECT\u00a0'a\u00a0b' AS x FROM runs) LIMIT\u00a01"
+    assert demo.json("query", input=sql) == [{"x": "a\u00a0b"}]
+
+
 def test_a_misspelt_metric_gets_a_hint(demo):
     hint = "did you mean gpu__time_duration.sum"
     assert hint in demo("query", "SELECT * FROM metrics WHERE name = 'gpu__time_duraton.sum'").stderr
