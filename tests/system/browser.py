@@ -8,6 +8,7 @@ import shutil
 import subprocess
 
 import pytest
+from harness import outside_environment
 
 FLAGS = [
     "--headless",
@@ -60,7 +61,9 @@ def evaluate(page, script):
         "--dump-dom",
         driven.as_uri(),
     ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, check=True, env=outside_environment()
+    )
     outcome = json.loads(html.unescape(re.search("<output>({.*})</output>", done.stdout, re.DOTALL)[1]))
     assert outcome["faults"] == []
     return outcome.get("result")

@@ -12,6 +12,11 @@ BUILD = ROOT / os.environ.get("PROFDB_BUILD_DIR", "build")
 PROGRAM = BUILD / "bin" / "profdb"
 
 
+def outside_environment():
+    """For other people's programs, which crash with the sanitizer's runtime that CI preloads for ours."""
+    return {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+
+
 class Profdb:
     """The command line, working in a folder with one database."""
 

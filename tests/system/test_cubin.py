@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD
+from harness import BUILD, outside_environment
 
 from synthetic import (
     Function,
@@ -227,7 +227,11 @@ def test_what_nvcc_compiles_for_its_newest_gpu(cli, debug_option):
         'extern "C" __global__ void b(int* p) {\n  p[1] += 2;\n}\n'
     )
     newest = subprocess.check_output(["nvcc", "--list-gpu-code"], text=True).split()[-1]
-    subprocess.run(["nvcc", "-cubin", debug_option, f"-arch={newest}", source, "-o", cubin], check=True)
+    subprocess.run(
+        ["nvcc", "-cubin", debug_option, f"-arch={newest}", source, "-o", cubin],
+        check=True,
+        env=outside_environment(),
+    )
 
     functions = [
         Function(name, [Instruction(0)] * 64, address) for name, address in (("a", 1 << 40), ("b", 1 << 41))
