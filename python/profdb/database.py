@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, SupportsFloat
 
 from . import _core
 from ._rows import Rows
+from ._run_fields import run_fields
 from .errors import BadInputError
 
 if TYPE_CHECKING:
@@ -106,13 +107,10 @@ class Database:
         A bad file does not stop the others. Afterwards it raises BadInputError, unless `check` is false.
         """
         files = list(map(os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths))
-        when = time.isoformat() if isinstance(time, date) else time
         # A connection of its own lets other threads go on reading.
         writer = _core.Database.open(str(self.path), True)
         self._reader = None  # if the file was empty until now, that connection would never see it
-        rows = writer.ingest(
-            files, run or "", commit or "", branch or "", when or "", dict(tags or {}), partial
-        )
+        rows = writer.ingest(files, *run_fields(run, commit, branch, time, tags), partial)
         results = [IngestResult(*row) for row in rows]
         errors = [result.error for result in results if result.error]
         if check and errors:

@@ -8,7 +8,8 @@ from typing import overload
 
 from . import _core
 from ._core import ProfilingStatistics
-from ._destination import database_file, run_fields
+from ._destination import database_file
+from ._run_fields import run_fields
 from .database import AnyPath, Database
 from .errors import InvalidArgumentError
 

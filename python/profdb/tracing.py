@@ -16,7 +16,8 @@ from time import monotonic_ns
 from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._destination import database_file, run_fields
+from ._destination import database_file
+from ._run_fields import run_fields
 from .database import AnyPath, Database
 
 
