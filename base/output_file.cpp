@@ -27,16 +27,11 @@ OutputFile::OutputFile(const fs::path& path, const fs::path& database) : path_(p
       fail(ErrorKind::InvalidArgument, "{} is the database, or its log; name another file", path.string());
     }
   }
-  temporary_ = target_.parent_path() / (".profdb-" + random_digest().hex() + ".part");
-  file_.reset(std::fopen(temporary_.c_str(), "wbxe"));
+  temporary_.emplace(target_.parent_path() / (".profdb-" + random_digest().hex() + ".part"));
+  file_.reset(std::fopen(temporary_path().c_str(), "wbxe"));
   if (!file_) fail_to_write();
   if (const fs::file_status old = status(target_, ignored); exists(old))
-    permissions(temporary_, old.permissions(), ignored);
-}
-
-OutputFile::~OutputFile() {
-  std::error_code ignored;
-  remove(temporary_, ignored);
+    permissions(temporary_path(), old.permissions(), ignored);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -46,7 +41,7 @@ void OutputFile::write(std::string_view bytes) {
 
 std::uint64_t OutputFile::commit() {
   if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
-      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+      std::rename(temporary_path().c_str(), target_.c_str()) != 0) {
     fail_to_write();
   }
   return size_;

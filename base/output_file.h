@@ -4,7 +4,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
+
+#include "base/leftovers.h"
 
 namespace profdb {
 
@@ -14,13 +17,10 @@ class OutputFile {
  public:
   /// Refuses to replace `database`, its log, or anything that is not a plain file.
   OutputFile(const std::filesystem::path& path, const std::filesystem::path& database);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   void write(std::string_view bytes);
   /// For a library that writes the file by itself instead.
-  const std::filesystem::path& temporary_path() const { return temporary_; }
+  const std::filesystem::path& temporary_path() const { return temporary_->path(); }
   /// Returns the file's size.
   std::uint64_t commit();
 
@@ -29,7 +29,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path target_;  ///< With links followed.
-  std::filesystem::path temporary_;
+  std::optional<TemporaryPath> temporary_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::uint64_t size_ = 0;
 };

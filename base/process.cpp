@@ -76,10 +76,15 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return all;
 }
 
+ProcessResult reap(pid_t child) {
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return ending_of(status);
+}
+
 /// POSIX has no wait with a time limit, short of taking over SIGCHLD, which a library must not do.
-ProcessResult wait_for(pid_t child, std::chrono::milliseconds time_limit) {
+ProcessResult wait_until(pid_t child, std::chrono::steady_clock::time_point deadline) {
   using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + time_limit;
   int status = 0;
   for (auto pause = 200us; ::waitpid(child, &status, WNOHANG) == 0; pause = std::min(pause * 2, 5000us)) {
     if (std::chrono::steady_clock::now() >= deadline) {
@@ -129,18 +134,18 @@ StartedProcess start_process(std::vector<std::string> command, const StartOption
                            static_cast<short>((options.own_group ? POSIX_SPAWN_SETPGROUP : 0) |
                                               (options.blocked_signals ? POSIX_SPAWN_SETSIGMASK : 0)));
   pid_t pid = 0;
+  const StopDelay until_listed;
   const int error =
       posix_spawnp(&pid, arguments.front(), &files, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  return {error == 0 ? pid : 0, error};
+  if (error != 0) return {0, error, nullptr};
+  return {pid, 0, std::make_unique<Leftover>(Leftover::Child, std::to_string(pid))};
 }
 
 ProcessResult kill_process(pid_t pid) {
   ::kill(pid, SIGKILL);
-  int status = 0;
-  while (::waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return ending_of(status);
+  return reap(pid);
 }
 
 ProcessResult ending_of(int wait_status) {
@@ -148,10 +153,17 @@ ProcessResult ending_of(int wait_status) {
   return {Outcome::Exited, WEXITSTATUS(wait_status)};
 }
 
-int replace_process(std::vector<std::string> command) {
-  const std::vector<char*> arguments = argv_of(command);
-  ::execvp(arguments.front(), arguments.data());
-  return errno;
+void end_processes(std::vector<pid_t> children, std::chrono::milliseconds time_limit) {
+  std::erase_if(children, [](pid_t child) { return ::waitpid(child, nullptr, WNOHANG) != 0; });
+  for (const pid_t child : children) ::kill(child, SIGTERM);
+  const auto deadline = std::chrono::steady_clock::now() + time_limit;
+  for (const pid_t child : children) wait_until(child, deadline);
+}
+
+ProcessResult run_attached(std::vector<std::string> command, const StartOptions& options) {
+  const StartedProcess child = start_process(std::move(command), options);
+  if (child.error != 0) return {Outcome::NotStarted, child.error};
+  return reap(child.pid);
 }
 
 ProcessResult run_process(std::vector<std::string> command, const ProcessOptions& options) {
@@ -162,7 +174,7 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
   const StartedProcess child = start_process(std::move(command), start);
   if (child.error != 0) return {Outcome::NotStarted, child.error};
 
-  ProcessResult result = wait_for(child.pid, options.time_limit);
+  ProcessResult result = wait_until(child.pid, std::chrono::steady_clock::now() + options.time_limit);
   if (result.outcome != Outcome::TimedOut) result.output = streams[STDOUT_FILENO].content();
   result.errors = streams[STDERR_FILENO].content();
   return result;

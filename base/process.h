@@ -6,11 +6,14 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "base/leftovers.h"
 
 namespace profdb {
 
@@ -45,8 +48,9 @@ struct StartOptions {
 };
 
 struct StartedProcess {
-  pid_t pid = 0;  ///< 0 if it did not start.
-  int error = 0;  ///< Then the errno.
+  pid_t pid = 0;                     ///< 0 if it did not start.
+  int error = 0;                     ///< Then the errno.
+  std::unique_ptr<Leftover> listed;  ///< While it is kept, a signal that stops profdb ends the process too.
 };
 
 /// The one way in which profdb starts a program. `command[0]` is looked up in PATH; no shell is involved.
@@ -58,8 +62,11 @@ ProcessResult kill_process(pid_t pid);
 /// From the status that waitpid() gives.
 ProcessResult ending_of(int wait_status);
 
-/// Makes this process another program. It returns only if that fails, with the errno.
-int replace_process(std::vector<std::string> command);
+/// Asks those of the processes that are our running children to end, and kills them at the time limit.
+void end_processes(std::vector<pid_t> children, std::chrono::milliseconds time_limit);
+
+/// Runs a program to its end, however long that takes, with our streams unless the options say otherwise.
+ProcessResult run_attached(std::vector<std::string> command, const StartOptions& options = {});
 
 /// Runs a program to its end, or kills it at the time limit. A program that fails, or cannot be started, is a
 /// result and not an exception.

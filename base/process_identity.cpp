@@ -37,6 +37,7 @@ std::string plain(std::string_view text) {
 struct Status {
   std::string start;
   bool is_zombie = false;
+  pid_t parent = 0;
 };
 
 /// From "4711 (a name) S 1 ...", whose fields proc(5) numbers from 1.
@@ -47,7 +48,8 @@ std::optional<Status> status_of(pid_t pid) {
   const auto field = [&](std::size_t number) { return after_name[number - 2]; };
   if (after_name.size() < 22) return std::nullopt;
   // Its files are open until the last of its threads has gone.
-  return Status{std::string(field(22)), field(3) == "Z" && field(20) == "1"};
+  return Status{std::string(field(22)), field(3) == "Z" && field(20) == "1",
+                std::stoi(std::string(field(4)))};
 }
 
 }  // namespace
@@ -90,6 +92,14 @@ bool ProcessIdentity::has_ended() const {
   if (kill(pid, 0) != 0 && errno == ESRCH) return true;
   const std::optional<Status> status = status_of(pid);
   return status && (status->is_zombie || status->start != start);
+}
+
+bool ProcessIdentity::is_self_or_ancestor() const {
+  const ProcessIdentity self = of_this_process();
+  if (boot != self.boot || pid_namespace != self.pid_namespace) return false;
+  pid_t at = self.pid;
+  while (at != 0 && at != pid) at = status_of(at).value_or(Status()).parent;
+  return at == pid;
 }
 
 }  // namespace profdb

@@ -29,6 +29,8 @@ struct ProcessIdentity {
   std::string describe() const;
   /// False also where that cannot be known, as for a process of another machine.
   bool has_ended() const;
+  /// Whether it is the calling process, or has started that, directly or not.
+  bool is_self_or_ancestor() const;
 };
 
 }  // namespace profdb

@@ -1,13 +1,14 @@
-"""How often the gate and the change points are wrong: on seeded simulated builds, and on real repeats.
+"""How often verdicts are wrong under real noise, and change points on simulated series.
 
-Simulated builds go through the code that `gate` decides with (bench/verdicts.cpp), with default settings.
-They have 40 kernels of 10 µs to 100 ms, and one is slowed. The first argument is the number of trials.
+The histories are those of $PROFDB_CORPUS. The first argument is the number of trials for each; the less usual
+setups get a fifth of that.
 """
 
 import contextlib
+import csv
+import gzip
 import itertools
 import json
-import os
 import random
 import sqlite3
 import subprocess
@@ -19,19 +20,26 @@ from typing import Any
 import common
 
 from synthetic import Device, Launch, write_report
+from synthetic.replay import Replay, Run, Setup
 
 SPIKE_RATE, SPIKE = 0.01, 1.10
 
-# `noise` is each point's own, normal or else Student's t with `student` degrees of freedom. `spikes` is the
-# share of points that are 10% slower, `shift` the deviation of whole runs, and `slow_mode` the share of runs
-# in which two of the kernels are 8% slower. The compared runs have all of these too.
-ROUGH = {"earlier": 20, "noise": 0.004, "spikes": 0.01, "shift": 0.01, "slow_mode": 0.2}
-NOISES: dict[str, dict[str, float]] = {
-    "0.4% noise": {"earlier": 20, "noise": 0.004},
-    "spikes, shifts and two modes": ROUGH,
-    "0.4% times Student's t(3)": {"earlier": 20, "noise": 0.004, "student": 3},
-    "2% noise, no earlier runs": {"earlier": 0, "noise": 0.02},
-    "2% noise, 4 earlier runs": {"earlier": 4, "noise": 0.02},
+SETUPS = {
+    "gate, 10 runs of main": Setup(earlier=10),
+    "gate, 1 run of main": Setup(earlier=1),
+    "gate, steps 1 run old": Setup(step_age=1),
+    "gate --against": Setup(against=True),
+    "one compare, 20 runs of main": Setup(max_runs=0),
+    "one compare, 1 run of main": Setup(max_runs=0, earlier=1),
+}
+# Percent of wrong verdicts, with the default setup.
+TARGETS = {
+    "unchanged": 0.5,
+    "unchanged after steps": 1,
+    "unchanged, in time order": 0,
+    "5% slower": 2,
+    "20% slower": 0.5,
+    "a gain undone": 4,
 }
 
 SERIES, RUNS, ROUNDS = 100, 120, 10
@@ -78,39 +86,29 @@ def report_rate(what: str, count: int, total: int, **target: Any) -> None:
     common.report(f"{what}, %", 100 * count / total, detail=f"{count} of {total}", **target)
 
 
-def simulate(**options: float) -> dict[str, int]:
-    command = [str(common.BUILD / "bin" / "bench_verdicts"), *(f"{k}={v}" for k, v in options.items())]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    return {name: int(count) for name, count in map(str.split, lines)}
+def read_history(path: Path) -> list[Run]:
+    runs: dict[int, dict[str, float]] = {}
+    with gzip.open(path, "rt") as file:
+        for row in csv.DictReader(file):
+            runs.setdefault(int(row["run"]), {})[row["benchmark"]] = float(row["ns"])
+    return [run for _, run in sorted(runs.items())]
 
 
-def measure_gate(trials: int) -> None:
-    unchanged = simulate(trials=trials, **ROUGH)
-    report_rate(
-        "gate: unchanged builds that do not pass",
-        unchanged["failed"] + unchanged["undecided"],
-        trials,
-        at_most=0.5,
-    )
-    common.report("gate: runs of an unchanged build", unchanged["runs"] / trials, at_most=2)
-    slower = simulate(trials=trials, seed=2, slowdown=0.03, **ROUGH)
-    report_rate("gate: 3% slowdowns caught", slower["caught"], trials, at_least=95)
-    slower = simulate(trials=trials, seed=3, slowdown=0.02, threshold=0.01, **ROUGH)
-    report_rate("gate, threshold 1%: 2% slowdowns caught", slower["caught"], trials, at_least=90)
-    unchanged = simulate(trials=trials, seed=4, threshold=0.01, **ROUGH)
-    report_rate("gate, threshold 1%: unchanged builds that fail", unchanged["failed"], trials)
-    slower = simulate(trials=trials, seed=5, slowdown=0.03, all=1, **ROUGH)
-    report_rate("gate: 3% slowdowns of all kernels caught", slower["caught"], trials)
-
-
-def measure_compare(trials: int) -> None:
-    for name, noise in NOISES.items():
-        unchanged = simulate(trials=trials, max_runs=1, **noise)
-        report_rate(f"compare, {name}: unchanged builds that fail", unchanged["failed"], trials)
-        report_rate("  that are inconclusive", unchanged["inconclusive"], trials)
-        for slowdown in (0.03, 0.20):
-            slower = simulate(trials=trials, seed=2, max_runs=1, slowdown=slowdown, **noise)
-            report_rate(f"  {slowdown:.0%} slowdowns caught", slower["caught"], trials)
+def measure_verdicts(folder: Path, name: str, setup: Setup, trials: int) -> None:
+    replay = Replay(folder, setup)
+    for path in sorted(common.corpus().glob("histories/*.csv.gz")):
+        history = read_history(path)
+        for seed in range(trials):
+            replay.shuffled(history, seed)
+        if "onebuild" in path.name and not setup.against:
+            replay.in_order(history)
+    tally, is_default = replay.tally, setup == Setup()
+    for kind, count in tally.builds.items():
+        report_rate(
+            f"{name}: {kind}, wrong", tally.wrong[kind], count, at_most=TARGETS[kind] if is_default else None
+        )
+    runs = tally.runs["unchanged"] / tally.builds["unchanged"]
+    common.report(f"{name}: runs of an unchanged build", runs, at_most=2.2 if is_default else None)
 
 
 def change_points(history: History, series: Sequence[Sequence[float]]) -> list[list[int]]:
@@ -165,14 +163,12 @@ def measure_real_repeats(database: Path) -> None:
 
 def main() -> None:
     with common.scratch() as folder:
-        trials = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
-        measure_gate(trials)
-        measure_compare(trials)
+        trials = int(sys.argv[1]) if len(sys.argv) > 1 else 100
         measure_change_points(History(folder / "history", RUNS, SERIES))
-        if os.environ.get("PROFDB_CORPUS"):
-            measure_real_repeats(folder / "corpus.sqlite")
-        else:
-            print("Real repeats are skipped: PROFDB_CORPUS is not set.")
+        measure_real_repeats(folder / "corpus.sqlite")
+        measure_verdicts(folder, "gate", Setup(), trials)
+        for name, setup in SETUPS.items():
+            measure_verdicts(folder, name, setup, trials // 5)
 
 
 if __name__ == "__main__":

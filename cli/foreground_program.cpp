@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <optional>
@@ -21,6 +22,17 @@ sigset_t signal_set(std::initializer_list<int> signals) {
   return set;
 }
 
+/// How long a program's events wait for the database if the program was asked to stop. Its other ranks may
+/// all be storing theirs.
+constexpr std::chrono::seconds kPatience{5};
+
+bool was_program_stopped = false;
+std::chrono::steady_clock::time_point program_end;
+
+bool asks_to_stop(int signal) {
+  return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+}
+
 /// Returns the wait status of `child`. `signals` must be blocked.
 int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
   std::optional<int> child_status;
@@ -34,6 +46,7 @@ int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
 
     siginfo_t signal{};
     if (sigwaitinfo(&signals, &signal) < 0 || signal.si_signo == SIGCHLD) continue;
+    was_program_stopped |= asks_to_stop(signal.si_signo);
     if (child_status) return *child_status;
     // The terminal has already sent Ctrl-C to the program too.
     const bool from_keyboard = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
@@ -53,7 +66,6 @@ bool take_request_to_stop() {
 ProcessResult run_in_foreground(std::vector<std::string> command,
                                 const std::map<std::string, std::string>& variables, bool wait_all) {
   if (wait_all) prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::signal(SIGCHLD, SIG_DFL);  // If our caller ignores it, exit statuses are thrown away.
 
   const sigset_t signals = signal_set({SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
   sigset_t original;
@@ -63,11 +75,15 @@ ProcessResult run_in_foreground(std::vector<std::string> command,
   if (child.error != 0) return {Outcome::NotStarted, child.error};
 
   const int status = wait_for(child.pid, signals, wait_all);
-  while (take_request_to_stop()) continue;  // those were meant for the program
+  while (take_request_to_stop()) was_program_stopped = true;
+  program_end = std::chrono::steady_clock::now();
   return ending_of(status);
 }
 
-bool is_asked_to_stop() { return take_request_to_stop(); }
+bool is_asked_to_stop() {
+  return take_request_to_stop() ||
+         (was_program_stopped && std::chrono::steady_clock::now() > program_end + kPatience);
+}
 
 int shell_status(const ProcessResult& result) {
   if (result.outcome == Outcome::NotStarted) return result.code == ENOENT ? 127 : 126;

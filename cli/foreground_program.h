@@ -14,7 +14,8 @@ namespace profdb::cli {
 ProcessResult run_in_foreground(std::vector<std::string> command,
                                 const std::map<std::string, std::string>& variables, bool wait_all);
 
-/// Whether Ctrl-C, or a signal like it, has come since run_in_foreground() returned.
+/// Whether Ctrl-C, or a signal like it, has come since run_in_foreground() returned, or came before and
+/// is now some seconds old.
 bool is_asked_to_stop();
 
 /// What a shell gives: the program's own status, 128 and the number of a signal, 127 if the program was not

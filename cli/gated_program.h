@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,11 +7,8 @@
 
 namespace profdb::cli {
 
-/// Calls `work` with a Profile that runs the command. A signal that asks profdb to stop, as when a job is
-/// cancelled, is passed on to the command. Whatever that leaves is not stored, since a profiler that is
-/// stopped may exit 0 with half a report. `work` is left by an exception, and the signal then ends the
-/// process.
-GateResult with_gated_program(const std::vector<std::string>& command,
-                              const std::function<GateResult(const Profile&)>& work);
+/// The Profile that runs a command. A signal that stops profdb ends the command too, and nothing that it
+/// leaves is stored: a profiler that is stopped may exit 0 with half a report.
+Profile profile_with(std::vector<std::string> command);
 
 }  // namespace profdb::cli

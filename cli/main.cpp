@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 
+#include "base/leftovers.h"
 #include "base/option_name.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/standard_streams.h"
+#include "cli/stop_signals.h"
 #include "cli/terminal.h"
 #include "db/store/threads.h"
 #include "profdb/notices.h"
@@ -138,12 +140,12 @@ std::string as_flag(std::string_view name, std::string_view value) {
   return value.empty() ? flag : fmt::format("{} {}", flag, value);
 }
 
-/// Ctrl-C and a closed pipe end the program at once and in silence, as their signals do by default: every
-/// write is a transaction. A limit on file size should be an error like a full disk instead.
 void set_up_signals() {
-  std::signal(SIGPIPE, SIG_DFL);
-  std::signal(SIGXFSZ,
-              [](int /*signal*/) {});  // unlike SIG_IGN, a handler is not passed on to child programs
+  catch_stop_signals();
+  // A limit on file size should be an error like a full disk. Unlike SIG_IGN, a handler is not passed on to
+  // child programs.
+  std::signal(SIGXFSZ, [](int /*signal*/) {});
+  std::signal(SIGCHLD, SIG_DFL);  // If our caller ignores it, exit statuses are thrown away.
 }
 
 /// Ingest goes through many buffers of a few megabytes. By default glibc gives each back to the system, and
@@ -161,17 +163,19 @@ void keep_freed_memory() {
 
 int main(int argc, char** argv) {
   using namespace profdb::cli;
+  if (std::string_view(argv[0]) == profdb::kTidyingProgram) return tidy_up_and_end({argv + 1, argv + argc});
   set_up_signals();
   keep_freed_memory();
   profdb::set_notice_handler(notice);
   profdb::set_option_spelling(as_flag);
   profdb::db::stop_counting_allocations();
+  int status = kBadInput;
   try {
-    const int status = run(argc, argv);
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    print_error(fmt::format("cannot write the result: {}", std::strerror(errno)));
+    status = run(argc, argv);
   } catch (const std::exception& error) {
     print_error(error.what());
   }
+  if (finish_printing()) return status;
+  print_error(fmt::format("cannot write the result: {}", std::strerror(errno)));
   return kBadInput;
 }

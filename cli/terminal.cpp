@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
 #include "base/text.h"
+#include "cli/standard_streams.h"
 #include "report/escape.h"
 
 namespace profdb::cli {
@@ -18,15 +18,13 @@ using namespace std::chrono_literals;
 
 bool bar_is_showing = false;
 
-void write_to(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
-
 bool is_terminal(int descriptor) {
   const char* name = std::getenv("TERM");
   return isatty(descriptor) != 0 && (name == nullptr || std::string_view(name) != "dumb");
 }
 
 void erase_bar() {
-  if (std::exchange(bar_is_showing, false)) write_to(stderr, "\r\x1b[K");
+  if (std::exchange(bar_is_showing, false)) write_to(STDERR_FILENO, "\r\x1b[K");
 }
 
 class Terminal final : public report::Output {
@@ -48,14 +46,13 @@ class Terminal final : public report::Output {
 
 void print(std::string_view text) {
   erase_bar();
-  write_to(stdout, text);
+  write_to(STDOUT_FILENO, text);
 }
 
 void notice(std::string_view message) {
   erase_bar();
-  std::fflush(stdout);  // so that the two streams keep their order in one log
   for (const std::string_view line : split(message, '\n'))
-    write_to(stderr, report::for_terminal(line) + '\n');
+    write_to(STDERR_FILENO, report::for_terminal(line) + '\n');
 }
 
 void print_error(std::string_view message) { notice(fmt::format("error: {}", message)); }
@@ -79,8 +76,8 @@ void ProgressBar::update(double share_done) {
 
   constexpr int kWidth = 30;
   const int percent = static_cast<int>(100 * std::clamp(share_done, 0.0, 1.0));
-  write_to(stderr, fmt::format("\r{} [{:<{}}] {:3}%", label_, std::string(percent * kWidth / 100, '#'),
-                               kWidth, percent));
+  write_to(STDERR_FILENO, fmt::format("\r{} [{:<{}}] {:3}%", label_, std::string(percent * kWidth / 100, '#'),
+                                      kWidth, percent));
   bar_is_showing = true;
 }
 

@@ -17,6 +17,7 @@ function(profdb_headers name header)
   include_directories(SYSTEM ${${name}_INCLUDE_DIR})
 endfunction()
 
+profdb_headers(boost_beast boost/beast/http.hpp)
 profdb_headers(boost_math boost/math/distributions/students_t.hpp)
 profdb_headers(cli11 CLI/CLI.hpp)
 profdb_headers(dtl dtl/dtl.hpp)

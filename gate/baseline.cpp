@@ -1,6 +1,14 @@
 #include "gate/baseline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "analysis/compare/exemptions.h"
+#include "analysis/sides/ancestors.h"
+#include "base/git.h"
+#include "base/text.h"
+#include "profdb/error.h"
 
 namespace profdb::gating {
 namespace {
@@ -14,9 +22,8 @@ NamedRuns branch_named(db::Connection& db, const std::string& name) {
 
 /// For those who name no branches: all runs are one line of history, less those that a gate turned down.
 NamedRuns whole_history(db::Connection& db) {
-  const Runs runs = analysis::select_runs(
-      db, "WHERE run_id NOT IN (SELECT run_id FROM run_tags WHERE key = ? AND value IN (?, ?))",
-      analysis::kGateTag, analysis::kGateFailed, analysis::kGateUnfinished);
+  Runs runs = analysis::select_runs(db, "");
+  std::erase_if(runs, [&](const RunInfo& run) { return analysis::is_set_aside(db, run); });
   return {"branch", "", {}, analysis::group_by_commit(runs)};
 }
 
@@ -30,15 +37,6 @@ NamedRuns default_baseline(db::Connection& db, const Origin& origin) {
   return origin.branch.empty() ? whole_history(db) : branch_named(db, origin.branch);
 }
 
-/// When the job of an old commit is run again, the commits that have landed since are not what it changed.
-void erase_later_commits(NamedRuns& branch, const Origin& origin) {
-  if (branch.kind != "branch" || branch.name != origin.branch) return;
-  const auto own = std::ranges::find_if(branch.commits, [&](const Runs& runs) {
-    return analysis::is_same_commit(runs.front().commit, origin.commit);
-  });
-  if (own != branch.commits.end()) branch.commits.erase(own + 1, branch.commits.end());
-}
-
 }  // namespace
 
 NamedRuns name_baseline(db::Connection& db, const std::string& text, const Origin& origin,
@@ -49,13 +47,42 @@ NamedRuns name_baseline(db::Connection& db, const std::string& text, const Origi
   };
   NamedRuns named =
       text.empty() ? default_baseline(db, origin) : analysis::find_named_runs(db, text, may_be_branch);
-  erase_later_commits(named, origin);
+  analysis::keep_ancestors(named, origin.has_uncommitted_changes ? "HEAD" : origin.commit, origin.branch,
+                           analysis::WithoutAncestor::KeepNone);
   return named;
+}
+
+std::optional<std::vector<std::string>> acceptances_at_merge_base(const Origin& origin,
+                                                                  const std::filesystem::path& config,
+                                                                  const std::filesystem::path& scratch) {
+  std::optional<std::string> base;
+  for (const std::string& name :
+       {origin.target_branch, origin.default_branch, std::string("main"), std::string("master")}) {
+    for (const char* prefix : {"refs/remotes/origin/", "refs/heads/"}) {
+      if (!base && !name.empty()) base = git({"merge-base", "HEAD", prefix + name});
+    }
+  }
+  if (!base) return std::nullopt;
+  // A commit of the main branch is measured against the one before it.
+  if (base == git({"rev-parse", "HEAD"}) && !origin.has_uncommitted_changes) *base += "^";
+  if (!git_has_commit(*base)) return std::nullopt;
+  const std::filesystem::path file = config.empty() ? analysis::kDefaultConfig : proximate(config);
+  const std::optional<std::string> text = git({"show", fmt::format("{}:./{}", *base, file.string())});
+  if (!text) return std::vector<std::string>();
+  write_file(scratch, *text);
+  std::vector<std::string> ids;
+  try {
+    for (const analysis::Acceptance& it : analysis::read_settings(scratch).accepted)
+      ids.push_back(analysis::id_of(it));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file with a mistake excused nothing
+  }
+  remove(scratch);
+  return ids;
 }
 
 bool has_failed_gate(db::Connection& db, const Side& side) {
   return std::ranges::any_of(side.runs, [&](const RunInfo& run) {
-    return analysis::tags_of(db, run.id)[std::string(analysis::kGateTag)] == analysis::kGateFailed;
+    return analysis::gate_outcome_of(db, run.id) == analysis::kGateFailed;
   });
 }
 

@@ -2,7 +2,10 @@
 
 // What a gate compares its build with.
 
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "analysis/sides/side_name.h"
 #include "gate/origin.h"
@@ -15,6 +18,13 @@ namespace profdb::gating {
 /// nothing has, unless it may be a branch without runs.
 analysis::NamedRuns name_baseline(db::Connection& db, const std::string& text, const Origin& origin,
                                   bool may_be_missing);
+
+/// The ids of the acceptances that the settings file already had where the build left the main branch.
+/// Without a history, that is all that shows them to be spent. `scratch` is a file to work in. Empty where
+/// git cannot tell.
+std::optional<std::vector<std::string>> acceptances_at_merge_base(const Origin& origin,
+                                                                  const std::filesystem::path& config,
+                                                                  const std::filesystem::path& scratch);
 
 /// Whether a run of the side failed a gate itself.
 bool has_failed_gate(db::Connection& db, const Side& side);

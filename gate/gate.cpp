@@ -4,15 +4,15 @@
 #include <optional>
 
 #include "analysis/compare/comparison.h"
-#include "analysis/compare/doubt.h"
-#include "analysis/compare/options.h"
+#include "analysis/noise/policy.h"
+#include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/objects/object_store.h"
 #include "gate/baseline.h"
-#include "gate/candidate.h"
+#include "gate/build.h"
 #include "gate/outputs.h"
 
 namespace profdb::gating {
@@ -34,6 +34,7 @@ Origin origin_of(const Database& database, const GateOptions& options) {
 void refuse(Comparison& comparison, ObstacleKind kind, std::string reason) {
   comparison.obstacles.push_back({kind, std::move(reason)});
   comparison.verdict = Verdict::CannotCompare;
+  comparison.fails_gate = true;
 }
 
 /// "gemm", "gemm and 2 more", "the total time"
@@ -44,6 +45,29 @@ std::string what_is_in_doubt(const Comparison& comparison) {
   return first->subject.name + (others > 0 ? fmt::format(" and {} more", others) : "");
 }
 
+/// Why a build that nothing fails cannot be passed either; empty if it can.
+std::string open_doubt(const Comparison& comparison) {
+  if (comparison.fails_gate) return "";
+  const auto unsettled = std::ranges::find_if(comparison.kernels, &KernelComparison::is_unsettled);
+  if (unsettled != comparison.kernels.end())
+    return fmt::format("a large slowdown of {}", unsettled->subject.label);
+  const double unmeasured = comparison.gpu_time.unmeasured_share;
+  if (unmeasured <= analysis::kPolicy.large) return "";
+  return fmt::format("the verdict on {} of the GPU time, which was not measured,",
+                     analysis::percent(unmeasured));
+}
+
+/// As on another machine or under another driver.
+bool is_slower_throughout(const Comparison& comparison) {
+  const auto is_paired = [](const KernelComparison& it) { return it.metrics.front().change.has_value(); };
+  const auto is_slower = [](const KernelComparison& it) {
+    return it.metrics.front().metric == kDuration && it.metrics.front().change > analysis::kPolicy.floor &&
+           it.code_changed != true;
+  };
+  return 2 * std::ranges::count_if(comparison.kernels, is_slower) >
+         std::ranges::count_if(comparison.kernels, is_paired);
+}
+
 class Gate {
  public:
   Gate(const Database& database, const GateOptions& options)
@@ -52,13 +76,25 @@ class Gate {
         options_(options),
         settings_(analysis::settings_from(options.comparing)),
         origin_(origin_of(database, options)),
-        baseline_(name_baseline(db_, options.baseline, origin_, allows_no_baseline())),
-        candidate_(database, origin_, options) {}
+        baseline_(options.against ? analysis::NamedRuns()
+                                  : name_baseline(db_, options.baseline, origin_, allows_no_baseline())),
+        name_(unique_name(origin_)),
+        folder_(options.keep, name_),
+        candidate_(Build::Role::Candidate, name_, origin_, database, options, folder_),
+        against_(Build::Role::Baseline, name_ + "-against", {}, database, options, folder_) {
+    settings_.max_runs = static_cast<std::size_t>(options.max_runs);
+    settings_.uses_history = !options.against;
+    if (!options.against || settings_.accepted.empty()) return;
+    const auto spent = acceptances_at_merge_base(origin_, options.comparing.matching.config,
+                                                 folder_.path() / (name_ + ".toml"));
+    knows_spent_ = spent.has_value();
+    settings_.spent = spent.value_or(settings_.spent);
+  }
 
   GateResult run(const Profile& profile) {
     try {
-      analysis::repeat_while_in_doubt(static_cast<std::size_t>(options_.max_runs),
-                                      [&] { return measure_and_compare(profile); });
+      while (measure_and_compare(profile) && latest_.in_doubt && candidate_.attempts() < settings_.max_runs)
+        continue;
       conclude();
     } catch (const NotMeasured& failure) {
       if (latest_.summary.empty()) latest_.summary = "nothing was measured";
@@ -75,6 +111,7 @@ class Gate {
   bool allows_no_baseline() const { return allows(ObstacleKind::NoBaseline) || allows(ObstacleKind::Empty); }
 
   Side find_baseline() const {
+    if (options_.against) return against_.side();
     return analysis::find_baseline(db_, baseline_, candidate_.side().runs, analysis::Scope::Job);
   }
 
@@ -83,16 +120,27 @@ class Gate {
     return analysis::compare_sides(db_, std::move(baseline), candidate_.side(), settings);
   }
 
-  Comparison measure_and_compare(const Profile& profile) {
+  void measure_baseline() {
+    try {
+      against_.measure(options_.against, {candidate_.side().runs});
+    } catch (const NotMeasured& failure) {
+      throw NotMeasured(fmt::format("for the baseline's build, {}", failure.what()));
+    }
+  }
+
+  /// False if more runs cannot help.
+  bool measure_and_compare(const Profile& profile) {
     if (options_.on_notice) {
       options_.on_notice(
           fmt::format("Run {} of at most {}{}", candidate_.attempts() + 1, options_.max_runs,
                       candidate_.attempts() == 0 ? "" : ": in doubt about " + what_is_in_doubt(latest_)));
     }
-    if (!candidate_.measure(profile, baseline_)) {
+    if (options_.against) measure_baseline();
+    if (!candidate_.measure(profile,
+                            options_.against ? analysis::Commits{against_.side().runs} : baseline_.commits)) {
       latest_.notes.emplace_back(
           "the command wrote the same bytes again, so more runs could not settle the doubt");
-      return {};
+      return false;
     }
     Side baseline = find_baseline();
     if (is_missing(baseline)) {
@@ -100,7 +148,7 @@ class Gate {
     } else {
       latest_ = compare(std::move(baseline), settings_);
     }
-    return latest_;
+    return true;
   }
 
   /// The first build of a branch, or the first on a new model of GPU.
@@ -112,10 +160,12 @@ class Gate {
 
   void compare_with_nothing(const Side& baseline) {
     const std::string reason = fmt::format("there is no baseline: {} has no runs{}", baseline_.description(),
-                                           baseline.runs.empty() ? "" : " on this GPU");
+                                           !baseline.runs.empty()     ? " on this GPU"
+                                           : baseline_.caveat.empty() ? ""
+                                                                      : " of an ancestor of this commit");
     latest_ = compare({baseline_.description() + " (0 runs)"}, settings_);
     latest_.fails_gate = latest_.in_doubt = false;
-    latest_.gpu_time.doubtful_share = 0;
+    latest_.gpu_time.doubtful_share = latest_.gpu_time.unmeasured_share = 0;
     latest_.totals.clear();
     for (KernelComparison& kernel : latest_.kernels) kernel.fails_gate = false;
     latest_.obstacles.clear();
@@ -139,26 +189,42 @@ class Gate {
   }
 
   void conclude() {
+    against_.publish(analysis::kGateAgainst, {});
     if (const std::optional<Obstacle> own = own_obstacle()) {
       latest_.obstacles.clear();
       return refuse(latest_, own->kind == ObstacleKind::Empty ? ObstacleKind::Command : own->kind,
                     own->reason);
     }
-    if (has_failed_gate(db_, latest_.baseline)) {
+    if (!knows_spent_ && !latest_.acceptances.empty())
+      latest_.notes.emplace_back("git cannot tell the merge base, and so whether the acceptance is spent");
+    if (against_.attempts() > against_.side().runs.size())
+      latest_.notes.emplace_back("the baseline's command wrote the same bytes again, which count once");
+    if (!options_.against && has_failed_gate(db_, latest_.baseline)) {
       latest_.notes.emplace_back(
           "the baseline failed its own gate, so it may be slower than the builds before it");
     }
-    if (latest_.obstacles.empty() && analysis::leaves_too_much_doubt(latest_)) admit_doubt();
+    const bool has_failed = latest_.fails_gate && latest_.obstacles.empty();
+    const std::string doubt = open_doubt(latest_);
+    if (!doubt.empty()) admit(doubt);
+    if ((has_failed || !doubt.empty()) && !options_.against && is_slower_throughout(latest_)) {
+      latest_.notes.push_back(
+          fmt::format("most kernels are slower, with no sign of new machine code, so this machine or its "
+                      "driver may differ from the "
+                      "baseline's; {} measures both builds here",
+                      option_name("against")));
+    }
 
-    const std::string_view unless_passed =
-        latest_.fails_gate ? analysis::kGateFailed : analysis::kGateUndecided;
-    candidate_.publish(passed(latest_) ? analysis::kGatePassed : unless_passed);
+    analysis::Tags tags;
+    if (!latest_.acceptances.empty())
+      tags[std::string(analysis::kAcceptedTag)] =
+          join(std::vector(latest_.acceptances.begin(), latest_.acceptances.end()), " ");
+    const std::string_view unless_passed = has_failed ? analysis::kGateFailed : analysis::kGateUndecided;
+    candidate_.publish(passed(latest_) ? analysis::kGatePassed : unless_passed, std::move(tags));
   }
 
-  void admit_doubt() {
-    const std::string reason = fmt::format("after {}, the verdict on {} of the GPU time is still in doubt",
-                                           count_of(latest_.candidate.runs.size(), "run"),
-                                           analysis::percent(latest_.gpu_time.doubtful_share));
+  void admit(const std::string& doubt) {
+    const std::string reason =
+        fmt::format("after {}, {} is still in doubt", count_of(latest_.candidate.runs.size(), "run"), doubt);
     if (allows(ObstacleKind::Doubt)) {
       latest_.notes.push_back("passed in spite of this: " + reason);
     } else {
@@ -172,9 +238,13 @@ class Gate {
   analysis::Settings settings_;
   Origin origin_;
   analysis::NamedRuns baseline_;
-  Candidate candidate_;
+  std::string name_;
+  Folder folder_;
+  Build candidate_;
+  Build against_;  ///< Without runs unless the baseline is measured too.
   Comparison latest_;
   bool has_baseline_ = true;
+  bool knows_spent_ = true;  ///< Which acceptances are spent.
 };
 
 }  // namespace
@@ -187,9 +257,13 @@ profdb::GateResult profdb::gate(const Database& database, const Profile& profile
     fail(ErrorKind::InvalidArgument, "{}: give a number of runs, 1 or more",
          option_name("max_runs", std::to_string(options.max_runs)));
   }
-  if (options.tags.contains(std::string(analysis::kGateTag))) {
-    fail(ErrorKind::InvalidArgument, "the tag '{}' is where the outcome is noted; choose another key",
-         analysis::kGateTag);
+  for (const std::string_view key : {analysis::kGateTag, analysis::kAcceptedTag}) {
+    if (options.tags.contains(std::string(key)))
+      fail(ErrorKind::InvalidArgument, "the tag '{}' is where the outcome is noted; choose another key", key);
+  }
+  if (options.against && !options.baseline.empty()) {
+    fail(ErrorKind::InvalidArgument, "{} measures the baseline itself, so it takes no {}",
+         option_name("against"), option_name("baseline"));
   }
   gating::check_outputs(database, options);
   db::Transaction(database.store().db()).commit();

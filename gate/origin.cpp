@@ -1,14 +1,16 @@
 #include "gate/origin.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <fstream>
 #include <initializer_list>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "analysis/sides/runs.h"
-#include "base/process.h"
+#include "base/git.h"
 #include "base/text.h"
 
 namespace profdb::gating {
@@ -27,57 +29,88 @@ std::string after_prefix(const std::string& text, std::string_view prefix) {
   return text.starts_with(prefix) ? text.substr(prefix.size()) : "";
 }
 
-/// Empty without git, outside a repository, or for any other failure.
-std::optional<std::string> git(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "git");
-  const ProcessResult result = run_process(std::move(arguments));
-  return result.succeeded() ? std::optional<std::string>(trim(result.output)) : std::nullopt;
+std::string first_of(std::initializer_list<std::string> texts) {
+  const auto* found = std::ranges::find_if(texts, [](const std::string& text) { return !text.empty(); });
+  return found == texts.end() ? "" : *found;
 }
 
-std::string branch_from_ci() {
-  if (std::string branch =
-          variable({"GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CHANGE_BRANCH"});
-      !branch.empty()) {
-    return branch;
-  }
+Origin from_github() {
+  const auto event = nlohmann::json::parse(std::ifstream(variable({"GITHUB_EVENT_PATH"})), nullptr, false);
+  const auto field = [&](const char* path) {
+    const nlohmann::json::json_pointer pointer(path);
+    return event.contains(pointer) && event[pointer].is_string() ? event[pointer].get<std::string>() : "";
+  };
   const std::string ref = variable({"GITHUB_REF"});
-  const bool is_of_tag = ref.starts_with("refs/tags/") || variable({"GITHUB_REF_TYPE"}) == "tag" ||
-                         !variable({"CI_COMMIT_TAG", "BUILDKITE_TAG", "TAG_NAME"}).empty();
-  if (is_of_tag) return "";
-  for (const std::string& branch :
-       {variable(
-            {"GITHUB_REF_NAME", "CI_COMMIT_BRANCH", "CI_COMMIT_REF_NAME", "BUILDKITE_BRANCH", "BRANCH_NAME"}),
-        after_prefix(ref, "refs/heads/"), after_prefix(variable({"GIT_BRANCH"}), "origin/")}) {
-    if (!branch.empty()) return branch;
-  }
-  return "";
+  const bool is_of_tag = ref.starts_with("refs/tags/") || variable({"GITHUB_REF_TYPE"}) == "tag";
+  const std::string branch =
+      is_of_tag
+          ? ""
+          : first_of({variable({"GITHUB_HEAD_REF", "GITHUB_REF_NAME"}), after_prefix(ref, "refs/heads/")});
+  // A merge queue builds on a branch called gh-readonly-queue/TARGET/pr-12-COMMIT.
+  const std::string queue = after_prefix(branch, "gh-readonly-queue/");
+  return {.commit = variable({"GITHUB_SHA"}),
+          .branch = branch,
+          .target_branch = first_of({variable({"GITHUB_BASE_REF"}),
+                                     after_prefix(field("/merge_group/base_ref"), "refs/heads/"),
+                                     queue.substr(0, queue.rfind("/pr-"))}),
+          .default_branch = field("/repository/default_branch")};
 }
 
-/// GitHub Actions, GitLab, Buildkite and Jenkins.
-Origin origin_from_ci() {
-  Origin origin{.commit = variable({"GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "GIT_COMMIT"}),
-                .branch = branch_from_ci(),
-                .target_branch = variable({"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-                                           "BUILDKITE_PULL_REQUEST_BASE_BRANCH", "CHANGE_TARGET"}),
-                .default_branch = variable({"CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"})};
-  if (origin.commit == "HEAD") origin.commit.clear();  // Buildkite, for a build that was started by hand
+/// Under the other events, such as issue_comment and workflow_run, GitHub names the default branch, and the
+/// job usually checks out a pull request.
+bool github_names_what_is_built() {
+  constexpr auto kEvents = std::to_array<std::string_view>(
+      {"", "push", "pull_request", "merge_group", "schedule", "workflow_dispatch", "release", "create"});
+  return std::ranges::count(kEvents, variable({"GITHUB_EVENT_NAME"})) > 0;
+}
 
-  // People often send a pull request from the main branch of their fork. Its runs must not join ours.
-  const std::string& branch = origin.branch;
-  if (!origin.target_branch.empty() && !branch.empty() &&
-      (branch == origin.target_branch || branch == origin.default_branch || branch == "main" ||
-       branch == "master")) {
-    origin.branch = "fork/" + branch;
+Origin from_gitlab() {
+  const bool is_of_tag = !variable({"CI_COMMIT_TAG"}).empty();
+  return {.commit = variable({"CI_COMMIT_SHA"}),
+          .branch = is_of_tag ? ""
+                              : variable({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH",
+                                          "CI_COMMIT_REF_NAME"}),
+          .target_branch = variable({"CI_MERGE_REQUEST_TARGET_BRANCH_NAME"}),
+          .default_branch = variable({"CI_DEFAULT_BRANCH"})};
+}
+
+Origin from_buildkite() {
+  const std::string commit = variable({"BUILDKITE_COMMIT"});
+  return {.commit = commit == "HEAD" ? "" : commit,  // for a build that was started by hand
+          .branch = variable({"BUILDKITE_TAG"}).empty() ? variable({"BUILDKITE_BRANCH"}) : "",
+          .target_branch = variable({"BUILDKITE_PULL_REQUEST_BASE_BRANCH"}),
+          .default_branch = variable({"BUILDKITE_PIPELINE_DEFAULT_BRANCH"})};
+}
+
+Origin from_jenkins() {
+  const std::string branch = first_of(
+      {variable({"CHANGE_BRANCH", "BRANCH_NAME"}), after_prefix(variable({"GIT_BRANCH"}), "origin/")});
+  return {.commit = variable({"GIT_COMMIT"}),
+          .branch = branch == variable({"TAG_NAME"}) ? "" : branch,
+          .target_branch = variable({"CHANGE_TARGET"})};
+}
+
+/// Only one system's variables count. Jenkins comes last, as jobs anywhere define names like its own.
+Origin origin_from_ci() {
+  for (const auto read : {from_github, from_gitlab, from_buildkite, from_jenkins}) {
+    Origin origin = read();
+    const std::string& branch = origin.branch;
+    if (origin.commit.empty() && branch.empty()) continue;
+    // People often send a pull request from the main branch of their fork. Its runs must not join ours.
+    if (!origin.target_branch.empty() && !branch.empty() &&
+        (branch == origin.target_branch || branch == origin.default_branch || branch == "main" ||
+         branch == "master")) {
+      origin.branch = "fork/" + branch;
+    }
+    return origin;
   }
-  return origin;
+  return {};
 }
 
 /// A job may check out another commit than the one that started it, to bisect or to build a pull request. A
 /// repository with a whole history that lacks the job's commit is just some other repository.
 bool is_other_checkout(const std::string& head, const std::string& commit) {
-  if (analysis::is_same_commit(head, commit)) return false;
-  return git({"rev-parse", "--is-shallow-repository"}) == "true" ||
-         git({"rev-parse", "--verify", "--quiet", "--end-of-options", commit + "^{commit}"});
+  return !analysis::is_same_commit(head, commit) && (git_is_shallow() || git_has_commit(commit));
 }
 
 bool has_uncommitted_changes(const std::filesystem::path& database) {
@@ -95,12 +128,19 @@ bool has_uncommitted_changes(const std::filesystem::path& database) {
 Origin find_origin(const std::filesystem::path& database) {
   Origin origin = origin_from_ci();
   const std::optional<std::string> head = git({"rev-parse", "--verify", "--quiet", "HEAD"});
+  if (!github_names_what_is_built() && !analysis::is_same_commit(head.value_or(""), origin.commit)) {
+    origin.commit = head.value_or("");
+    if (origin.target_branch.empty()) origin.branch.clear();
+    return origin;
+  }
   if (!head) return origin;
 
   const bool is_in_ci = !origin.commit.empty() || !origin.branch.empty() || !variable({"CI"}).empty();
   if (!origin.commit.empty()) {
     if (!is_other_checkout(*head, origin.commit)) return origin;
+    origin.commit = *head;
     if (origin.target_branch.empty()) origin.branch.clear();
+    return origin;
   }
   origin.commit = *head;
   if (origin.branch.empty())

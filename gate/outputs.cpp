@@ -27,7 +27,6 @@ void write_outputs(const Database& database, const GateOptions& options, const a
   if (!options.junit.empty()) write_file(options.junit, to_junit(comparison));
   if (options.html.empty()) return;
 
-  // The experiments of other branches would show as changes in the history.
   const bool is_branch = baseline.kind == "branch" && !baseline.commits.empty();
   const db::Transaction snapshot(database.store().db(), db::Transaction::Kind::Snapshot);
   // Where nothing was measured, the gated metric may be one that the database has never seen.

@@ -2,7 +2,7 @@
 
 // The files in which a gate leaves its result.
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "analysis/sides/side_name.h"
 #include "profdb/gate.h"
 

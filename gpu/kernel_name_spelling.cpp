@@ -120,6 +120,8 @@ std::string without_build_marks(std::string_view spelled) {
       // Julia: julia__5_6739. Numba: copy[v1,cw51cXTL...]
       {R"(^(julia_\w+)_\d+\b)", R"(\1)"},
       {R"((\[(?:abi:)?v)\d+([,\]]))", R"(\1\2)"},
+      // A Julia kernel that is named after its place: update__FILE_src_cache_jl_L120
+      {R"(^(\w+_jl)_L\d+\b)", R"(\1)"},
       // OpenACC's line number, in the symbol main_34_gpu__red and in the name sigma_gpp_gpu_34
       {R"(_\d+(_gpu(?:_+red)?)\b)", R"(\1)"},
       {R"(_gpu_\d+$)", "_gpu"},

@@ -58,7 +58,9 @@ bool names_a_step(std::string_view folded_name) {
 bool is_communication(std::string_view name, std::string_view demangled_name) {
   static const RE2 function(
       "(?i)^(nccl|rccl|msccl|nvshmem)|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_"
-      "reduce");
+      "reduce|A2A(Dispatch|Combine)");
+  // Inductor names a kernel after all the operators around it.
+  if (name.starts_with("triton_")) return false;
   static const RE2 library(R"(^(void )?(nccl|mscclpp|deep_ep)\w*::)");
   return RE2::PartialMatch(std::string(name), function) ||
          RE2::PartialMatch(std::string(demangled_name), library);

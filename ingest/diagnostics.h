@@ -14,6 +14,8 @@ class Diagnostics {
  public:
   /// Beyond a few distinct messages of one code, the rest are counted together.
   void add(std::string_view code, std::string_view message, std::int64_t count = 1);
+  /// For a traced kernel, copy or memset whose times are missing or impossible.
+  void add_untimed_work(std::int64_t count = 1);
   void send_to(RecordSink& sink) const;
 
  private:

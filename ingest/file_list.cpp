@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "base/text.h"
+#include "ingest/nsys_report.h"
 #include "ingest/reader.h"
 
 namespace profdb::ingest {
@@ -45,6 +47,26 @@ void search(const fs::path& folder, const fs::path& database, FileList& list, Pa
   }
 }
 
+/// A report of Nsight Systems and its export are one measurement, so one of the two goes. The export is
+/// quicker to read, unless the program has been profiled again since it was made.
+void choose_between_reports_and_exports(std::size_t first, FileList& list) {
+  const auto begin = list.files.begin() + static_cast<std::ptrdiff_t>(first);
+  const std::set<fs::path> found(begin, list.files.end());
+  std::set<fs::path> left_out;
+  for (const fs::path& report : found) {
+    const fs::path exported = fs::path(report).replace_extension(".sqlite");
+    if (!is_nsys_report(report, {}) || !found.contains(exported)) continue;
+    const bool is_current = is_export_of(report, exported);
+    left_out.insert(is_current ? report : exported);
+    if (is_current) continue;
+    list.notices.push_back(
+        fmt::format("{}: passed over, since {} is of another profile; name it to store it all the same",
+                    exported.string(), report.filename().string()));
+  }
+  const auto is_left_out = [&](const fs::path& file) { return left_out.contains(file); };
+  list.files.erase(std::remove_if(begin, list.files.end(), is_left_out), list.files.end());
+}
+
 std::string describe(const PassedOver& passed_over) {
   std::vector<std::string> parts;
   for (const auto& [format, files] : passed_over) {
@@ -67,7 +89,9 @@ FileList list_files(std::span<const fs::path> paths, const fs::path& database) {
     } else {
       const std::size_t before = list.files.size() + list.refused.size();
       PassedOver passed_over;
+      const std::size_t first = list.files.size();
       search(path, database, list, passed_over);
+      choose_between_reports_and_exports(first, list);
       if (!passed_over.empty())
         list.notices.push_back(fmt::format("{}: {}", path.string(), describe(passed_over)));
       if (list.files.size() + list.refused.size() == before)

@@ -22,6 +22,7 @@
 #include "ingest/printed/profiler_messages.h"
 #include "ingest/printed/reader.h"
 #include "ingest/pytorch/reader.h"
+#include "ingest/pytorch/trace_file.h"
 #include "ingest/reader.h"
 
 namespace profdb::ingest {
@@ -30,6 +31,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kSqliteMagic = "SQLite format 3";
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::size_t kMagicBytes = 32;
 /// Folders can hold large files that are not ours, so only this much of a text is searched.
 constexpr std::size_t kSearchedBytes = std::size_t{4} << 20;
@@ -110,12 +112,27 @@ FolderEntry passed_over(const OtherFormat* format) {
   return {.passed_over = format != nullptr ? format->name : ""};
 }
 
+/// Throws where the gzip data is damaged.
+std::string first_unpacked_bytes(const fs::path& path) {
+  return std::string(pytorch::TraceFile(path).ahead());
+}
+
+FolderEntry examine_gzip(const fs::path& path) {
+  try {
+    const std::string start = first_unpacked_bytes(path);
+    return pytorch::is_trace_text(start) ? FolderEntry{true} : passed_over(other_format_of_text(start));
+  } catch (const Error&) {
+    return {to_lower(path.stem().extension().string()) == ".json"};  // Reading it will say what is wrong.
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Reader> open_text(std::unique_ptr<std::istream> input, const IngestOptions& options) {
   const std::string start = first_bytes(*input, kSearchedBytes);
   const Layout* layout = find_layout(start);
   if (layout == nullptr) {
+    if (const OtherFormat* other = other_format_of_bytes(start)) other->refuse();
     if (const OtherFormat* other = other_format_of_text(start)) other->refuse();
     layout = find_layout(*input);
   }
@@ -140,6 +157,11 @@ std::unique_ptr<Reader> open_reader(const fs::path& path, const IngestOptions& o
   }
   if (is_nsys_report(path, start)) return open_nsys_report(path);
   if (pytorch::is_trace(path)) return pytorch::make_reader(path, options.partial);
+  if (start.starts_with(kGzipMagic)) {
+    const std::string unpacked = first_unpacked_bytes(path);
+    if (const OtherFormat* other = other_format_of_bytes(unpacked)) other->refuse();
+    if (const OtherFormat* other = other_format_of_text(unpacked)) other->refuse();
+  }
   // The reader of reports says best what is wrong with one that has lost its first bytes.
   if (ncu::has_report_extension(path) && find_layout(first_bytes(*input, kSearchedBytes)) == nullptr) {
     return ncu::open_report(path, options.partial);
@@ -158,10 +180,11 @@ FolderEntry examine(const fs::path& path) {
     const OtherFormat* other = other_format_of_database(path);
     return other != nullptr ? passed_over(other) : FolderEntry{nsys::may_be_export(path)};
   }
-  if (is_nsys_report(path, start)) return {!exists(fs::path(path).replace_extension(".sqlite"))};
+  if (is_nsys_report(path, start)) return {true};
 
   const std::string extension = to_lower(path.extension().string());
-  if (is_one_of(extension, {".json", ".gz"}) && pytorch::is_trace(path)) return {true};
+  if (extension == ".gz") return examine_gzip(path);
+  if (extension == ".json" && pytorch::is_trace(path)) return {true};
   if (!is_one_of(extension, {".csv", ".tsv", ".txt", ".log", ".out", ".json", ".md"})) return {};
   const std::string text = first_bytes(input, kSearchedBytes);
   // Notes and web pages quote the profiler's output, often of runs that are in the folder too.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <new>
 
 #include "base/time.h"
 #include "db/store/checkpointer.h"
@@ -104,7 +105,12 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
       if (options.on_progress)
         options.on_progress((static_cast<double>(i) + of_file) / static_cast<double>(files.size()));
     };
-    results.push_back(store(db, names, files[i], read_ahead.advance(), options.run, on_progress));
+    FileStream& stream = read_ahead.advance();
+    try {
+      results.push_back(store(db, names, files[i], stream, options.run, on_progress));
+    } catch (const std::bad_alloc&) {
+      results.push_back(failed(files[i], kOutOfMemory));
+    }
     if (results.back().status == IngestResult::Status::Stored && i + 1 < files.size()) checkpointer.notify();
     if (options.on_file) options.on_file(results.back());
     on_progress(1);

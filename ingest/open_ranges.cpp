@@ -14,7 +14,9 @@ std::vector<OpenRanges::Range>& OpenRanges::still_open(Thread thread, bool push_
 
 std::optional<std::int64_t> OpenRanges::open(Thread thread, std::int64_t time, Range range) {
   std::vector<Range>& ranges = still_open(thread, range.push_pop, time);
-  if (ranges.size() >= kMaxOpen) return std::nullopt;
+  std::size_t name_bytes = range.attributes.name.size();
+  for (const Range& open : ranges) name_bytes += open.attributes.name.size();
+  if (ranges.size() >= kMaxOpen || name_bytes > kMaxNameBytes) return std::nullopt;
   const std::int64_t depth = std::ranges::count(ranges, range.domain, &Range::domain);
   ranges.push_back(std::move(range));
   return depth;

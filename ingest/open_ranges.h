@@ -18,6 +18,7 @@ class OpenRanges {
   /// For one thread's push/pop ranges, and for one process's others. A program that forgets to pop would
   /// otherwise make each launch's state larger than the last.
   static constexpr std::size_t kMaxOpen = 256;
+  static constexpr std::size_t kMaxNameBytes = std::size_t{1} << 20;  ///< Of those ranges together.
 
   struct Thread {
     std::int64_t process = 0;

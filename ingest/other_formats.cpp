@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <span>
 #include <string>
 
 #include "base/fail.h"
@@ -22,8 +23,17 @@ constexpr OtherFormat kNcuSummary{
     "It has no single launches; print it without --print-summary, or ingest the report"};
 constexpr OtherFormat kPyTorchTable{"a table of the PyTorch profiler",
                                     "Save a trace with `export_chrome_trace`, and ingest that"};
-constexpr OtherFormat kOtherTrace{"Trace Event JSON of another tool than the PyTorch profiler",
-                                  "Ingest the profiler's own file"};
+constexpr OtherFormat kOtherTrace{"Trace Event JSON of another tool than the PyTorch profiler, such as JAX",
+                                  "Profile with `nsys profile` or `ncu -o`, and ingest their files"};
+
+constexpr std::string_view kUnpack = "Unpack it, and ingest what it holds";
+constexpr OtherFormat kArchive{"a tar or zip archive", kUnpack};
+constexpr OtherFormat kCompressed{"a compressed file other than a .ncu-repz or a gzipped PyTorch trace",
+                                  kUnpack};
+constexpr OtherFormat kCompiled{"compiled code (an object file, library or program)",
+                                "Run the program under `ncu -o` or `nsys profile`, and ingest their files"};
+constexpr OtherFormat kUtf16{"UTF-16 text", "If it is Nsight Compute's output, save it as UTF-8"};
+constexpr OtherFormat kBinary{"binary data of an unknown kind", kWhatIsRead};
 
 struct Mark {
   Mark(const OtherFormat& of, const char* text) : format(&of), pattern(text, RE2::Latin1) {}
@@ -31,10 +41,28 @@ struct Mark {
   RE2 pattern;
 };
 
+const OtherFormat* first_marked(std::span<const Mark> marks, std::string_view text) {
+  for (const Mark& mark : marks) {
+    if (RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), mark.pattern)) return mark.format;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void OtherFormat::refuse() const {
   fail(ErrorKind::BadInput, "it is {}, which profdb does not read. {}", name, advice);
+}
+
+const OtherFormat* other_format_of_bytes(std::string_view start) {
+  static const Mark kMarks[] = {
+      {kArchive, R"((?s)^(?:.{257}ustar|PK\x03\x04))"},
+      {kCompressed, R"(^(?:\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY))"},
+      {kCompiled, R"(^(?:\x7fELF|!<arch>\n))"},
+      {kUtf16, R"(^(?:\xff\xfe|\xfe\xff|\x00?(?:[\t-~]\x00){8}))"},
+      {kBinary, R"(^[^\x00]{0,1000}\x00)"},
+  };
+  return first_marked(kMarks, start);
 }
 
 const OtherFormat* other_format_of_text(std::string_view text) {
@@ -48,10 +76,7 @@ const OtherFormat* other_format_of_text(std::string_view text) {
       {kPyTorchTable, R"(Self CPU %\s+Self CPU\s)"},
       {kOtherTrace, R"("traceEvents"\s*:)"},
   };
-  for (const Mark& mark : kMarks) {
-    if (RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), mark.pattern)) return mark.format;
-  }
-  return nullptr;
+  return first_marked(kMarks, text);
 }
 
 const OtherFormat* other_format_of_database(const std::filesystem::path& path) {

@@ -1,11 +1,16 @@
 #pragma once
 
-// Profiler output that people save, and that profdb cannot use. Naming it saves its owner a search.
+// Files that people try, and that profdb cannot use. Naming one saves its owner a search.
 
 #include <filesystem>
 #include <string_view>
 
 namespace profdb::ingest {
+
+inline constexpr std::string_view kWhatIsRead =
+    "profdb reads Nsight Compute's reports, CSV and console output, Nsight Systems' reports and SQLite "
+    "exports, "
+    "and the PyTorch profiler's traces";
 
 struct OtherFormat {
   std::string_view name;  ///< "nvprof output"
@@ -14,7 +19,10 @@ struct OtherFormat {
   [[noreturn]] void refuse() const;
 };
 
-/// From the start of a text that is in no format of ours. Null if it is unknown too.
+/// From the start of a file that is in no format of ours. Null if it seems to be text.
+const OtherFormat* other_format_of_bytes(std::string_view start);
+
+/// Likewise for the output of profilers. Null if it is unknown too.
 const OtherFormat* other_format_of_text(std::string_view text);
 
 /// Likewise for an SQLite file, which may be one of ours.

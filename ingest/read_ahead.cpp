@@ -1,6 +1,7 @@
 #include "ingest/read_ahead.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "ingest/rank.h"
@@ -30,7 +31,7 @@ struct Weigher {
     }
     if (action.nvtx) {
       for (const db::NvtxDomain& domain : *action.nvtx)
-        bytes += (domain.push_pop.size() + domain.start_end.size()) * 256;
+        bytes += weight(domain.push_pop) + weight(domain.start_end);
     }
     return bytes + (action.rule_results.size() + action.call_stack.size()) * 512;
   }
@@ -45,6 +46,12 @@ struct Weigher {
   std::size_t operator()(const db::ApiCall& call) const { return call.name.size(); }
   std::size_t operator()(const db::VisibleGpu& /*gpu*/) const { return 0; }
 
+  static std::size_t weight(const std::vector<db::NvtxRange>& ranges) {
+    std::size_t bytes = 0;
+    for (const db::NvtxRange& range : ranges)
+      bytes += sizeof range + range.name.size() + range.message.size();
+    return bytes;
+  }
   static std::size_t weight(const std::optional<Blob>& blob) { return blob ? blob->compressed.size() : 0; }
 };
 
@@ -65,6 +72,8 @@ void FileStream::produce(const std::filesystem::path& path, const IngestOptions&
     hand_over();
   } catch (const std::filesystem::filesystem_error& failure) {
     error = failure.code().message();
+  } catch (const std::bad_alloc&) {
+    error = kOutOfMemory;
   } catch (const std::exception& failure) {
     error = failure.what();
   }

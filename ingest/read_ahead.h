@@ -16,6 +16,8 @@
 
 namespace profdb::ingest {
 
+inline constexpr const char* kOutOfMemory = "there is not enough memory to store it";
+
 /// One file on its way from the thread that reads it to the thread that writes the database.
 /// It holds a bounded number of bytes, so a reader that is ahead waits.
 class FileStream final : private RecordSink {

@@ -55,6 +55,8 @@ class Runner {
   }
 
   void work(db::ObjectStore& store) {
+    // A worker must not spend a rule's time on waiting for another host.
+    const db::Connection::Hold one_turn(store.db());
     PythonApplier python(store.db().path(), plan_.settings->time_limit);
     std::vector<Finished> finished;
     auto last_commit = Clock::now();

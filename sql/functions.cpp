@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "gpu/secrets.h"
 #include "gpu/trace_names.h"
 #include "sql/aggregates.h"
 #include "sql/arguments.h"
@@ -32,11 +33,11 @@ void regexp(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
   sqlite3_set_auxdata(context, 0, pattern.release(), [](void* kept) { delete static_cast<RE2*>(kept); });
 }
 
-void fold_numbers(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
+template <std::string (*Change)(std::string_view)>
+void changed_text(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
   if (sqlite3_value_type(args[0]) == SQLITE_NULL) return;
-  const re2::StringPiece name = text_of(args[0]);
-  const std::string folded = gpu::fold_numbers({name.data(), name.size()});
-  sqlite3_result_text64(context, folded.data(), folded.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  const std::string changed = Change(bytes_of(args[0]));
+  sqlite3_result_text64(context, changed.data(), changed.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
 }  // namespace
@@ -45,7 +46,9 @@ void register_functions(sqlite3* connection) {
   sqlite3_create_function(connection, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, regexp,
                           nullptr, nullptr);
   sqlite3_create_function(connection, "fold_numbers", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
-                          fold_numbers, nullptr, nullptr);
+                          changed_text<gpu::fold_numbers>, nullptr, nullptr);
+  sqlite3_create_function(connection, "_mask_secrets", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                          changed_text<gpu::mask_secrets>, nullptr, nullptr);
   register_aggregates(connection);
   add_nvtx_function(connection);
   register_source_text(connection);

@@ -6,16 +6,18 @@
 #include <map>
 #include <set>
 
+#include "analysis/compare/checks.h"
 #include "analysis/compare/completeness.h"
 #include "analysis/compare/conclusion.h"
-#include "analysis/compare/exemptions.h"
+#include "analysis/compare/judge.h"
 #include "analysis/compare/obstacles.h"
 #include "analysis/compare/presence.h"
-#include "analysis/compare/totals.h"
 #include "analysis/kernels/pairing.h"
+#include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
 
 namespace profdb::analysis {
@@ -50,17 +52,19 @@ class Comparer {
                 {.any_gpu = overrode(ObstacleKind::Gpu), .any_profiler = overrode(ObstacleKind::Profiler)}));
     assign_gpus();
     check_recordings();
-
-    const std::vector<EarlierRun> earlier = look_back(db_, reader_, baseline_, result_.candidate);
-    add_earlier_runs(earlier, result_.baseline, settings_, kernels_);
-    Judge judge(db_, settings_, reader_.metrics(), counts_are_comparable_);
-    judge.judge(kernels_);
-    for (Evidence& kernel : kernels_)
-      mark_if_exempt(kernel.row, *kernel.identity().name, result_.candidate, settings_);
-    judge_totals(kernels_, earlier, judge, settings_, result_);
-
-    check_circumstances(judge);
     std::ranges::move(db::alias_warnings(db_, settings_.aliases), std::back_inserter(result_.notes));
+
+    std::vector<EarlierRun> earlier;
+    if (settings_.uses_history) earlier = look_back(db_, reader_, baseline_, result_.candidate);
+    add_earlier_runs(earlier, kernels_);
+    const std::optional<std::string> few_runs =
+        judge({db_, settings_, reader_.metrics(), earlier, result_.baseline, result_.candidate,
+               counts_are_comparable_},
+              kernels_, result_);
+
+    check_circumstances();
+    if (!result_.baseline.caveat.empty()) result_.notes.push_back(result_.baseline.caveat);
+    if (few_runs && result_.obstacles.empty()) result_.notes.push_back(*few_runs);
     conclude(db_, kernels_, settings_, is_partial_, result_);
     return std::move(result_);
   }
@@ -89,8 +93,8 @@ class Comparer {
 
   void add_kernels(const Matching& matching) {
     for (const Pair& pair : matching.pairs) {
-      Evidence& kernel =
-          kernels_.emplace_back(Evidence{&baseline_.tracks[pair.left], &candidate_.tracks[pair.right]});
+      Kernel& kernel =
+          kernels_.emplace_back(Kernel{&baseline_.tracks[pair.left], &candidate_.tracks[pair.right]});
       kernel.row.match = pair.how;
       const Shape& before = identity_of(*kernel.baseline).shape;
       const Shape& after = kernel.identity().shape;
@@ -103,7 +107,7 @@ class Comparer {
     for (const std::size_t i : matching.only_left) {
       kernels_.push_back({.baseline = &baseline_.tracks[i],
                           .row = {.verdict = Verdict::Removed, .reasons = {"only in the baseline"}}});
-      removed[kernels_.back().identity().name->function] = kernels_.back().identity().name;
+      removed[kernels_.back().name().function] = kernels_.back().identity().name;
     }
     for (const std::size_t i : matching.only_right) {
       kernels_.push_back({.candidate = &candidate_.tracks[i],
@@ -114,6 +118,13 @@ class Comparer {
       KernelComparison& row = kernels_.back().row;
       row.is_remarkable = row.has_removed_namesake = true;
       row.reasons.push_back(fmt::format("another {} was removed", name.function));
+    }
+    for (Kernel& kernel : kernels_) {
+      if (kernel.baseline != nullptr) kernel.row.baseline = presence_of(*kernel.baseline);
+      if (kernel.candidate != nullptr) kernel.row.candidate = presence_of(*kernel.candidate);
+      if (kernel.is_paired())
+        kernel.row.code_changed =
+            kernel.identity().variant.code_differs_from(identity_of(*kernel.baseline).variant);
     }
   }
 
@@ -143,9 +154,9 @@ class Comparer {
       return found == others.end() ? nullptr : *found;
     };
     std::set<std::string> notes;
-    for (Evidence& kernel : kernels_) {
+    for (Kernel& kernel : kernels_) {
       const Gpu* own = kernel.identity().gpu;
-      if (kernel.identity().name->is_event()) {
+      if (kernel.name().is_event()) {
         kernel.gpu = own;
       } else if (kernel.candidate == nullptr) {
         kernel.gpu = counterpart(own, after);
@@ -173,7 +184,8 @@ class Comparer {
     is_partial_ |= completeness.rules_out_unchanged;
     if (const auto obstacle = one_debug_build(kernels_)) meet(*obstacle);
 
-    const std::optional<std::string> filters = other_launch_filters(db_, result_.baseline, result_.candidate);
+    const std::optional<std::string> filters =
+        other_launches_recorded(db_, result_.baseline, result_.candidate);
     if (filters) result_.notes.push_back(*filters);
     counts_are_comparable_ =
         !filters && !met_.contains(ObstacleKind::Ranks) && !met_.contains(ObstacleKind::Devices) &&
@@ -185,10 +197,9 @@ class Comparer {
     bool baseline_has_kernels = false;
     bool in_baseline = false;
     bool in_candidate = false;
-    for (const Evidence& kernel : kernels_) {
+    for (const Kernel& kernel : kernels_) {
       const auto result = std::ranges::find(kernel.row.metrics, metric.name, &MetricResult::metric);
-      if (result == kernel.row.metrics.end() ||
-          (kernel.identity().name->is_event() && !metric.is_of_timeline()))
+      if (result == kernel.row.metrics.end() || (kernel.name().is_event() && !metric.is_of_timeline()))
         continue;
       if (result->change || (kernel.ambiguity && metric.is_duration() && result_.gpu_time.change)) return;
       baseline_has_kernels |= kernel.baseline != nullptr;
@@ -208,20 +219,27 @@ class Comparer {
       for (const Metric& metric : reader_.metrics()) check_gate_met_kernels(metric);
       return;
     }
-    const auto is_ambiguous = [](const Evidence& it) { return it.ambiguity.has_value(); };
+    const auto is_ambiguous = [](const Kernel& it) { return it.ambiguity.has_value(); };
     const std::string_view detail =
-        std::ranges::any_of(kernels_, is_ambiguous)           ? " that can be paired without a guess"
-        : std::ranges::any_of(kernels_, &Evidence::is_paired) ? " that both have measured"
-                                                              : "";
+        std::ranges::any_of(kernels_, is_ambiguous)         ? " that can be paired without a guess"
+        : std::ranges::any_of(kernels_, &Kernel::is_paired) ? " that both have measured"
+                                                            : "";
     meet({ObstacleKind::Unmatched, fmt::format("the two sides have no kernel in common{}", detail)});
   }
 
-  void check_circumstances(const Judge& judge) {
+  void check_circumstances() {
+    const auto lacks_cycles = [&](const Kernel& it) {
+      return it.is_paired() && !it.name().is_event() && !it.lacks_a_time() && !check_clock(db_, it);
+    };
     const bool has_empty_side = met_.contains(ObstacleKind::Empty);
     if (!has_empty_side && result_.obstacles.empty()) check_coverage();
+    if (!met_.contains(ObstacleKind::Empty) && result_.obstacles.empty() &&
+        std::ranges::any_of(reader_.metrics(), &Metric::is_duration)) {
+      if (const auto obstacle = mostly_unmeasured(kernels_)) meet(*obstacle);
+    }
     for (const SettingDifference& difference :
          profiler_setting_differences(db_, result_.baseline, result_.candidate)) {
-      if (difference.is_only_clock_rate && !judge.lacked_cycles()) {
+      if (difference.is_only_clock_rate && std::ranges::none_of(kernels_, lacks_cycles)) {
         result_.notes.push_back(difference.text + "; each change of time was checked against cycles");
       } else {
         meet({ObstacleKind::Settings, difference.text});
@@ -239,7 +257,7 @@ class Comparer {
   Comparison result_;
   MeasuredSide baseline_;
   MeasuredSide candidate_;
-  std::vector<Evidence> kernels_;
+  std::vector<Kernel> kernels_;
   std::set<ObstacleKind> met_;  ///< Overridden or not.
   bool counts_are_comparable_ = true;
   bool is_partial_ = false;
@@ -258,3 +276,11 @@ Comparison compare_sides(db::Connection& db, Side baseline, Side candidate, cons
 }
 
 }  // namespace profdb::analysis
+
+profdb::Comparison profdb::compare(const Database& database, std::string_view baseline,
+                                   std::string_view candidate, const CompareOptions& options) {
+  const analysis::Settings settings = analysis::settings_from(options);
+  db::Connection& connection = database.store().db();
+  const db::Transaction snapshot(connection, db::Transaction::Kind::Snapshot);
+  return analysis::compare_sides(connection, baseline, candidate, settings);
+}

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "db/store/connection.h"
 #include "profdb/comparison.h"
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <set>
 
 #include "analysis/compare/presence.h"
 #include "analysis/compare/verdict.h"
+#include "analysis/noise/policy.h"
 #include "base/text.h"
 #include "gpu/input_format.h"
 #include "gpu/ncu_options.h"
@@ -16,12 +18,12 @@ namespace profdb::analysis {
 namespace {
 
 /// The share of the other side's time that is in launches which this side lacks; 0 unless it has fewer.
-double missing_share(std::span<const Evidence> kernels, const Track* Evidence::* own,
-                     const Track* Evidence::* other) {
+double missing_share(std::span<const Kernel> kernels, const Track* Kernel::* own,
+                     const Track* Kernel::* other) {
   double missing = 0;
   double all = 0;
   double shortfall = 0;
-  for (const Evidence& kernel : kernels) {
+  for (const Kernel& kernel : kernels) {
     if (kernel.gpu == nullptr) continue;
     const auto timed = [](const Track* track) {
       const auto count = [](const Measurement& it) { return static_cast<double>(it.durations.count()); };
@@ -64,7 +66,8 @@ void check_side(db::Connection& db, const Side& side, const std::function<double
                              run.id);
          row.next();) {
       const auto kind = row.get<Kind>(0);
-      std::string text = fmt::format("{} of run {} {}", row.text(1), run.name, row.text(2));
+      std::string text = fmt::format(
+          "{} of run {} {}", std::filesystem::path(row.text(1)).filename().string(), run.name, row.text(2));
       if (kind == kFailed) {
         result.obstacles.push_back({ObstacleKind::Incomplete, std::move(text)});
       } else if (const double share = kind == kMayLackLaunches ? missing() : 0; share > kShareThatMatters) {
@@ -94,22 +97,50 @@ std::optional<std::set<std::string>> launch_filters(db::Connection& db, const Si
   return filters;
 }
 
+/// The most in one report.
+std::int64_t steps_of(db::Connection& db, const Side& side) {
+  std::int64_t most = 0;
+  for (const RunInfo& run : side.runs) {
+    const auto last = db.find<std::int64_t>(
+        "SELECT max((SELECT max(position) FROM _steps s WHERE s.report_id = r.report_id)) FROM _reports r "
+        "WHERE run_id = ?",
+        run.id);
+    most = std::max(most, last.value_or(-1) + 1);
+  }
+  return most;
+}
+
 }  // namespace
 
 Completeness check_completeness(db::Connection& db, const Side& baseline, const Side& candidate,
-                                std::span<const Evidence> kernels) {
+                                std::span<const Kernel> kernels) {
   Completeness result;
   check_side(
-      db, baseline, [&] { return missing_share(kernels, &Evidence::baseline, &Evidence::candidate); },
-      result);
+      db, baseline, [&] { return missing_share(kernels, &Kernel::baseline, &Kernel::candidate); }, result);
   check_side(
-      db, candidate, [&] { return missing_share(kernels, &Evidence::candidate, &Evidence::baseline); },
-      result);
+      db, candidate, [&] { return missing_share(kernels, &Kernel::candidate, &Kernel::baseline); }, result);
   return result;
 }
 
-std::optional<std::string> other_launch_filters(db::Connection& db, const Side& baseline,
-                                                const Side& candidate) {
+std::optional<Obstacle> mostly_unmeasured(std::span<const Kernel> kernels) {
+  double all = 0;
+  double unmeasured = 0;
+  for (const Kernel& kernel : kernels) {
+    all += kernel.baseline_ns();
+    if (kernel.is_paired() && kernel.lacks_a_time()) unmeasured += kernel.baseline_ns();
+  }
+  if (unmeasured <= kPolicy.unmeasured * all) return std::nullopt;
+  return Obstacle{ObstacleKind::Incomplete,
+                  fmt::format("the candidate has no duration for kernels with {} of the baseline's time; the "
+                              "view diagnostics says why",
+                              percent(unmeasured / all))};
+}
+
+std::optional<std::string> other_launches_recorded(db::Connection& db, const Side& baseline,
+                                                   const Side& candidate) {
+  if (const std::int64_t one = steps_of(db, baseline), other = steps_of(db, candidate);
+      one != other && one > 0 && other > 0)
+    return fmt::format("the traces have {} and {} steps, so launch counts are not judged", one, other);
   const auto before = launch_filters(db, baseline);
   const auto after = launch_filters(db, candidate);
   if (!before || !after || before == after) return std::nullopt;

@@ -8,8 +8,8 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/compare/judge.h"
 #include "analysis/diff/explanation.h"
+#include "analysis/noise/policy.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -45,7 +45,7 @@ std::string summary_of(const Comparison& result) {
 }
 
 void withdraw_verdict(KernelComparison& kernel) {
-  kernel.fails_gate = kernel.in_doubt = false;
+  kernel.fails_gate = kernel.in_doubt = kernel.is_unsettled = false;
   kernel.excuse.clear();
   if (kernel.verdict == Verdict::Added || kernel.verdict == Verdict::Removed) return;
   kernel.verdict = Verdict::Inconclusive;
@@ -54,66 +54,61 @@ void withdraw_verdict(KernelComparison& kernel) {
   kernel.is_remarkable = false;
 }
 
-void conclude_kernel(db::Connection& db, const Settings& settings, Evidence& evidence) {
-  KernelComparison& kernel = evidence.row;
+void conclude_kernel(db::Connection& db, const Settings& settings, Kernel& compared) {
+  KernelComparison& kernel = compared.row;
   kernel.fails_gate |= kernel.excuse.empty() && settings.fail_on.contains(kernel.verdict) &&
-                       (!evidence.ambiguity || kernel.verdict != Verdict::Regressed);
-  kernel.in_doubt &= kernel.excuse.empty();
-  if ((kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved) && evidence.is_paired() &&
+                       kernel.verdict != Verdict::Regressed;
+  if ((kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved) && compared.is_paired() &&
       kernel.baseline->action && kernel.candidate->action) {
     kernel.explanation = explain(db, *kernel.baseline->action, *kernel.candidate->action);
   }
 }
 
-Verdict overall_verdict(std::span<const Evidence> kernels, const Comparison& result, bool is_partial) {
+Verdict overall_verdict(std::span<const Kernel> kernels, const Comparison& result, bool is_partial) {
   if (!result.obstacles.empty()) return Verdict::CannotCompare;
   std::set<Verdict> seen;
   bool has_unmeasured = false;
-  for (const Evidence& kernel : kernels) {
-    if (!kernel.row.excuse.empty() || (kernel.ambiguity && kernel.row.verdict == Verdict::Regressed))
-      continue;
-    if (kernel.row.metrics.front().change || kernel.ambiguity) {
-      seen.insert(kernel.row.verdict);
+  for (const Kernel& kernel : kernels) {
+    const KernelComparison& row = kernel.row;
+    if (!row.excuse.empty() || (row.verdict == Verdict::Regressed && !row.fails_gate)) continue;
+    if (row.metrics.front().change || kernel.ambiguity) {
+      seen.insert(row.verdict);
     } else {
-      has_unmeasured |= kernel.row.verdict == Verdict::Inconclusive;
+      has_unmeasured |= row.verdict == Verdict::Inconclusive;
     }
   }
   for (const TotalComparison& total : result.totals) {
-    if (total.fails_gate || total.verdict == Verdict::Improved ||
-        (total.verdict == Verdict::Inconclusive &&
-         (total.is_remarkable || (total.kind == TotalKind::Run && total.change > 0)))) {
+    if (total.excuse.empty() && (total.verdict != Verdict::Regressed || total.fails_gate))
       seen.insert(total.verdict);
-    }
   }
-  if (is_partial) seen.insert(Verdict::Inconclusive);
-  for (const Verdict verdict : kVerdictsByWeight) {
+  const GpuTime& time = result.gpu_time;
+  // Faster kernels are no improvement if added ones, which may do their work, take more than they save.
+  const bool is_outgrown = seen.contains(Verdict::Improved) && time.change > kPolicy.assumed;
+  if (is_partial || is_outgrown || time.unmeasured_share > kPolicy.large) seen.insert(Verdict::Inconclusive);
+  for (const Verdict verdict : {Verdict::Regressed, Verdict::Inconclusive, Verdict::Improved}) {
     if (seen.contains(verdict)) return verdict;
   }
   return has_unmeasured || !compared_anything(kernels, result) ? Verdict::Inconclusive : Verdict::Unchanged;
 }
 
-/// The share of the time that is in kernels which took longer without a verdict on why, or may have.
-double doubtful_share(std::span<const Evidence> kernels) {
-  double doubtful = 0;
+/// The work of a removed kernel may be in an added one that has no time.
+void share_out_doubt(std::span<const Kernel> kernels, GpuTime& shares) {
+  const bool has_untimed_newcomer = std::ranges::any_of(
+      kernels, [](const Kernel& it) { return it.baseline == nullptr && it.lacks_a_time(); });
   double all = 0;
-  std::map<std::size_t, double> growth_of_group;
-  for (const Evidence& kernel : kernels) {
-    if (kernel.ambiguity) growth_of_group[*kernel.ambiguity] += kernel.candidate_ns() - kernel.baseline_ns();
-  }
-  for (const Evidence& kernel : kernels) {
-    const double time =
-        kernel.baseline_ns() + (kernel.is_unaccounted ? kernel.baseline_ns() : kernel.candidate_ns());
+  for (const Kernel& kernel : kernels) {
+    const bool is_unknown =
+        kernel.candidate != nullptr ? !kernel.row.candidate->total_ns : has_untimed_newcomer;
+    const double time = kernel.baseline_ns() + (is_unknown ? kernel.baseline_ns() : kernel.candidate_ns());
     all += time;
-    if (kernel.is_unaccounted && kernel.row.excuse.empty()) {
-      doubtful += time;
-      continue;
-    }
-    if (kernel.row.verdict != Verdict::Inconclusive || !kernel.row.excuse.empty()) continue;
-    const double growth =
-        kernel.ambiguity ? growth_of_group[*kernel.ambiguity] : kernel.candidate_ns() - kernel.baseline_ns();
-    if (kernel.row.in_doubt || growth > 0.03 * kernel.baseline_ns()) doubtful += time;
+    if (!kernel.row.excuse.empty()) continue;
+    if (is_unknown) shares.unmeasured_share += time;
+    if (is_unknown || (kernel.row.in_doubt && kernel.row.verdict == Verdict::Inconclusive))
+      shares.doubtful_share += time;
   }
-  return all > 0 ? doubtful / all : 0;
+  if (all == 0) return;
+  shares.unmeasured_share /= all;
+  shares.doubtful_share /= all;
 }
 
 template <class Row>
@@ -126,9 +121,9 @@ void gather_doubt(const std::vector<Row>& rows, bool& any_doubt, bool& any_certa
 
 }  // namespace
 
-bool compared_anything(std::span<const Evidence> kernels, const Comparison& result) {
+bool compared_anything(std::span<const Kernel> kernels, const Comparison& result) {
   const auto has_change = [](const MetricResult& metric) { return metric.change.has_value(); };
-  const auto has_any = [&](const Evidence& it) { return std::ranges::any_of(it.row.metrics, has_change); };
+  const auto has_any = [&](const Kernel& it) { return std::ranges::any_of(it.row.metrics, has_change); };
   if (std::ranges::any_of(kernels, has_any)) return true;
   // Two programs can share a helper's name and nothing else.
   double grouped = 0;
@@ -138,10 +133,10 @@ bool compared_anything(std::span<const Evidence> kernels, const Comparison& resu
   return 2 * grouped > result.gpu_time.baseline_ns + result.gpu_time.candidate_ns;
 }
 
-void conclude(db::Connection& db, std::span<Evidence> kernels, const Settings& settings, bool is_partial,
+void conclude(db::Connection& db, std::span<Kernel> kernels, const Settings& settings, bool is_partial,
               Comparison& result) {
   std::vector<const Identity*> identities;
-  for (const Evidence& kernel : kernels) identities.push_back(&kernel.identity());
+  for (const Kernel& kernel : kernels) identities.push_back(&kernel.identity());
   std::vector<Subject> subjects = describe(identities);
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     kernels[i].row.subject = std::move(subjects[i]);
@@ -152,15 +147,21 @@ void conclude(db::Connection& db, std::span<Evidence> kernels, const Settings& s
     }
   }
   if (!result.obstacles.empty()) result.totals.clear();
+  if (result.obstacles.empty()) share_out_doubt(kernels, result.gpu_time);
   result.verdict = overall_verdict(kernels, result, is_partial);
-  if (result.obstacles.empty()) result.gpu_time.doubtful_share = doubtful_share(kernels);
+  const GpuTime& time = result.gpu_time;
+  if (result.obstacles.empty() && time.change < -0.5 && time.paired_share < 0.5 &&
+      result.verdict == Verdict::Unchanged)
+    result.notes.emplace_back("most of the baseline's time is in kernels that the candidate lacks");
 
-  for (Evidence& kernel : kernels) result.kernels.push_back(std::move(kernel.row));
+  for (Kernel& kernel : kernels) result.kernels.push_back(std::move(kernel.row));
   std::ranges::stable_sort(result.kernels, {}, [](const KernelComparison& kernel) {
-    return std::tuple(kernel.verdict, !kernel.excuse.empty(),
+    return std::tuple(!kernel.fails_gate, !kernel.is_unsettled, kernel.verdict, !kernel.excuse.empty(),
                       -std::abs(kernel.metrics.front().change.value_or(0)));
   });
-  result.fails_gate = std::ranges::any_of(result.kernels, &KernelComparison::fails_gate);
+  result.fails_gate = !result.obstacles.empty() ||
+                      std::ranges::any_of(result.kernels, &KernelComparison::fails_gate) ||
+                      std::ranges::any_of(result.totals, &TotalComparison::fails_gate);
   bool any_doubt = false;
   bool any_certain_failure = false;
   gather_doubt(result.kernels, any_doubt, any_certain_failure);

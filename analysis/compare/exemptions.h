@@ -2,26 +2,31 @@
 
 // Muted kernels and accepted regressions.
 
-#include "analysis/compare/settings.h"
-#include "analysis/kernels/kernel_name.h"
-#include "profdb/comparison.h"
+#include <string>
+
+#include "analysis/compare/questions.h"
 
 namespace profdb::analysis {
 
 bool is_muted(const Settings& settings, const KernelName& name);
 
-/// The entry that accepts this change of a kernel's metric in the candidate, or null.
-const Acceptance* find_acceptance(const Settings& settings, const KernelName& name, std::string_view metric,
-                                  double change, const Side& candidate);
+/// What `gate` stores, in the tag kAcceptedTag, of an entry that excused its build.
+std::string id_of(const Acceptance& acceptance);
 
-/// "accepted in the settings: accumulates in double now"
-std::string describe(const Acceptance& acceptance);
+struct Excuse {
+  const Acceptance* acceptance = nullptr;  ///< Null if no entry fits.
+  std::string spent_by;                    ///< The run that used it up; empty if it holds.
 
-/// Whether an entry names this run or its commit, so that the kernel's drift starts anew there.
-bool accepts_level(const Settings& settings, const KernelName& name, const RunInfo& run);
+  bool holds() const { return acceptance != nullptr && spent_by.empty(); }
+};
 
-/// Marks a kernel, with the reason, if it is muted or all its regressions are accepted.
-void mark_if_exempt(KernelComparison& kernel, const KernelName& name, const Side& candidate,
-                    const Settings& settings);
+/// For a kernel that takes part in the change that the question found.
+Excuse find_excuse(const Context& context, const KernelName& name, const Question& question);
+
+/// Marks the runs that an entry names for this kernel.
+void mark_named_levels(const Context& context, const KernelName& name, Samples& samples);
+
+/// Also the rises that an entry has excused. None of them is noise.
+void mark_accepted_levels(const Context& context, const KernelName& name, Samples& samples);
 
 }  // namespace profdb::analysis

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analysis/compare/evidence.h"
+#include "analysis/compare/kernel.h"
 #include "db/store/connection.h"
 
 namespace profdb::analysis {
@@ -15,13 +15,12 @@ struct EarlierRun {
   Measurements measurements;
 };
 
-/// Oldest first: for each GPU of the baseline, a bounded number of runs before the comparison's newest, which
-/// are on neither side and not of the candidate's commit.
+/// Oldest first: for each GPU of the baseline, a bounded number of the runs that its branch had before it.
+/// None is of the candidate's commit.
 std::vector<EarlierRun> look_back(db::Connection& db, MeasurementReader& reader, const MeasuredSide& baseline,
                                   const Side& candidate);
 
 /// Gives each kernel of the baseline its measurements in those runs.
-void add_earlier_runs(std::span<const EarlierRun> runs, const Side& baseline, const Settings& settings,
-                      std::span<Evidence> kernels);
+void add_earlier_runs(std::span<const EarlierRun> runs, std::span<Kernel> kernels);
 
 }  // namespace profdb::analysis

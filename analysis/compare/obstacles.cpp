@@ -212,16 +212,16 @@ std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, 
   return differences;
 }
 
-std::optional<Obstacle> one_debug_build(std::span<const Evidence> kernels) {
+std::optional<Obstacle> one_debug_build(std::span<const Kernel> kernels) {
   const auto is_debug = [](const Track* track) { return track->back().measurement.debug_build; };
-  for (const Evidence& kernel : kernels) {
+  for (const Kernel& kernel : kernels) {
     if (!kernel.is_paired()) continue;
     const std::optional<bool> before = is_debug(kernel.baseline);
     const std::optional<bool> after = is_debug(kernel.candidate);
     if (!before || !after || before == after) continue;
     return Obstacle{ObstacleKind::Debug,
-                    fmt::format("{} is a debug build (nvcc -G) in the {} only",
-                                kernel.identity().name->function, *before ? "baseline" : "candidate")};
+                    fmt::format("{} is a debug build (nvcc -G) in the {} only", kernel.name().function,
+                                *before ? "baseline" : "candidate")};
   }
   return std::nullopt;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/evidence.h"
+#include "analysis/compare/kernel.h"
 #include "db/store/connection.h"
 
 namespace profdb::analysis {
@@ -31,6 +31,6 @@ std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, 
                                                             const Side& candidate);
 
 /// For kernels that only one side compiled for a debugger.
-std::optional<Obstacle> one_debug_build(std::span<const Evidence> kernels);
+std::optional<Obstacle> one_debug_build(std::span<const Kernel> kernels);
 
 }  // namespace profdb::analysis

@@ -1,13 +1,8 @@
 #include "analysis/compare/presence.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/noise/statistics.h"
-#include "base/text.h"
-#include "base/units.h"
 
 namespace profdb::analysis {
 
@@ -30,37 +25,6 @@ Presence presence_of(const Track& track) {
 
 bool shape_changed(const Presence& before, const Presence& after) {
   return !before.shape.empty() && !after.shape.empty() && before.shape != after.shape;
-}
-
-void add_circumstances(Evidence& evidence) {
-  KernelComparison& kernel = evidence.row;
-  const Presence& before = *kernel.baseline;
-  const Presence& after = *kernel.candidate;
-  std::vector<std::string>& reasons = kernel.reasons;
-  if (kernel.code_changed == true) reasons.emplace_back("the machine code changed");
-  if (kernel.code_changed == false && kernel.verdict != Verdict::Unchanged) {
-    reasons.emplace_back(
-        "the machine code is identical, so any cause is in the launch, its inputs or the machine");
-  }
-  if (shape_changed(before, after)) {
-    reasons.push_back(fmt::format("the launch shape changed: {} → {}", before.shape, after.shape));
-  }
-  if (before.launches != after.launches) {
-    reasons.push_back(fmt::format("the {} changed: {} → {}, with a total time of {} → {}",
-                                  evidence.identity().name->is_event() ? "count" : "launch count",
-                                  readable(before.launches), readable(after.launches),
-                                  readable(before.total_ns.value_or(NAN), "ns"),
-                                  readable(after.total_ns.value_or(NAN), "ns")));
-  }
-  const Measurement& newest = evidence.newest();
-  if (!newest.durations.empty() && newest.durations.count() < newest.launches) {
-    reasons.push_back(fmt::format("{} of {} unmeasured in the candidate",
-                                  newest.launches - newest.durations.count(),
-                                  count_of(newest.launches, "launch", "launches")));
-  }
-  const std::string& old_name = identity_of(*evidence.baseline).name->function;
-  if (old_name != newest.identity.name->function)
-    reasons.push_back("in the baseline it is called " + old_name);
 }
 
 }  // namespace profdb::analysis

@@ -38,7 +38,7 @@ class FindingListing {
       if (!problem.repeats_bottleneck) ++result_.counts[problem.status];
     }
     add_notes(problems);
-    judge(problems);
+    judge(problems, list.crashed_rules);
 
     keep_first(problems);
     if (options_.dates && !options_.action) search_.add_dates(problems, estimator_);
@@ -78,15 +78,21 @@ class FindingListing {
     return std::ranges::any_of(options_.rules, needs_no_results) || !search_.applied_authors().empty();
   }
 
-  void judge(const std::vector<Problem>& problems) {
+  void judge(const std::vector<Problem>& problems, const std::set<std::string>& crashed_rules) {
     if (options_.fail_on.empty()) return;
     const auto failing = std::ranges::count_if(problems, &Problem::fails_gate);
-    result_.fails_gate = failing > 0;
-    if (result_.fails_gate) {
+    result_.fails_gate = failing > 0 || !crashed_rules.empty();
+    if (!crashed_rules.empty()) {
+      result_.notes.push_back(fmt::format(
+          "{}: failed, as {} crashed and so checked nothing; `profdb query rule-problems` says why.",
+          option_name("fail_on", options_.fail_on),
+          join(std::vector(crashed_rules.begin(), crashed_rules.end()), " and ")));
+    }
+    if (failing > 0) {
       result_.notes.push_back(
           fmt::format("{}: failed for {}.", option_name("fail_on", options_.fail_on),
                       count_of(failing, fmt::format("{} finding", name_of(gated_status())))));
-    } else if (!has_results()) {
+    } else if (!result_.fails_gate && !has_results()) {
       fail(ErrorKind::NotFound, "{} has nothing to judge, as {}", option_name("fail_on"), lack_of_results());
     }
   }

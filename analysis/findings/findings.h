@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "db/objects/object_store.h"
 #include "profdb/findings.h"
 

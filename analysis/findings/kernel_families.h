@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "db/store/connection.h"
 #include "profdb/ids.h"
 

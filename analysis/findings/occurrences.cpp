@@ -176,6 +176,10 @@ void OccurrenceReader::add(const Launch& launch, Occurrences& found) {
   std::set<ProblemKey> seen;
   for (Row& row : rows_of(launch.action)) {
     if (!counts(row, launch)) continue;
+    if (!row.is_done && row.rule->is_rerun) {
+      std::size_t& last = found.crashed[row.rule->identifier];
+      last = std::max(last, launch.run);
+    }
     if (row.is_done) found.checked[{device, row.rule->identifier}].insert(launch.run);
     if (!row.finding.finding_id || !filter_.takes_type(row.type)) continue;
 

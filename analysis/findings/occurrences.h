@@ -72,6 +72,7 @@ struct Occurrences {
   std::map<ProblemKey, std::map<std::size_t, Occurrence>> problems;
   /// The runs in which a rule was applied, and so would have seen a problem; by device and rule.
   std::map<std::pair<std::string, std::string>, std::set<std::size_t>> checked;
+  std::map<std::string, std::size_t> crashed;  ///< The last run in which each rule failed.
   std::map<std::string, std::map<std::size_t, KernelTime>> times;  ///< By device and run.
 
   const std::set<std::size_t>& runs_checked(const std::string& device, std::string_view rule) const;

@@ -76,6 +76,12 @@ Problem ProblemList::last_seen(const ProblemKey& key, const Occurrences& found) 
 
 void ProblemList::finish_subject(const Occurrences& found) {
   for (const auto& [device, runs] : found.times) times.push_back({subject_, device, runs.rbegin()->second});
+  for (const auto& [rule, run] : found.crashed) {
+    const auto has_worked_since = [&](const auto& it) {
+      return it.first.second == rule && *it.second.rbegin() > run;
+    };
+    if (std::ranges::none_of(found.checked, has_worked_since)) crashed_rules.insert(rule);
+  }
   ++subject_;
 }
 

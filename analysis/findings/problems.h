@@ -66,6 +66,7 @@ class ProblemList {
 
   std::vector<Problem> problems;
   std::vector<SubjectTime> times;
+  std::set<std::string> crashed_rules;  ///< Whatever their findings are, and whether or not they are new.
 
  private:
   Problem last_seen(const ProblemKey& key, const Occurrences& found);

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/compare/options.h"
 #include "analysis/findings/findings.h"
+#include "analysis/settings/options.h"
 #include "analysis/timeline/run_rules.h"
 #include "base/fail.h"
 #include "base/option_name.h"

@@ -5,12 +5,15 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
+#include "analysis/history/levels.h"
 #include "analysis/kernels/tracks.h"
-#include "analysis/noise/series.h"
+#include "analysis/noise/policy.h"
 #include "analysis/noise/statistics.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
+#include "base/option_name.h"
 #include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 
@@ -90,6 +93,15 @@ std::string cause_of(db::Connection& db, const Metric& metric, const Measurement
   return join(causes, "; ");
 }
 
+LevelOptions level_options(const Metric& metric, const Measurement& like) {
+  constexpr double kTimerStepNs = 32;
+  if (metric.is_exact()) return {.smallest_change = 0, .relative_jump = 0};
+  if (!metric.is_duration()) return {};
+  const double jitter = kPolicy.assumed_jitter_ns / std::sqrt(static_cast<double>(like.launches));
+  return {.resolution = std::max(kTimerStepNs, 2 * like.duration_rounding_ns),
+          .absolute_jump = std::max(jitter, kPolicy.floor_ns)};
+}
+
 Series series_of(db::Connection& db, const Metric& metric, Track track) {
   Series series;
   std::erase_if(track, [](const TrackPoint& point) { return !point.measurement.values.front(); });
@@ -100,8 +112,8 @@ Series series_of(db::Connection& db, const Metric& metric, Track track) {
 
   const auto value = [](const Measurement& it) { return it.values.front(); };
   const Measurement& newest = track.back().measurement;
-  const auto [levels, spikes, ends_in_spike] =
-      find_levels(observations_of(track, value), default_options(metric, newest, newest.launches).levels);
+  const auto [levels, ends_in_spike] =
+      find_levels(observations_of(track, value), level_options(metric, newest));
   for (std::size_t i = 1; i < levels.size(); ++i) {
     ChangePoint point{levels[i].begin, median(levels[i - 1].values), median(levels[i].values)};
     point.change = relative_change(point.before, point.after);
@@ -120,17 +132,23 @@ double largest_change(const Series& series) {
   return largest;
 }
 
-}  // namespace
-
-History read_history(db::Connection& db, const HistoryQuery& query, const Settings& settings) {
+/// Of one branch, or else of all.
+History read_line(db::Connection& db, const HistoryQuery& query, const std::optional<std::string>& branch,
+                  const Settings& settings) {
   const auto gate = std::ranges::find(settings.gates, usual_name(query.metric),
                                       [](const Gate& it) { return usual_name(it.metric); });
   const Metric metric =
       find_metric(db, query.metric, gate == settings.gates.end() ? std::nullopt : gate->better);
   MeasurementReader reader(db, settings, {metric});
-  History history{.metric = metric.name, .unit = metric.unit, .better = metric.better};
+  History history{
+      .metric = metric.name, .unit = metric.unit, .better = metric.better, .branch = branch.value_or("")};
 
-  std::vector<RunInfo> wanted = newest_runs(db, query.branch, query.last);
+  std::vector<RunInfo> wanted = runs_of_line(db, branch, query.last);
+  if (branch && !branch->empty()) {
+    // A commit that is measured again belongs where it was.
+    const Commits commits = group_by_commit(std::exchange(wanted, {}));
+    for (const Runs& runs : commits) wanted.insert(wanted.end(), runs.begin(), runs.end());
+  }
   std::map<RunId, Measurements> named;
   if (!query.kernel.empty())
     named = read_by_name(db, reader, query.kernel, query.last > 0 ? first_report_of(db, wanted) : ReportId{});
@@ -152,6 +170,27 @@ History read_history(db::Connection& db, const HistoryQuery& query, const Settin
     return std::tuple(largest_change(series), std::abs(series.unconfirmed.value_or(0)),
                       !series.points.empty());
   });
+  return history;
+}
+
+}  // namespace
+
+History read_history(db::Connection& db, const HistoryQuery& query, const Settings& settings) {
+  if (query.branch == kAllBranches) return read_line(db, query, std::nullopt, settings);
+  if (!query.branch.empty()) {
+    newest_runs(db, query.branch, 1);  // throws for a branch without runs
+    return read_line(db, query, query.branch, settings);
+  }
+  const std::optional<std::string> branch = main_line(db);
+  History history = read_line(db, query, branch, settings);
+  if (!branch) return history;
+  // A kernel that is only being worked on has no other history.
+  if (history.series.empty()) return read_line(db, query, std::nullopt, settings);
+  if (db.find<bool>("SELECT 1 FROM _runs WHERE coalesce(branch, '') <> ?", *branch)) {
+    history.notes.push_back(fmt::format("These are the runs {}; {} takes another, and {} all runs.",
+                                        branch->empty() ? "without a branch" : "of the branch " + *branch,
+                                        option_name("branch"), option_name("branch", "'*'")));
+  }
   return history;
 }
 

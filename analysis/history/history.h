@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "db/store/connection.h"
 #include "profdb/history.h"
 
@@ -12,7 +12,7 @@ namespace profdb::analysis {
 struct HistoryQuery {
   std::string kernel;  ///< A pattern, which also finds the kernel under its earlier names. Empty for all.
   std::string metric{kDuration};
-  std::string branch;    ///< Only runs of this branch; empty for all.
+  std::string branch;    ///< As in HistoryOptions.
   std::size_t last = 0;  ///< Only this many of the newest runs; 0 for all.
 };
 

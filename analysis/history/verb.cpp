@@ -1,5 +1,7 @@
-#include "analysis/compare/options.h"
+#include <algorithm>
+
 #include "analysis/history/history.h"
+#include "analysis/settings/options.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "db/objects/object_store.h"
@@ -29,7 +31,7 @@ History history(const Database& database, const HistoryOptions& options) {
   db::Connection& db = database.store().db();
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   History found = analysis::read_history(db, query, settings);
-  found.notes = db::alias_warnings(db, settings.aliases);
+  std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(found.notes));
   if (found.series.empty()) found.notes.push_back(why_empty(db, settings, found.metric, options.kernel));
   return found;
 }

@@ -2,7 +2,7 @@
 
 // The names of gpu/kernel_name.h, which all of the analysis uses.
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "gpu/kernel_name.h"
 
 namespace profdb::analysis {

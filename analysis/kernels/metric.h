@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/compare/settings.h"
 #include "analysis/kernels/kernel_name.h"
+#include "analysis/settings/settings.h"
 #include "analysis/timeline/run_measures.h"
 #include "db/store/connection.h"
 #include "profdb/ids.h"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/kernels/warm_up.h"
 #include "db/summary/launch_summary.h"
 #include "db/summary/stored_launches.h"
 
@@ -50,6 +51,7 @@ std::optional<std::vector<MeasuredGroup>> read_summary(db::Connection& db, const
     return std::nullopt;
   auto groups = db::read_launch_summary(db, query.report, query.kernel);
   if (!groups) return std::nullopt;
+  leave_out(warm_up_of(db, query.report), *groups);
   std::vector<MeasuredGroup> measured;
   for (db::LaunchGroup& group : *groups) {
     measured.push_back({.group = std::move(group),
@@ -64,11 +66,13 @@ std::optional<std::vector<MeasuredGroup>> read_summary(db::Connection& db, const
 std::vector<MeasuredGroup> read_launches(db::Connection& db, const Settings& settings,
                                          const LaunchQuery& query) {
   if (auto summary = read_summary(db, settings, query)) return std::move(*summary);
+  const auto warm_up = warm_up_of(db, query.report);
   db::LaunchGrouper grouper;
   std::vector<MeasuredGroup> measured;
   std::map<KernelId, std::size_t> positions;
   for (auto row = select_launches(db, settings, query); row.next();) {
     db::Launch launch = db::launch_at(row);
+    if (warm_up.contains(launch.idx)) continue;
     db::LaunchConfiguration& configuration = launch.configuration;
     // Nsight Compute gives all ranges one name, and all graphs.
     const bool is_nameless =

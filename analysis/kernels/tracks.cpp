@@ -99,6 +99,22 @@ std::vector<const Measurement*> newest_of(std::span<const Track> tracks) {
   return newest;
 }
 
+bool is_new_build(const Identity& before, const Identity& after) {
+  return before.shape != after.shape || after.variant.code_differs_from(before.variant) == true;
+}
+
+std::vector<Observation> observations_of(std::span<const TrackPoint> track, const Statistic& statistic) {
+  std::vector<Observation> series;
+  const Identity* previous = nullptr;
+  for (const auto& [run, measurement] : track) {
+    const std::optional<double> value = statistic(measurement);
+    if (!value) continue;
+    series.push_back({*value, run, previous != nullptr && is_new_build(*previous, measurement.identity)});
+    previous = &measurement.identity;
+  }
+  return series;
+}
+
 std::vector<Track> follow(std::vector<Measurements> runs) {
   Follower follower;
   for (std::size_t run = 0; run < runs.size(); ++run) follower.add(run, std::move(runs[run]));

@@ -3,10 +3,13 @@
 // One kernel followed through several runs.
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "analysis/kernels/measurements.h"
+#include "analysis/noise/samples.h"
 
 namespace profdb::analysis {
 
@@ -29,6 +32,14 @@ std::vector<const Identity*> identities_of(const Measurements& measurements);
 std::vector<const Identity*> identities_of(std::span<const Track> tracks);
 std::vector<const Measurement*> newest_of(std::span<const Track> tracks);
 inline const Identity& identity_of(const Track& track) { return track.back().measurement.identity; }
+
+/// Whether the machine code or the launch shape differs.
+bool is_new_build(const Identity& before, const Identity& after);
+
+using Statistic = std::function<std::optional<double>(const Measurement&)>;
+
+/// Of the runs for which the statistic has a value.
+std::vector<Observation> observations_of(std::span<const TrackPoint> track, const Statistic& statistic);
 
 /// One number for each run that has one.
 template <class Number>

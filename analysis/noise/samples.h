@@ -1,6 +1,6 @@
 #pragma once
 
-// One number of one kernel in the runs of a comparison, and what is assumed about its noise.
+// One number in each run of a comparison, and the smallest changes of it that count.
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +8,16 @@
 #include <span>
 #include <vector>
 
-#include "analysis/noise/levels.h"
 #include "profdb/verdict.h"
 
 namespace profdb::analysis {
+
+struct Observation {
+  double value = 0;
+  std::size_t run = 0;        ///< The same number in all the series that were measured together.
+  bool is_new_build = false;  ///< The machine code or the launch shape differs from the observation before.
+  bool is_accepted = false;   ///< Someone has accepted the level that begins here.
+};
 
 struct Floor {
   double relative = 0;
@@ -20,28 +26,18 @@ struct Floor {
   double at(double level) const { return std::max(relative * std::abs(level), absolute); }
 };
 
-struct ThresholdOptions {
-  Floor unknown_noise;  ///< Stands in for noise that nothing has measured.
-  Floor known_noise;    ///< A change that does not matter, however certain it is.
-  LevelOptions levels;
-  bool is_exact = false;           ///< What differs between runs is never noise.
-  double false_alarm_rate = 0.01;  ///< Of this one test.
-  double same_code_factor = 1;     ///< Raises the floors for unknown noise.
-};
-
-/// One observation for each run, oldest first.
+/// Each list is oldest first.
 struct Samples {
+  std::vector<Observation> earlier;    ///< Before the baseline.
   std::vector<Observation> baseline;   ///< At least one.
   std::vector<Observation> candidate;  ///< At least one.
-  std::vector<Observation> earlier;
-  std::size_t before_baseline = 0;  ///< How many of `earlier` are older than the baseline.
-  std::size_t accepted_run = 0;     ///< Drift is not measured from a run before this one.
-  double rounding = 0;              ///< How far print may have moved the two sides apart.
-  double launch_error = 0;          ///< Relative, of the change: what the scatter within a run explains.
+  Floor floor;                         ///< A smaller change does not matter, however certain it is.
+  Floor assumed;                       ///< Stands in for noise that nothing has measured.
+  double rounding = 0;                 ///< How far print may have moved the two sides apart.
   Better better = Better::Lower;
+  bool is_exact = false;      ///< What differs between runs is never noise.
+  bool is_sum = false;        ///< Of series that come before it, so it rises where they do.
   bool code_changed = false;  ///< Between the sides, for certain.
-  bool is_secondary = false;  ///< Other samples are of the same launches, so these add nothing about the run.
-  ThresholdOptions options;
 };
 
 inline std::vector<double> values_of(std::span<const Observation> series) {

@@ -17,14 +17,12 @@ constexpr std::int64_t kRetiredAfterSeconds = std::int64_t{30} * 24 * 3600;
 Runs without_failed_attempts(db::Connection& db, const Runs& runs) {
   struct Job {
     Models models;
-    std::map<std::string, std::string> tags;
+    Tags tags;
     std::string outcome;
   };
   std::vector<Job> jobs;
-  for (const RunInfo& run : runs) {
-    Job& job = jobs.emplace_back(Job{Models(db, run), tags_of(db, run.id)});
-    if (auto outcome = job.tags.extract(std::string(kGateTag))) job.outcome = outcome.mapped();
-  }
+  for (const RunInfo& run : runs)
+    jobs.push_back({Models(db, run), own_tags_of(db, run.id), gate_outcome_of(db, run.id)});
   Runs kept;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const auto passed_instead = [&](const Job& other) {
@@ -65,6 +63,28 @@ class Collector {
 };
 
 }  // namespace
+
+std::string gate_outcome_of(db::Connection& db, RunId run) { return tags_of(db, run)[std::string(kGateTag)]; }
+
+Tags own_tags_of(db::Connection& db, RunId run) {
+  Tags tags = tags_of(db, run);
+  std::erase_if(tags, [](const auto& tag) { return tag.first == kGateTag || tag.first == kAcceptedTag; });
+  return tags;
+}
+
+bool is_set_aside(db::Connection& db, const RunInfo& run) {
+  const std::string outcome = gate_outcome_of(db, run.id);
+  return outcome == kGateFailed || outcome == kGateUnfinished || outcome == kGateAgainst;
+}
+
+std::optional<RunInfo> last_run_excused_by(db::Connection& db, std::string_view acceptance,
+                                           const RunInfo& until) {
+  const Runs runs = select_runs(db, R"(
+      WHERE run_id IN (SELECT run_id FROM _run_tags WHERE key = ? AND instr(value, ?))
+        AND coalesce(branch, '') = ? AND (time, run_id) <= (?, ?))",
+                                kAcceptedTag, acceptance, until.branch, until.time, until.id);
+  return runs.empty() ? std::nullopt : std::optional(runs.back());
+}
 
 Commits group_by_commit(const Runs& runs) {
   Commits commits;

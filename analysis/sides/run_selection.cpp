@@ -4,8 +4,10 @@
 #include <iterator>
 #include <tuple>
 
+#include "analysis/sides/ancestors.h"
 #include "analysis/sides/side_name.h"
 #include "base/fail.h"
+#include "base/git.h"
 #include "base/text.h"
 
 namespace profdb::analysis {
@@ -30,7 +32,7 @@ Side side_of(const NamedRuns& named, Runs runs) {
     details.push_back(std::move(commits));
   }
   return {named.description() + (details.empty() ? "" : fmt::format(" ({})", join(details, ", "))),
-          std::move(runs)};
+          std::move(runs), named.later, named.caveat};
 }
 
 Runs all_runs(const NamedRuns& named) { return named.commits.empty() ? Runs() : named.commits.back(); }
@@ -90,6 +92,8 @@ std::pair<Side, Side> find_sides(db::Connection& db, std::string_view baseline, 
       side_of(after, after.kind == "branch" ? newest_runs_on_each_gpu(db, after.commits) : all_runs(after));
   // A branch moves, so naming it twice is no wish to compare its runs with themselves.
   if (baseline == candidate && before.kind != "branch") return {side, side};
+  if (!side.runs.empty())
+    keep_ancestors(before, side.runs.back().commit, side.runs.back().branch, WithoutAncestor::KeepAll);
   Side other =
       find_baseline(db, std::move(before), side.runs, after.kind == "run" ? Scope::Job : Scope::Fleet);
   return {std::move(other), std::move(side)};
@@ -125,6 +129,28 @@ std::vector<RunInfo> newest_runs(db::Connection& db, std::string_view branch, st
     fail(ErrorKind::NotFound, "no run is of the branch '{}'; `profdb runs` lists them", branch);
   }
   return runs;
+}
+
+std::optional<std::string> main_line(db::Connection& db) {
+  if (!db.find<bool>("SELECT 1 FROM _runs WHERE branch <> ''")) return std::nullopt;
+  constexpr std::string_view kOrigin = "origin/";
+  const std::string head =
+      git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"}).value_or("");
+  return db.find<std::string>(R"(
+      SELECT coalesce(branch, '') FROM _runs
+      WHERE branch <> '' OR run_id NOT IN (SELECT run_id FROM _run_tags WHERE key = ?)
+      GROUP BY 1 ORDER BY branch IS ? DESC, branch IS 'main' DESC, branch IS 'master' DESC,
+        julianday(max(time)) - julianday(min(time)) DESC, count(*) DESC)",
+                              kGateTag,
+                              head.starts_with(kOrigin) ? head.substr(kOrigin.size()) : std::string("main"));
+}
+
+Runs runs_of_line(db::Connection& db, const std::optional<std::string>& branch, std::size_t last) {
+  return select_runs(db, R"(
+      WHERE (?1 IS NULL OR coalesce(branch, '') = ?1) AND (branch <> '' OR NOT EXISTS (
+        SELECT 1 FROM _run_tags t WHERE t.run_id = _runs.run_id AND key = ?3 AND (?1 NOT NULL OR value = ?4)))
+      ORDER BY time DESC, run_id DESC LIMIT ?2)",
+                     branch, last == 0 ? -1 : static_cast<std::int64_t>(last), kGateTag, kGateAgainst);
 }
 
 }  // namespace profdb::analysis

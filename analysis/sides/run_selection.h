@@ -34,4 +34,13 @@ std::optional<RunInfo> run_before(db::Connection& db, const RunInfo& run, std::s
 /// Oldest first. An empty branch is any, and `last` 0 is all.
 std::vector<RunInfo> newest_runs(db::Connection& db, std::string_view branch, std::size_t last);
 
+/// The branch whose runs a history follows by default: git's default branch, main, master, or else the one
+/// that has lasted longest. That can be the runs that were ingested without a branch, whose name is empty.
+/// None if no run has a branch.
+std::optional<std::string> main_line(db::Connection& db);
+
+/// Oldest first: the runs of such a branch, or without one all runs but those of `gate --against`'s
+/// baselines. `last` 0 is all.
+Runs runs_of_line(db::Connection& db, const std::optional<std::string>& branch, std::size_t last);
+
 }  // namespace profdb::analysis

@@ -25,8 +25,8 @@ bool is_same_commit(std::string_view a, std::string_view b) {
          b.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-std::map<std::string, std::string> tags_of(db::Connection& db, RunId run) {
-  std::map<std::string, std::string> tags;
+Tags tags_of(db::Connection& db, RunId run) {
+  Tags tags;
   for (db::Rows row = db.query("SELECT key, value FROM run_tags WHERE run_id = ?", run); row.next();) {
     tags.emplace(row.text(0), row.text(1));
   }

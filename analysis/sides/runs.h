@@ -32,7 +32,8 @@ bool has_run(const Runs& runs, RunId run);
 bool is_same_commit(std::string_view a, std::string_view b);
 inline constexpr std::size_t kShortestAbbreviation = 7;
 
-std::map<std::string, std::string> tags_of(db::Connection& db, RunId run);
+using Tags = std::map<std::string, std::string>;
+Tags tags_of(db::Connection& db, RunId run);
 
 /// The models of GPU that some runs used. A report counts with the GPU of its first launch, so that a large
 /// one costs no more than a small one. "No GPU", as of a recording, is a model of its own.

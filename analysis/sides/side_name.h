@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ struct NamedRuns {
   std::string name;
   std::vector<std::string> tags;  ///< Each KEY=VALUE that followed the name.
   Commits commits;                ///< Only a branch has more than one group, and no group is empty.
+  std::set<RunId> later;          ///< As in Side.
+  std::string caveat;             ///< Likewise.
 
   /// Returns how many runs were erased.
   std::size_t erase_if(const std::function<bool(const RunInfo&)>& is_unwanted);

@@ -1,6 +1,6 @@
 #include "profdb/compare.h"
 
-#include "analysis/compare/options.h"
+#include "analysis/settings/options.h"
 #include "cli/command.h"
 #include "cli/compare_options.h"
 #include "cli/options.h"

@@ -23,7 +23,7 @@ class EditCommand : public Command {
               "Clear a field; may be repeated.",
               "FIELD",
               false,
-              {"commit", "branch", "note"}},
+              {"commit", "branch", "note", "command_line", "host"}},
              format_.argument(),
              database_.argument()},
             {"profdb edit build-03 --commit 3f2a9c1 --tag driver=570",

@@ -1,7 +1,8 @@
 #include <charconv>
-#include <cstring>
 
+#include "base/digest.h"
 #include "base/fail.h"
+#include "base/leftovers.h"
 #include "base/process.h"
 #include "base/python.h"
 #include "base/text.h"
@@ -47,6 +48,7 @@ class ExportCommand final : public Command {
          {"--report", &reports_, "For ncu-rep, a report to export in place of a run.", "ID"},
          {"--action", &actions_, "For ncu-rep, a launch to export in place of a run.", "ID"},
          {"--kernel", &kernel_, "For ncu-rep, only the launches of this kernel.", "KERNEL"},
+         {"--prune", &prune_, "For parquet, also delete from the dataset what `rm` has removed."},
          database_.argument()},
         {"profdb export --format parquet -o dataset",
          "profdb export --format ncu-rep --run nightly -o nightly.ncu-rep",
@@ -55,6 +57,7 @@ class ExportCommand final : public Command {
   }
 
   int run() override {
+    refuse(prune_ && format_ != "parquet", "--prune is only for a Parquet dataset");
     if (format_ == "ncu-rep") return write_ncu_report();
     if (format_ == "trace") return write_trace();
     refuse(!runs_.empty() || !reports_.empty() || !actions_.empty() || !kernel_.empty(),
@@ -84,14 +87,16 @@ class ExportCommand final : public Command {
     return kDone;
   }
 
-  /// pyarrow writes the files, and this program does not link Python: so it becomes the interpreter.
+  /// pyarrow writes the files, and this program does not link Python.
   int write_parquet() const {
+    const TemporaryPath scratch(std::filesystem::path(output_) / "_profdb" /
+                                ("." + random_digest().hex() + ".part"));
     std::vector<std::string> command = python_command("profdb._export");
-    command.push_back(database_.path().string());
-    command.push_back(output_);
-    const int error = replace_process(command);
-    fail(ErrorKind::NotFound, "cannot run {}: {}; set PROFDB_PYTHON to a Python that has pyarrow", command[0],
-         std::strerror(error));
+    command.insert(command.end(), {database_.path(), output_, scratch.path(), prune_ ? "prune" : "keep"});
+    const ProcessResult ending = run_attached(command);
+    if (ending.outcome == ProcessResult::Outcome::Exited) return ending.code;
+    fail(ErrorKind::NotFound, "{} {}; set PROFDB_PYTHON to a Python that has pyarrow", command[0],
+         ending.describe());
   }
 
   std::string output_;
@@ -100,6 +105,7 @@ class ExportCommand final : public Command {
   std::vector<std::string> reports_;
   std::vector<std::string> actions_;
   std::string kernel_;
+  bool prune_ = false;
   DatabaseOption database_;
 };
 

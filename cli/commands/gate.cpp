@@ -28,6 +28,10 @@ class GateCommand : public Command {
                        "target, else the main "
                        "branch.",
                        "SIDE"},
+                      {"--against", &against_,
+                       "In place of a history: profile the baseline's build too, in turn with this one. It "
+                       "is one string for `sh -c`, with its own {}.",
+                       "COMMAND"},
                       {"--commit", &options_.commit,
                        "The commit that is measured; by default from CI or git.", "ID"},
                       {"--branch", &options_.branch, "Its branch; likewise.", "NAME"},
@@ -42,6 +46,7 @@ class GateCommand : public Command {
                       format_.argument({"junit"})},
         .examples = {
             "profdb gate -- ncu -o {} ./benchmark",
+            "profdb gate --against 'ncu -o {} base/benchmark' -- ncu -o {} ./benchmark",
             "profdb gate --baseline main --markdown gate.md --junit gate.xml -- ncu -o {} ./benchmark"}};
     comparing_.add_to(usage);
     return usage;
@@ -55,10 +60,10 @@ class GateCommand : public Command {
     options_.html = html_;
     options_.comparing = comparing_.get();
     options_.on_notice = notice;
+    if (!against_.empty()) options_.against = profile_with({"sh", "-c", against_});
 
-    const GateResult result = with_gated_program(command_, [&](const Profile& profile) {
-      return gate(Database::open(database_.path(), Database::Access::Create), profile, options_);
-    });
+    const GateResult result =
+        gate(Database::open(database_.path(), Database::Access::Create), profile_with(command_), options_);
     if (format_.name() == "junit") {
       report::print_as_junit(terminal(), result.comparison);
     } else if (format_.format() == Format::Json) {
@@ -72,6 +77,7 @@ class GateCommand : public Command {
 
  private:
   std::vector<std::string> command_;
+  std::string against_;
   GateOptions options_;
   std::vector<std::string> tags_;
   std::string keep_;

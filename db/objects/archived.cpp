@@ -58,7 +58,7 @@ std::vector<std::string> sections_of(const ActionRef& ref) {
 
 ArchivedReport read_archived_report(Connection& db, ReportId id) {
   Rows row = db.query(R"(
-      SELECT r.format, r.time, r.command_line, r.partial, u.name, r.machine_blob_id,
+      SELECT r.format, r.time, _mask_secrets(r.command_line), r.partial, u.name, r.machine_blob_id,
              EXISTS (SELECT 1 FROM _diagnostics WHERE report_id = ?1 AND code = 'unknown_results')
       FROM _reports r JOIN _runs u USING (run_id) WHERE r.report_id = ?1)",
                       id);
@@ -68,8 +68,8 @@ ArchivedReport read_archived_report(Connection& db, ReportId id) {
                .unix_time = row.is_null(1) ? MaybeInteger() : parse_time(row.text(1)),
                .command_line = row.get<std::string>(2),
                .partial = row.get<bool>(3),
-               .properties =
-                   pairs_of(db.query("SELECT name, value FROM _report_properties WHERE report_id = ?", id))},
+               .properties = pairs_of(db.query(
+                   "SELECT name, _mask_secrets(value) FROM _report_properties WHERE report_id = ?", id))},
       .run = row.get<std::string>(4),
       .machine = row.is_null(5) ? std::nullopt : std::optional(blob_at(db, row, 5)),
       .thinned = is_thinned(db, id),

@@ -108,7 +108,7 @@ Connection::Connection(const std::filesystem::path& path, OpenMode mode)
 }
 
 Connection::~Connection() {
-  if (state_->closer) state_->closer->cancel();
+  if (state_->closer) state_->closer->when_idle({});
 }
 
 void Connection::open() {
@@ -147,7 +147,7 @@ void Connection::open() {
     state.file->database().tryExec("PRAGMA journal_mode = WAL");
   // With a write-ahead log, NORMAL risks only the last commits in a power cut, and none in a crash. A host
   // that dies with its turn, though, must have sent what it committed to the file server.
-  execute_script(state.file->has_turn() ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  execute_script(state.file->turn() ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
   state.file->keep_side_files();
   if (state.mode == OpenMode::Read) execute_script("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112");
 }
@@ -155,7 +155,9 @@ void Connection::open() {
 void Connection::start_use() {
   State& state = *state_;
   if (state.uses++ > 0) return;
-  if (state.closer) state.closer->cancel();
+  if (state.closer) state.closer->when_idle({});
+  // A connection that is never idle for long must let other hosts in too.
+  if (state.file && state.file->turn() && state.file->turn()->is_wanted()) state.close_if_possible();
   if (state.file) return;
   try {
     open();
@@ -172,9 +174,9 @@ void Connection::start_use() {
 
 void Connection::end_use() {
   State& state = *state_;
-  if (--state.uses > 0 || !state.file->has_turn()) return;
-  if (!state.closer) state.closer = std::make_shared<IdleCloser>([&state] { state.close_if_possible(); });
-  state.closer->schedule();
+  if (--state.uses > 0 || !state.file->turn()) return;
+  if (!state.closer) state.closer = std::make_shared<IdleCloser>();
+  state.closer->when_idle([&state] { state.close_if_possible(); });
 }
 
 Connection::Hold::Hold(Connection& connection) : connection_(connection) { connection.start_use(); }

@@ -58,10 +58,18 @@ OpenFile::OpenFile(const fs::path& path, OpenMode mode) : name_(path) {
     open(SQLITE_OPEN_READONLY, is_still ? "?immutable=1" : "");
     return;
   }
+  listed_.emplace(Leftover::Database, path_);
   if (mode == OpenMode::Create) create_if_missing(path_);
   match_side_files(path_);
-  if (mode == OpenMode::Write || mode == OpenMode::Create) {
+  const bool writes = mode == OpenMode::Write || mode == OpenMode::Create;
+  if (writes && exists(path_) && !may_write(path_))
+    throw_sqlite_error(name_, SQLITE_READONLY, "attempt to write a readonly database");
+  const bool takes_turns = is_shared_between_hosts(path_);
+  if (takes_turns && (prepare_turns(path_) || writes)) turn_.emplace(path_);
+  if (writes) {
     open_as_writer();
+  } else if (takes_turns && !turn_) {
+    open_without_locks();
   } else {
     open_as_reader();
   }
@@ -70,43 +78,28 @@ OpenFile::OpenFile(const fs::path& path, OpenMode mode) : name_(path) {
 void OpenFile::open(int flags, std::string_view parameters) {
   database_.reset();
   database_.emplace(as_uri(path_).append(parameters), flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI);
+  const auto on_busy = [](void* self, int earlier_calls) {
+    auto& file = *static_cast<OpenFile*>(self);
+    if (earlier_calls == 0 || !file.wait_) file.wait_.emplace(file.name_);
+    return file.wait_->pause("another program is writing to it") ? 1 : 0;
+  };
   sqlite3_busy_handler(database_->getHandle(), on_busy, this);
 }
 
-int OpenFile::on_busy(void* self, int earlier_calls) {
-  auto& file = *static_cast<OpenFile*>(self);
-  if (earlier_calls == 0 || !file.wait_) file.wait_.emplace(file.name_);
-  return file.wait_->pause([] { return "another program is writing to it"; }) ? 1 : 0;
-}
-
 void OpenFile::open_as_writer() {
-  if (exists(path_) && !may_write(path_)) {
-    throw_sqlite_error(name_, SQLITE_READONLY, "attempt to write a readonly database");
-  }
-  if (is_shared_between_hosts(path_)) {
-    prepare_turns(path_);
-    turn_.emplace(path_);
-  }
   open(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
   for (Wait wait(name_); !can_write_side_files(path_);) {
     const Replacement outcome = replace_side_files(path_, database_->getHandle());
-    const auto reason = [] {
-      return "another user's program has it open, with -wal and -shm files of its own";
-    };
+    const char* reason = "another user's program has it open, with -wal and -shm files of its own";
     if (outcome == Replacement::Done || (outcome == Replacement::InUse && wait.pause(reason))) continue;
     fail(ErrorKind::Storage,
          "{0}: you can neither write nor replace {1}-wal and {1}-shm; check the permissions of their folder, "
-         "or "
-         "have their owner run `chmod a+w` on them",
+         "or have their owner run `chmod a+w` on them",
          name_.string(), path_.string());
   }
 }
 
 void OpenFile::open_as_reader() {
-  if (is_shared_between_hosts(path_)) {
-    if (!prepare_turns(path_)) return open_without_locks();
-    turn_.emplace(path_);
-  }
   const bool is_writable = may_write(path_);
   if (is_writable) {
     // Only a connection that may write folds the log into the file when it is the last to close.
@@ -137,20 +130,18 @@ void OpenFile::open_without_locks() {
     } catch (const std::exception&) {
       if (fingerprint(path_) == before) throw;
     }
-    if (!wait.pause([] { return "it keeps changing, and you may not take part in its locking"; })) {
+    if (!wait.pause("it keeps changing, and you may not take part in its locking"))
       throw_sqlite_error(name_, SQLITE_BUSY, "it kept changing while it was read");
-    }
   }
 }
 
 void OpenFile::switch_to_copy() {
-  copied_state_ = fingerprint(path_);
+  const std::string state = fingerprint(path_);
   SQLite::Database copy("", kTemporary);
   // The file stays as it is, even if a killed writer has left commits in the log.
   sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log(path_) ? 1 : 0,
                     nullptr);
-  const int code =
-      copied_state_.empty() ? SQLITE_OK : copy_pages(database_->getHandle(), copy.getHandle(), name_);
+  const int code = state.empty() ? SQLITE_OK : copy_pages(database_->getHandle(), copy.getHandle(), name_);
   if (code == SQLITE_FULL || code == SQLITE_IOERR) {
     fail(ErrorKind::Storage, "{}: cannot make a temporary copy of it: {}; set TMPDIR to a folder with room",
          name_.string(), sqlite3_errstr(code));
@@ -158,17 +149,17 @@ void OpenFile::switch_to_copy() {
   if (code != SQLITE_OK) throw_sqlite_error(name_, code, sqlite3_errstr(code));
   database_.emplace(std::move(copy));
   turn_.reset();
-  is_copy_ = true;
+  copied_state_ = state;
 }
 
 void OpenFile::keep_side_files() {
-  if (is_copy_ || path_.empty()) return;
+  if (is_copy() || path_.empty()) return;
   int yes = 1;
   sqlite3_file_control(database_->getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &yes);
   match_side_files(path_);
 }
 
-bool OpenFile::is_outdated() const { return is_copy_ && fingerprint(path_) != copied_state_; }
+bool OpenFile::is_outdated() const { return is_copy() && fingerprint(path_) != copied_state_; }
 
 int copy_pages(sqlite3* source, sqlite3* target, const fs::path& name) {
   constexpr int kPagesPerStep = 2048;

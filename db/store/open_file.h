@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/leftovers.h"
 #include "db/store/connection.h"
 #include "db/store/sharing/turn.h"
 #include "db/store/sharing/waiting.h"
@@ -28,22 +29,21 @@ class OpenFile {
   /// Leaves the side files in place at the end. Only for a file that has turned out to be ours.
   void keep_side_files();
 
-  bool is_copy() const { return is_copy_; }
+  bool is_copy() const { return copied_state_.has_value(); }
   /// Whether this is a copy, and the file has changed since.
   bool is_outdated() const;
-  bool has_turn() const { return turn_.has_value(); }
+  std::optional<Turn>& turn() { return turn_; }
 
  private:
   void open(int flags, std::string_view parameters = {});
   void open_as_writer();
   void open_as_reader();
   void open_without_locks();
-  static int on_busy(void* self, int earlier_calls);
 
-  std::filesystem::path name_;  ///< As the user gave it.
-  std::filesystem::path path_;  ///< With links resolved, as SQLite names the side files.
-  bool is_copy_ = false;
-  std::string copied_state_;
+  std::filesystem::path name_;               ///< As the user gave it.
+  std::filesystem::path path_;               ///< With links resolved, as SQLite names the side files.
+  std::optional<std::string> copied_state_;  ///< Of the file, if this is a copy.
+  std::optional<Leftover> listed_;
   std::optional<Wait> wait_;
   std::optional<Turn> turn_;
   std::optional<SQLite::Database> database_;  ///< Last, so that it closes before the turn ends.

@@ -1,6 +1,7 @@
 #include "db/summary/durations.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -33,6 +34,17 @@ void Durations::merge(const Durations& other) {
   const auto added = slices_.insert(slices_.end(), other.slices_.begin(), other.slices_.end());
   std::ranges::inplace_merge(slices_, added, {}, &Slice::mean);
   count_ += other.count_;
+}
+
+void Durations::erase(double duration) {
+  if (empty()) return;
+  const double rest = total() - duration;
+  const auto nearest =
+      std::ranges::min_element(slices_, {}, [&](const Slice& it) { return std::abs(it.mean - duration); });
+  if (--nearest->count == 0) slices_.erase(nearest);
+  if (--count_ == 0) return;
+  const double factor = rest / total();
+  for (Slice& slice : slices_) slice.mean *= factor;
 }
 
 double Durations::mean(std::size_t begin, std::size_t end) const {

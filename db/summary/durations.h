@@ -22,6 +22,8 @@ class Durations {
   static Durations of(std::span<const double> sorted);
 
   void merge(const Durations& other);
+  /// Takes one of the durations out. The count and the total stay exact.
+  void erase(double duration);
 
   const std::vector<Slice>& slices() const { return slices_; }
   std::size_t count() const { return count_; }

@@ -7,8 +7,15 @@ stages: [test, deploy]
   paths: [history.sqlite]
   unprotect: true # merge requests read what the default branch wrote
 
+# A database is worked on in a fresh folder, since SQLite would apply any log that lay beside it.
+.open: &open |
+  export PROFDB_DB="$(mktemp -d .profdb-job-XXXXXX)/profdb.sqlite"
+  if [ -f history.sqlite ]; then mv history.sqlite "$PROFDB_DB"; fi
+  rm -f history.sqlite-*
+
 gate:
   stage: test
+  interruptible: false # Once it has started, a newer push does not cancel the pipeline.
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
@@ -16,19 +23,23 @@ gate:
     matrix:
       - GPU: [a100, h100]
   tags: [$GPU]
+  variables:
+    GIT_DEPTH: 0 # so that git can tell which commits of the default branch this one has
   cache:
     <<: *history
     policy: pull
   script:
+    - rm -rf runs && mkdir runs
     - make benchmark
-    - mkdir -p runs
-    - export PROFDB_DB="runs/$GPU.sqlite"
-    - if [ -f history.sqlite ]; then cp history.sqlite "$PROFDB_DB"; fi
+    - *open
     # Only the default branch may start without a baseline. A merge request that finds none has not been checked.
     - if [ "$CI_PIPELINE_SOURCE" = merge_request_event ]; then set --; else set -- --allow no-baseline; fi
     - >
       profdb gate "$@" --markdown "gate-$GPU.md" --junit "gate-$GPU.xml" --html "gate-$GPU.html"
-      -- ncu --set full --import-source yes -o {} ./benchmark
+      -- ncu --set full --import-source yes -o {} ./benchmark && status=0 || status=$?
+    - profdb backup "runs/$GPU.sqlite"
+    - profdb check --db "runs/$GPU.sqlite" || { rm "runs/$GPU.sqlite"; exit 2; }
+    - exit "$status"
   artifacts:
     when: always
     expire_in: 1 week
@@ -43,7 +54,11 @@ history:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       when: always
   tags: [a100]
-  resource_group: profdb-history
-  cache: *history
+  interruptible: false
+  resource_group: profdb-history # Jobs queue here, however many.
+  cache: *history # It is saved only if the job passes.
   script:
-    - profdb merge runs/*.sqlite --db history.sqlite
+    - *open
+    - profdb merge runs/*.sqlite
+    - profdb backup history.sqlite
+    - profdb check --db history.sqlite

@@ -18,6 +18,9 @@ enum : std::uint32_t {
   kCommandLine = 11,
 };
 
+/// Within kHost and kTarget.
+inline constexpr std::uint32_t kSystemName = 5;
+
 enum class Type : std::uint8_t { Text, Number, Message };
 
 /// A field that becomes a property, or whose own fields do.
@@ -31,7 +34,7 @@ using Fields = std::span<const Named>;
 
 // clang-format off
 inline constexpr Named kSystemFields[] = {
-    {1, "os"}, {2, "build"}, {3, "processor"}, {4, "architecture"}, {5, "name"}};
+    {1, "os"}, {2, "build"}, {3, "processor"}, {4, "architecture"}, {kSystemName, "name"}};
 inline constexpr Named kProgramFields[] = {{1, "path"}, {2, "directory"}, {3, "arguments"}};
 inline constexpr Named kFilterFields[] = {
     {1, "kernel_name"}, {2, "kernel_name_base"}, {3, "kernel_id"}, {4, "skip", Type::Number},

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,8 @@ namespace profdb {
 struct Side {
   std::string description;    ///< "run build-12", "commit 4f2a9c1 (3 runs)"
   std::vector<RunInfo> runs;  ///< Oldest first.
+  std::set<RunId> later;      ///< Runs of its branch whose commits the other side lacks.
+  std::string caveat;         ///< Why they may be the wrong runs; or empty.
 };
 
 /// The verdict of one gate on one kernel.
@@ -33,8 +36,8 @@ struct MetricResult {
   std::optional<double> threshold;  ///< The fraction that the change had to pass.
   Basis basis = Basis::Floors;      ///< Of the threshold.
   Verdict verdict = Verdict::Inconclusive;
-  /// Where it differs from `change`, the fraction that was held against the threshold: the change from the
-  /// kernel's usual level, less a shift that the whole run shares; or that of its total time.
+  /// Where it differs from `change`, the fraction that was held against the threshold: the least change of
+  /// the candidate's runs from the kernel's usual level, or that of its mean or total time.
   std::optional<double> net_change;
   /// How a run's launches became one number: "median", "mean", "median of the launches near 2 ms".
   std::string statistic = "median";
@@ -55,6 +58,7 @@ struct KernelComparison {
   Verdict verdict = Verdict::Inconclusive;
   bool fails_gate = false;
   bool in_doubt = false;       ///< More runs of the candidate could change the verdict.
+  bool is_unsettled = false;   ///< A slowdown that is not proven, but too large for a gate to pass.
   bool is_remarkable = false;  ///< Its reasons say more than its verdict and its numbers do.
   std::string excuse;          ///< "muted" or "accepted", where the verdict does not count.
   std::string match;  ///< How the two sides were paired: "same name and launch shape", "ambiguous"; or empty.
@@ -92,6 +96,7 @@ struct GpuTime {
   std::optional<double> change;  ///< A fraction; empty if a side has no time.
   double paired_share = 0;       ///< The fraction of both sides' time that is in kernels with a partner.
   double doubtful_share = 0;     ///< The fraction of it whose verdict is in doubt.
+  double unmeasured_share = 0;   ///< The part of that fraction for which the candidate has no time.
 };
 
 struct Obstacle {
@@ -101,7 +106,7 @@ struct Obstacle {
 
 struct Comparison {
   Verdict verdict = Verdict::CannotCompare;
-  bool fails_gate = false;
+  bool fails_gate = false;  ///< Also where the sides cannot be compared.
   /// More runs of the candidate could change whether the gate fails. False once a failure is confirmed.
   bool in_doubt = false;
   /// "1 regressed, 6 unchanged; GPU time 4 ms → 5 ms (+25.0%), 100% of it paired"
@@ -110,9 +115,10 @@ struct Comparison {
   Side candidate;
   std::vector<Obstacle> obstacles;        ///< Why the verdict is CannotCompare.
   std::vector<std::string> notes;         ///< What else a reader should know, such as an overridden obstacle.
-  std::vector<KernelComparison> kernels;  ///< By verdict, then largest change first.
+  std::vector<KernelComparison> kernels;  ///< Those that fail first; then by verdict, largest change first.
   GpuTime gpu_time;
   std::vector<TotalComparison> totals;  ///< By verdict.
+  std::set<std::string> acceptances;    ///< A digest of each `[[accept]]` that excused a slowdown.
 };
 
 }  // namespace profdb

@@ -71,7 +71,7 @@ class EventTracing {
   explicit EventTracing(const std::filesystem::path& database, const TracingOptions& options = {});
   EventTracing(const EventTracing&) = delete;
   EventTracing& operator=(const EventTracing&) = delete;
-  /// Like close(), but keeps errors to itself.
+  /// Like close(), but a failure is a notice (profdb/notices.h), by default on stderr.
   ~EventTracing();
 
   /// Nanoseconds on std::chrono::steady_clock, which all processes of a machine share.

@@ -15,6 +15,11 @@
 
 namespace profdb {
 
+/// Profiles a build once, and leaves one or more files in the folder of `output`, which is a path without
+/// an extension. Returns how it failed, such as "'ncu' exited with status 1", or nothing. An exception ends
+/// the gate.
+using Profile = std::function<std::string(const std::filesystem::path& output)>;
+
 struct GateOptions {
   /// A side, as for compare(). By default the branch that the pull request is for, else the main branch.
   std::string baseline;
@@ -35,12 +40,11 @@ struct GateOptions {
 
   /// Called with a line for the log before each run, and for each warning about a file.
   std::function<void(std::string_view)> on_notice;
-};
 
-/// Profiles the build once, and leaves one or more files in the folder of `output`, which is a path without
-/// an extension. Returns how it failed, such as "'ncu' exited with status 1", or nothing. An exception ends
-/// the gate.
-using Profile = std::function<std::string(const std::filesystem::path& output)>;
+  /// In place of `baseline`: profiles the baseline's build, in turn with the candidate's. Only those runs are
+  /// compared. Its path needs no quotes in a shell.
+  Profile against;
+};
 
 struct GateResult {
   /// Of all the runs that were stored. CannotCompare also if profiling failed, or too much stayed in doubt.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profdb/database.h"
@@ -43,15 +44,18 @@ struct History {
   std::string metric;
   std::string unit;  ///< For readable(): "ns".
   Better better = Better::Lower;
+  std::string branch;              ///< The one that is followed; empty if there is none.
   std::vector<RunInfo> runs;       ///< Those that any series appears in, oldest first.
   std::vector<Series> series;      ///< Largest change first.
   std::vector<std::string> notes;  ///< What else a reader should know, such as why there are no series.
 };
 
+inline constexpr std::string_view kAllBranches = "*";
+
 struct HistoryOptions {
   std::string kernel;  ///< A kernel or recorded step, or part of its name; `*` is any text. Empty for all.
   std::string metric{kDuration};
-  std::string branch;                ///< Only the runs of this branch; empty for all.
+  std::string branch;                ///< Or kAllBranches. By default the main one.
   std::optional<std::int64_t> last;  ///< Only this many of the newest runs.
   MatchOptions matching;
 };

@@ -29,7 +29,8 @@ struct EditOptions {
   std::string note;
   std::map<std::string, std::string> tags;  ///< To add or replace.
   std::vector<std::string> untag;           ///< The keys of tags to remove.
-  std::vector<std::string> unset;           ///< Fields to clear: "commit", "branch" or "note".
+  /// Fields to clear: "commit", "branch" or "note", or the "command_line" or "host" of the run's reports.
+  std::vector<std::string> unset;
 };
 
 struct Edit {

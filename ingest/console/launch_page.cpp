@@ -93,7 +93,7 @@ void LaunchPage::add_row(std::string_view line, std::size_t number) {
       above.text += value;
     }
   } else if (!label.empty()) {
-    launch_.values.push_back({{section_, title_, label, unit}, value, number});
+    launch_.add(PrintedValue{{section_, title_, label, unit}, value, number});
     ++table_->rows;
   }
 }
@@ -133,7 +133,7 @@ bool LaunchPage::take_finding(std::string_view text, std::size_t indent) {
     return false;
   }
   finding.speedup_type = local.empty() ? "global" : "local";
-  launch_.findings.push_back(std::move(finding));
+  launch_.add(std::move(finding));
   finding_indent_ = indent;
   return true;
 }

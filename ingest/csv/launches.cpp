@@ -107,12 +107,12 @@ class CsvLaunches final : public LaunchSource {
   }
 
   void add_row(PrintedLaunch& launch) const {
-    table_.add_values_to(launch.values);
+    table_.add_values_to(launch);
     if (table_.cell(Column::RuleName).empty()) return;
     const auto text = [&](Column column) { return std::string(table_.cell(column)); };
-    launch.findings.push_back({text(Column::RuleName), text(Column::SectionName), text(Column::RuleType),
-                               text(Column::RuleDescription), text(Column::Speedup),
-                               text(Column::SpeedupType)});
+    launch.add(PrintedFinding{text(Column::RuleName), text(Column::SectionName), text(Column::RuleType),
+                              text(Column::RuleDescription), text(Column::Speedup),
+                              text(Column::SpeedupType)});
   }
 
   TableReader table_;

@@ -7,6 +7,7 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "ingest/csv/nvtx_cells.h"
+#include "ingest/other_formats.h"
 #include "ingest/printed/numbers.h"
 
 namespace profdb::ingest::csv {
@@ -30,7 +31,6 @@ TableReader::TableReader(std::istream& input, bool allow_cut, Diagnostics& diagn
 
 bool TableReader::next() {
   while (const std::optional<std::string_view> line = lines_.next()) {
-    if (lines_.number() == 1) begins_as_utf8_ = is_utf8(*line);
     const std::string_view unglued = from_first(*line, "\"");
     const bool may_be_glued = !unglued.empty() && unglued.size() < line->size();
     if (take_row(*line) || (may_be_glued && take_row(unglued))) return is_whole_row();
@@ -140,18 +140,18 @@ std::string_view TableReader::cell(Column column) const {
   return at && *at < splitter_.cells().size() ? std::string_view(splitter_.cells()[*at]) : std::string_view();
 }
 
-void TableReader::add_values_to(std::vector<PrintedValue>& values) const {
+void TableReader::add_values_to(PrintedLaunch& launch) const {
   if (header_->is_raw_page()) {
     for (const Header::MetricColumn& metric : header_->metrics()) {
-      values.push_back(
-          {{.label = metric.name, .unit = metric.unit}, splitter_.cells()[metric.position], line()});
+      launch.add(PrintedValue{
+          {.label = metric.name, .unit = metric.unit}, splitter_.cells()[metric.position], line()});
     }
   } else if (!cell(Column::MetricName).empty()) {
     const auto text = [&](Column column) { return std::string(cell(column)); };
-    values.push_back({{text(Column::SectionName), text(Column::BodyItem), text(Column::MetricName),
-                       text(Column::MetricUnit)},
-                      text(Column::MetricValue),
-                      line()});
+    launch.add(PrintedValue{{text(Column::SectionName), text(Column::BodyItem), text(Column::MetricName),
+                             text(Column::MetricUnit)},
+                            text(Column::MetricValue),
+                            line()});
   }
 }
 
@@ -159,9 +159,9 @@ std::string TableReader::why_empty() const {
   if (lines_.number() == 0) return "it is empty";
   if (header_) return messages_.added_to("its table has no launches");
   if (!messages_.is_empty()) return messages_.added_to("it has no table of launches");
-  if (!begins_as_utf8_) return "it is neither a report nor UTF-8 text. If it is CSV, save it as UTF-8";
-  return "it has no table with a \"Kernel Name\" column and metrics, as `ncu --csv` prints, and is in no "
-         "other format that profdb reads";
+  return fmt::format(
+      "it has no table with a \"Kernel Name\" column and metrics, and is in no other known format. {}",
+      kWhatIsRead);
 }
 
 }  // namespace profdb::ingest::csv

@@ -37,7 +37,7 @@ class TableReader {
 
   /// Empty if the table or the row lacks the column.
   std::string_view cell(Column column) const;
-  void add_values_to(std::vector<PrintedValue>& values) const;
+  void add_values_to(PrintedLaunch& launch) const;
   const Header& header() const { return *header_; }
   std::size_t line() const { return lines_.number(); }
   std::size_t table_count() const { return table_count_; }
@@ -66,7 +66,6 @@ class TableReader {
   bool has_units_ = false;
   bool has_rows_ = false;
   bool was_cut_ = false;
-  bool begins_as_utf8_ = true;
 };
 
 }  // namespace profdb::ingest::csv

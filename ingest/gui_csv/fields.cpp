@@ -51,7 +51,7 @@ void Field::add_to(PrintedLaunch& launch, std::string_view cell, std::size_t lin
   if (fact != nullptr) {
     launch.*fact = cell;
   } else if (!metric.label.empty() && !cell.empty()) {
-    launch.values.push_back({metric, std::string(without_remarks(cell)), line});
+    launch.add(PrintedValue{metric, std::string(without_remarks(cell)), line});
   }
 }
 

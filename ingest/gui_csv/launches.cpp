@@ -17,6 +17,8 @@ using Cells = std::vector<std::string>;
 
 /// With launches as columns, the first launch ends on the last line, so the whole file is held in memory.
 constexpr std::uint64_t kMaxBytesInColumns = std::uint64_t{64} << 20;
+/// An empty cell takes one byte in the file, and dozens in memory.
+constexpr std::size_t kMaxCellsInColumns = 10'000'000;
 
 bool is_id(std::string_view cell) { return to_lower(cell) == "id"; }
 
@@ -116,10 +118,14 @@ class GuiLaunches final : public LaunchSource {
   }
 
   void read_columns() {
-    while (next_row()) {
-      if (lines_.bytes_read() > kMaxBytesInColumns) {
-        fail(ErrorKind::BadInput, "with launches as columns, the limit is {} MiB; ingest the report instead",
-             kMaxBytesInColumns >> 20);
+    for (std::size_t cells = 0; next_row();) {
+      cells += splitter_.cells().size();
+      if (lines_.bytes_read() > kMaxBytesInColumns || cells > kMaxCellsInColumns ||
+          rows_.size() + 1 >= kMaxCells) {
+        fail(ErrorKind::BadInput,
+             "with launches as columns, the limit is {} MiB, {} rows and {} million cells; ingest the report "
+             "instead",
+             kMaxBytesInColumns >> 20, kMaxCells - 1, kMaxCellsInColumns / 1'000'000);
       }
       if (is_id(splitter_.cells()[0])) {
         fail(ErrorKind::BadInput, "another table begins on line {}; give each a file of its own",

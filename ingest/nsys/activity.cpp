@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "gpu/duration.h"
 #include "ingest/nsys/events.h"
 
 namespace profdb::ingest::nsys {
@@ -34,14 +35,14 @@ std::string_view name_at(const db::Rows& row, int column, std::span<const std::s
 }  // namespace
 
 GpuTimes gpu_times_at(const db::Rows& row, int start_column, Diagnostics& diagnostics) {
-  GpuTimes times;
-  if (row.integer(start_column) != 0 || row.integer(start_column + 1) != 0) {
-    times = {row.get<Id>(start_column), duration_at(row, start_column)};
-  }
-  if (!times.duration_ns) {
-    diagnostics.add("no_timestamps",
-                    "the profiler could not time a launch or copy, so it has no duration and totals lack it");
-  }
+  const std::int64_t start = row.integer(start_column);
+  const Id duration = duration_at(row, start_column);
+  // Times count from the session's start, so a lost one is 0, or as far before that as 1970.
+  const bool is_lost = (start == 0 && row.integer(start_column + 1) == 0) ||
+                       static_cast<double>(start) < -gpu::kLongestDurationNs ||
+                       !gpu::is_possible_duration(static_cast<double>(duration.value_or(0)));
+  const GpuTimes times = is_lost ? GpuTimes() : GpuTimes{row.get<Id>(start_column), duration};
+  if (!times.duration_ns) diagnostics.add_untimed_work();
   return times;
 }
 

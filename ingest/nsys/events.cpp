@@ -114,10 +114,7 @@ void NvtxTimeline::take_row() {
         open_.open({thread.process(), thread.thread_id()}, *event.start_ns, std::move(range));
     if (is_push_pop) event.depth = depth;
     if (!depth) {
-      diagnostics_.add(
-          "too_many_ranges",
-          fmt::format("an NVTX range began while {} were open, and is not in its kernels' states",
-                      OpenRanges::kMaxOpen));
+      diagnostics_.add("too_many_ranges", "an NVTX range was nested too deeply to count for its launches");
     }
   }
   on_event_(std::move(event));

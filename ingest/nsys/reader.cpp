@@ -155,4 +155,16 @@ bool may_be_export(const std::filesystem::path& path) {
   }
 }
 
+std::string session_id(const std::filesystem::path& path) {
+  try {
+    ExportFile file(path);
+    const std::string table = file.select("META_DATA_CAPTURE", {"name", "value"});
+    return file.db()
+        .find<std::string>("SELECT value FROM " + table + " WHERE name = 'PROFILING_SESSION_UUID'")
+        .value_or("");
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace profdb::ingest::nsys

@@ -57,6 +57,11 @@ struct PrintedLaunch {
   std::optional<std::vector<db::NvtxDomain>> nvtx;
   std::vector<PrintedValue> values;
   std::vector<PrintedFinding> findings;
+  std::size_t held_bytes = 0;  ///< By those two.
+
+  /// Each throws where the launch grows past its limit.
+  void add(PrintedValue value);
+  void add(PrintedFinding finding);
 };
 
 /// One pass over a file.

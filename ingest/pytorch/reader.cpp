@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
+#include "gpu/duration.h"
 #include "gpu/input_format.h"
 #include "ingest/pytorch/record_builder.h"
 
@@ -23,11 +24,12 @@ class TraceReader final : public Reader {
 
   db::ReportInfo scan() override {
     TraceFile file(path_);
-    facts_ = parse_trace(file, [&](const TraceEvent& event) { take(event); });
+    facts_ = parse_trace(file, [&](TraceEvent& event) { take(event); });
     if (facts_.is_cut && !allow_cut_) {
       fail(ErrorKind::BadInput, "it is cut short at byte {}; {} keeps the events before that", file.Tell(),
            option_name("partial"));
     }
+    note_left_out(events_->remove_false_zeros());
     if (events_->count() == 0)
       fail(ErrorKind::BadInput, "the trace has no kernels, copies, operators or annotations");
     return {.digest = file.digest(),
@@ -41,11 +43,13 @@ class TraceReader final : public Reader {
   void read(RecordSink& sink) override {
     RecordBuilder builder(facts_, events_->first_start_ns(), diagnostics_);
     double done = 0;
+    bool has_kernels = false;
     events_->for_each([&](EventKind kind, const TraceEvent& event, std::int64_t host_time_ns) {
+      has_kernels |= kind == EventKind::Kernel;
       sink.add(builder.build(kind, event, host_time_ns), ++done / static_cast<double>(events_->count()));
     });
     events_.reset();
-    if (!has_kernels_) {
+    if (!has_kernels) {
       diagnostics_.add("no_kernels",
                        "the trace has no kernels; profile with the activity ProfilerActivity.CUDA");
     }
@@ -53,15 +57,26 @@ class TraceReader final : public Reader {
   }
 
  private:
-  void take(const TraceEvent& event) {
+  void take(TraceEvent& event) {
     const std::optional<EventKind> kind = kind_of(event);
     if (!kind) return;
+    const bool is_on_gpu = kind > EventKind::Call;
+    if (!gpu::is_possible_duration(static_cast<double>(event.duration_ns.value_or(-1))))
+      event.duration_ns.reset();
     // The profiler writes 0 for the time of a record that the GPU never completed.
-    if (event.start_ns <= 0 && (!event.start_ns || *event.start_ns < 0 || event.duration_ns <= 0)) {
-      return diagnostics_.add("no_time", "an event without a time was left out");
-    }
-    has_kernels_ |= kind == EventKind::Kernel;
+    if (event.start_ns < 0 || (event.start_ns == 0 && event.duration_ns <= 0))
+      return note_left_out({.on_host = is_on_gpu ? 0 : 1, .on_gpu = is_on_gpu ? 1 : 0});
+    if (!event.duration_ns && is_on_gpu) diagnostics_.add_untimed_work();
+    if (!event.duration_ns && !is_on_gpu)
+      diagnostics_.add("no_end", "a range or call has no possible duration, so it has no end");
     events_->add(*kind, event);
+  }
+
+  void note_left_out(SortedEvents::Counts events) {
+    if (events.on_host > 0)
+      diagnostics_.add("no_time", "an event without a time was left out", events.on_host);
+    if (events.on_gpu > 0)
+      diagnostics_.add("no_timestamps", "a launch or copy without a time was left out", events.on_gpu);
   }
 
   std::optional<std::int64_t> start_time() const {
@@ -75,7 +90,6 @@ class TraceReader final : public Reader {
   TraceFacts facts_;
   std::optional<SortedEvents> events_{std::in_place};
   Diagnostics diagnostics_;
-  bool has_kernels_ = false;
 };
 
 }  // namespace

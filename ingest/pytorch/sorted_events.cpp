@@ -4,6 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "base/fail.h"
+#include "ingest/pytorch/limits.h"
+
 namespace profdb::ingest::pytorch {
 namespace {
 
@@ -76,26 +79,43 @@ SortedEvents::SortedEvents() {
 void SortedEvents::add(EventKind kind, const TraceEvent& event) {
   ++count_;
   first_start_ns_ = std::min(first_start_ns_, *event.start_ns);
-  Number duration;
-  if (event.duration_ns >= 0) duration = event.duration_ns;
+  if (event.start_ns > 0) first_after_zero_ns_ = std::min(first_after_zero_ns_, *event.start_ns);
   if (kind <= EventKind::Call) {
     db_.execute(
         "INSERT INTO host (kind, name, start, duration, pid, tid, correlation) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        kind, event.name, event.start_ns, duration, event.pid, event.tid,
+        kind, event.name, event.start_ns, event.duration_ns, event.pid, event.tid,
         kind == EventKind::Call ? event.correlation : std::nullopt);
     return;
   }
   const auto [named, is_new] = name_ids_.try_emplace(event.name, std::ssize(names_));
-  if (is_new) names_.push_back(&named->first);
+  if (is_new) {
+    names_.push_back(&named->first);
+    name_bytes_ += event.name.size();
+    if (name_bytes_ > kMostKernelNameBytes) {
+      fail(ErrorKind::BadInput, "the different names of its kernels pass the limit of {} MiB",
+           kMostKernelNameBytes >> 20);
+    }
+  }
   // On a GPU's track, "pid" is the device and "tid" the stream.
   db_.execute(R"(
       INSERT INTO gpu (kind, name, start, duration, correlation, device, context, stream, registers, shared_bytes,
                        bytes, grid_x, grid_y, grid_z, block_x, block_y, block_z)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-              kind, named->second, event.start_ns, duration, event.correlation,
+              kind, named->second, event.start_ns, event.duration_ns, event.correlation,
               event.device ? event.device : event.pid, event.context, event.stream ? event.stream : event.tid,
               event.registers, event.shared_bytes, event.bytes, extent(event.grid, 0), extent(event.grid, 1),
               extent(event.grid, 2), extent(event.block, 0), extent(event.block, 1), extent(event.block, 2));
+}
+
+SortedEvents::Counts SortedEvents::remove_false_zeros() {
+  constexpr std::int64_t kMinuteNs = 60'000'000'000;
+  const bool has_only_zeros = first_after_zero_ns_ == std::numeric_limits<std::int64_t>::max();
+  if (first_start_ns_ > 0 || first_after_zero_ns_ <= kMinuteNs || has_only_zeros) return {};
+  const Counts removed{.on_host = db_.execute("DELETE FROM host WHERE start = 0"),
+                       .on_gpu = db_.execute("DELETE FROM gpu WHERE start = 0")};
+  count_ -= removed.on_host + removed.on_gpu;
+  first_start_ns_ = first_after_zero_ns_;
+  return removed;
 }
 
 void SortedEvents::for_each(const std::function<void(EventKind, const TraceEvent&, std::int64_t)>& visit) {

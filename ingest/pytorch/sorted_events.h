@@ -27,6 +27,13 @@ class SortedEvents {
   /// The event must have a start.
   void add(EventKind kind, const TraceEvent& event);
 
+  struct Counts {
+    std::int64_t on_host = 0;
+    std::int64_t on_gpu = 0;
+  };
+  /// After the last add(). A start of 0 stands for a lost time, unless the other events begin near 0 too.
+  Counts remove_false_zeros();
+
   std::int64_t count() const { return count_; }
   std::int64_t first_start_ns() const { return first_start_ns_; }
 
@@ -43,6 +50,8 @@ class SortedEvents {
   std::vector<const std::string*> names_;
   std::int64_t count_ = 0;
   std::int64_t first_start_ns_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t first_after_zero_ns_ = std::numeric_limits<std::int64_t>::max();
+  std::size_t name_bytes_ = 0;
 };
 
 }  // namespace profdb::ingest::pytorch

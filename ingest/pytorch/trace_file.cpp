@@ -2,10 +2,12 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "base/fail.h"
+#include "ingest/pytorch/limits.h"
 
 namespace profdb::ingest::pytorch {
 namespace {
@@ -17,6 +19,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 TraceFile::TraceFile(const std::filesystem::path& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) fail(ErrorKind::BadInput, "{}", std::strerror(errno));
+  most_bytes_ = std::max(kExpandedSize, kExpansionFactor * file_size(path));
   refill();
   if (buffer_.starts_with(kByteOrderMark) && buffer_ != kByteOrderMark) position_ = kByteOrderMark.size();
 }
@@ -27,7 +30,17 @@ void TraceFile::refill() {
   buffer_.resize(kChunkBytes);
   // A gzip stream that breaks off just ends early, which the JSON in it then shows.
   const int size = gzread(file_.get(), buffer_.data(), kChunkBytes);
-  if (size < 0) fail(ErrorKind::BadInput, "it cannot be read or decompressed past byte {}", bytes_before_);
+  if (size < 0) {
+    // zlib puts the path first, and the cause last: "incorrect data check".
+    const std::string_view cause = gzerror(file_.get(), nullptr);
+    fail(ErrorKind::BadInput, "it is damaged, and cannot be read or decompressed:{}",
+         cause.substr(cause.rfind(':') + 1));
+  }
+  if (bytes_before_ + size > most_bytes_) {
+    fail(ErrorKind::BadInput,
+         "it expands past the limit of {} MiB; if it is a real trace, unpack it with gunzip first",
+         most_bytes_ >> 20);
+  }
   buffer_.resize(size);
   hasher_.append(buffer_);
 }

@@ -46,6 +46,7 @@ class TraceFile {
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t bytes_before_ = 0;
+  std::uint64_t most_bytes_ = 0;
   Hasher hasher_;
 };
 

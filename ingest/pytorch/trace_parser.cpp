@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <new>
 #include <utility>
 
 #include "base/fail.h"
 #include "ingest/printed/numbers.h"
+#include "ingest/pytorch/limits.h"
 
 namespace profdb::ingest::pytorch {
 namespace {
@@ -17,7 +19,6 @@ namespace {
 using Number = TraceEvent::Number;
 using NumberField = std::pair<std::string_view, Number TraceEvent::*>;
 
-constexpr std::size_t kMaxDepth = 64;
 /// So that the sum of two times cannot overflow. That is the year 2116.
 constexpr std::uint64_t kMaxNanoseconds = std::uint64_t{1} << 62;
 
@@ -59,10 +60,31 @@ Number nanoseconds_of(std::string_view microseconds) {
   return (negative ? -1 : 1) * (static_cast<std::int64_t>(*size) + (rounds_up ? 1 : 0));
 }
 
+std::string_view within(std::size_t limit, std::string_view what, std::string_view text) {
+  if (text.size() > limit)
+    fail(ErrorKind::BadInput, "{} is longer than the limit of {} KiB", what, limit >> 10);
+  return text;
+}
+
+[[noreturn]] void fail_on_long_string() {
+  fail(ErrorKind::BadInput, "a string in it is longer than the limit of {} MiB", kLongestString >> 20);
+}
+
+/// RapidJSON gathers each string in a buffer that it grows without end.
+struct BoundedAllocator : rapidjson::CrtAllocator {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): this is how RapidJSON calls an allocator
+  void* Realloc(void* block, std::size_t old_size, std::size_t new_size) {
+    if (old_size > kLongestString) fail_on_long_string();
+    void* grown = CrtAllocator::Realloc(block, old_size, new_size);
+    if (grown == nullptr) throw std::bad_alloc();
+    return grown;
+  }
+};
+
 /// Follows the place in the document. Numbers arrive as text.
 class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
  public:
-  explicit Handler(const std::function<void(const TraceEvent&)>& on_event) : on_event_(on_event) {}
+  explicit Handler(const std::function<void(TraceEvent&)>& on_event) : on_event_(on_event) {}
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how RapidJSON calls a handler
   bool StartObject() { return enter(); }
@@ -76,6 +98,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     } else if (depth_ == kItem && part_ == Part::Gpus) {
       facts.gpus[gpu_id_.value_or(std::ssize(facts.gpus))] = std::exchange(gpu_, {});
       gpu_id_.reset();
+      if (++gpu_count_ > kMostGpus)
+        fail(ErrorKind::BadInput, "its deviceProperties list more GPUs than the limit of {}", kMostGpus);
     }
     return leave();
   }
@@ -91,6 +115,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   }
 
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    if (size > kLongestString) fail_on_long_string();
     const std::string_view value(text, size);
     if (part_ == Part::Events) {
       take_event_value(value);
@@ -130,7 +155,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     } else if (depth_ == kItem) {
       if (key == "ph") event_.phase = value;
       if (key == "cat") event_.category = value;
-      if (key == "name") event_.name = value;
+      if (key == "name") event_.name = within(kLongestEventName, "an event's name", value);
       if (key == "pid") event_.pid = integer_of(value);
       if (key == "tid") event_.tid = integer_of(value);
       // Flow events are a third of a trace, and their times are not needed.
@@ -154,26 +179,27 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   void take_gpu_value(std::string_view value) {
     const std::string_view key = keys_[kItem];
     if (key == "id") gpu_id_ = integer_of(value);
-    if (key == "name") gpu_.name = value;
+    if (key == "name") gpu_.name = within(kLongestGpuName, "a GPU's name", value);
     if (key == "computeMajor") gpu_.major = integer_of(value);
     if (key == "computeMinor") gpu_.minor = integer_of(value);
     if (key == "numSms") gpu_.multiprocessors = integer_of(value);
   }
 
-  const std::function<void(const TraceEvent&)>& on_event_;
+  const std::function<void(TraceEvent&)>& on_event_;
   std::size_t depth_ = 0;
   std::array<std::string, kItem + 2> keys_;  ///< The last one seen at each depth.
   Part part_ = Part::Other;
   TraceEvent event_;
   TracedGpu gpu_;
   Number gpu_id_;
+  std::size_t gpu_count_ = 0;
 };
 
 }  // namespace
 
-TraceFacts parse_trace(TraceFile& file, const std::function<void(const TraceEvent&)>& on_event) {
+TraceFacts parse_trace(TraceFile& file, const std::function<void(TraceEvent&)>& on_event) {
   Handler handler(on_event);
-  rapidjson::Reader reader;
+  rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, BoundedAllocator> reader;
   const rapidjson::ParseResult result = reader.Parse<rapidjson::kParseNumbersAsStringsFlag>(file, handler);
   if (result.IsError() && !file.is_at_end()) {
     fail(ErrorKind::BadInput, "it is not valid JSON at byte {}: {}", result.Offset(),

@@ -57,6 +57,6 @@ struct TraceFacts {
 };
 
 /// Reads the whole file in bounded memory. Throws where it is not JSON.
-TraceFacts parse_trace(TraceFile& file, const std::function<void(const TraceEvent&)>& on_event);
+TraceFacts parse_trace(TraceFile& file, const std::function<void(TraceEvent&)>& on_event);
 
 }  // namespace profdb::ingest::pytorch

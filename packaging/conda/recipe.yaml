@@ -29,7 +29,6 @@ requirements:
     - libsqlite
     - sqlitecpp
     - cli11
-    - cpp-httplib
     - elfutils
     - fmt
     - libboost-headers

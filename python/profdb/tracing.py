@@ -8,6 +8,7 @@ with profdb.EventTracing("profdb.sqlite", run="nightly") as tracing:
 """
 
 import atexit
+import contextlib
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -122,5 +123,6 @@ _open_tracings: "weakref.WeakSet[EventTracing]" = weakref.WeakSet()
 @atexit.register
 def _close_all() -> None:
     """Python does not promise to destroy what is still alive at its end."""
-    for tracing in list(_open_tracings):
-        tracing.close()
+    with contextlib.ExitStack() as stack:  # so that one failure does not keep the others from being stored
+        for tracing in list(_open_tracings):
+            stack.callback(tracing.close)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -134,6 +135,8 @@ char* Spool::map_more(std::size_t size) {
   if (file >= 0 && posix_fallocate(file, offset, static_cast<off_t>(size)) == 0) {
     start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
   }
+  // The header's mapping keeps this lock, which tells `record` that the file is still being written.
+  if (start != MAP_FAILED && offset == 0) flock(file, LOCK_SH | LOCK_NB);
   if (file >= 0) close(file);
   if (start == MAP_FAILED) fail(ErrorKind::Storage, "cannot extend {}", path_);
   file_size_ += size;

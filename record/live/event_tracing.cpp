@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/fail.h"
+#include "base/notice.h"
 #include "base/thread_id.h"
 #include "record/live/trace_buffer.h"
 #include "record/live/trace_store.h"
@@ -159,7 +160,8 @@ EventTracing::~EventTracing() {
   }
   try {
     close();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): whoever wants the error calls close()
+  } catch (const std::exception& error) {
+    notify(fmt::format("traced events were not stored, and are lost: {}", error.what()));
   }
 }
 

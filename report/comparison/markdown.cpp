@@ -21,7 +21,6 @@ constexpr std::size_t kRoomForTable = 25'000;
 
 constexpr std::size_t kLongestLine = 600;
 constexpr std::size_t kMostRows = 100;
-constexpr std::size_t kMostAccounts = 10;
 
 std::string escaped(std::string_view text, std::size_t most = kLongestLine) {
   return for_markdown(shorten(text, most));
@@ -74,8 +73,7 @@ std::string accounts_of_totals(const Comparison& comparison) {
   return paragraphs(accounts, kRoomForRemarks, "totals");
 }
 
-std::string accounts_of_kernels(Kernels kernels, std::size_t room) {
-  std::ranges::stable_partition(kernels, &KernelComparison::fails_gate);
+std::string accounts_of_kernels(const Kernels& kernels, std::size_t room) {
   std::vector<std::string> accounts;
   for (const KernelComparison* kernel : kernels) {
     accounts.push_back(account(kernel->subject.label, verdict_text(*kernel), sections_of(*kernel)));
@@ -101,12 +99,7 @@ std::string heading(const Comparison& comparison) {
 
 void print_markdown(Output& out, const Comparison& comparison) {
   constexpr std::size_t kRoomForEnding = 200;
-  Kernels notable;
-  Kernels unchanged;
-  for (const KernelComparison& kernel : comparison.kernels) {
-    (kernel.verdict == Verdict::Unchanged ? unchanged : notable).push_back(&kernel);
-  }
-  std::ranges::stable_partition(notable, &KernelComparison::fails_gate);
+  const auto [notable, unchanged] = by_interest(comparison);
 
   std::string text = heading(comparison);
   const auto room_left = [&] { return kRoom - std::min(kRoom, text.size() + kRoomForEnding); };

@@ -101,10 +101,22 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
   table.finish();
 }
 
+std::pair<Kernels, Kernels> by_interest(const Comparison& comparison) {
+  std::pair<Kernels, Kernels> parts;
+  for (const KernelComparison& kernel : comparison.kernels)
+    (kernel.fails_gate || kernel.verdict != Verdict::Unchanged ? parts.first : parts.second)
+        .push_back(&kernel);
+  return parts;
+}
+
 Kernels accounted_for(const Comparison& comparison) {
+  const auto stops_build = [](const KernelComparison& it) { return it.fails_gate || it.is_unsettled; };
+  const bool any_stops = std::ranges::any_of(comparison.kernels, stops_build);
   Kernels kernels;
   for (const KernelComparison& kernel : comparison.kernels) {
-    if (kernel.is_remarkable) kernels.push_back(&kernel);
+    const bool is_like_them =
+        stops_build(kernel) || kernel.verdict == Verdict::Regressed || kernel.has_removed_namesake;
+    if (kernel.is_remarkable && (!any_stops || is_like_them)) kernels.push_back(&kernel);
   }
   return kernels;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "profdb/comparison.h"
@@ -17,6 +18,7 @@ namespace profdb::report {
 using Kernels = std::vector<const KernelComparison*>;
 
 inline constexpr std::size_t kLongestLabel = 100;
+inline constexpr std::size_t kMostAccounts = 10;
 
 /// "regressed", "cannot compare"
 std::string_view headline_of(Verdict verdict);
@@ -37,7 +39,10 @@ std::vector<const TotalComparison*> notable_totals(const Comparison& comparison)
 /// A row for each kernel.
 void print_table(Output& out, std::span<const KernelComparison* const> kernels, Format format);
 
-/// The kernels whose reasons are worth printing below the table.
+/// The kernels that fail or have any other verdict than unchanged, and the rest.
+std::pair<Kernels, Kernels> by_interest(const Comparison& comparison);
+
+/// The kernels whose reasons are worth printing below the table. Where any fail, those and their like alone.
 Kernels accounted_for(const Comparison& comparison);
 
 /// For a kernel with a removed namesake: the alias that pairs the two, and the advice to give it as `option`.

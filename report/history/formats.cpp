@@ -47,14 +47,14 @@ std::string sparkline(const Series& series, std::size_t runs) {
 }
 
 std::string largest_change(const History& history, const Series& series) {
-  if (series.changes.empty()) {
-    if (!series.unconfirmed) return "";
-    return fmt::format("{} in the last run, unconfirmed", analysis::signed_percent(*series.unconfirmed));
-  }
+  std::string last = series.unconfirmed ? fmt::format("{} in the last run, unconfirmed",
+                                                      analysis::signed_percent(*series.unconfirmed))
+                                        : "";
+  if (series.changes.empty()) return last;
   const auto size = [](const ChangePoint& point) { return std::abs(point.change); };
   const ChangePoint& largest = *std::ranges::max_element(series.changes, {}, size);
-  return fmt::format("{} at {}", analysis::signed_percent(largest.change),
-                     history.runs[series.points[largest.point].run].name);
+  return fmt::format("{} at {}{}", analysis::signed_percent(largest.change),
+                     history.runs[series.points[largest.point].run].name, last.empty() ? "" : "; " + last);
 }
 
 void print_overview(Output& out, const History& history, Format format) {

@@ -32,6 +32,7 @@ void print_json(Output& out, const History& history) {
   print_document(out, {{"metric", history.metric},
                        {"unit", history.unit},
                        {"better", name_of(history.better)},
+                       {"branch", unless_empty(history.branch)},
                        {"series", array_of(history.series, series)},
                        {"notes", history.notes}});
 }

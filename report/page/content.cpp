@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "analysis/compare/comparison.h"
-#include "analysis/compare/options.h"
 #include "analysis/history/history.h"
+#include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
 #include "base/option_name.h"
@@ -149,9 +149,11 @@ bool has_changed(const KernelComparison& kernel) {
   return kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved;
 }
 
-Content gather(const Database& database, PageOptions options, DefaultBranch default_branch) {
+Content gather(const Database& database, PageOptions options) {
   db::Connection& db = database.store().db();
   const analysis::Settings settings = analysis::settings_from(options.comparing);
+  const bool names_a_side = !options.baseline.empty() || !options.run.empty();
+  const std::string branch = options.branch == kAllBranches ? "" : options.branch;
   if (!options.run.empty()) {
     if (!options.baseline.empty() || !options.candidate.empty()) {
       fail(ErrorKind::InvalidArgument, "{} is for one run alone, so it takes no baseline or candidate",
@@ -159,7 +161,7 @@ Content gather(const Database& database, PageOptions options, DefaultBranch defa
     }
     options.candidate = "run:" + db::run_name(db, database.find_run(options.run));
   }
-  if (options.candidate.empty()) options.candidate = latest_run(db, options.branch);
+  if (options.candidate.empty()) options.candidate = latest_run(db, branch);
 
   std::optional<Comparison> comparison;
   if (!options.baseline.empty())
@@ -167,13 +169,12 @@ Content gather(const Database& database, PageOptions options, DefaultBranch defa
   const Side candidate = comparison ? comparison->candidate
                                     : analysis::find_sides(db, options.candidate, options.candidate).second;
   if (!comparison && options.run.empty())
-    comparison = compare_with_run_before(db, candidate, options.branch, settings);
+    comparison = compare_with_run_before(db, candidate, branch, settings);
   const bool has_baseline = comparison.has_value();
   if (!comparison) comparison = analysis::compare_sides(db, candidate, candidate, settings);
 
   const std::vector<RunInfo>& baseline = comparison->baseline.runs;
-  if (default_branch == DefaultBranch::Baselines && options.branch.empty() && !baseline.empty())
-    options.branch = baseline.back().branch;
+  if (names_a_side && options.branch.empty() && !baseline.empty()) options.branch = baseline.back().branch;
   return gather(database, options, settings, std::move(*comparison), has_baseline);
 }
 
@@ -190,7 +191,7 @@ Content gather(const Database& database, const PageOptions& options, const analy
                   .history = analysis::read_history(db, query, settings)};
 
   const auto runs = db.find<std::int64_t>("SELECT count(*) FROM runs WHERE ?1 IS NULL OR branch = ?1",
-                                          db::unless_empty(options.branch));
+                                          db::unless_empty(content.history.branch));
   if (options.last > 0 && runs > options.last) {
     content.omissions.push_back(fmt::format("History covers the last {} of {} runs.", options.last, *runs));
   }

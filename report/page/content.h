@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/settings.h"
+#include "analysis/settings/settings.h"
 #include "profdb/findings.h"
 #include "profdb/history.h"
 #include "profdb/report_page.h"
@@ -39,12 +39,9 @@ struct Content {
   std::vector<std::string> omissions;  ///< What the page leaves out, in sentences.
 };
 
-/// Where the options name no branch: whether the history has all runs, or those of the baseline's branch.
-enum class DefaultBranch { Any, Baselines };
-
-/// Compares the sides that the options name.
-Content gather(const Database& database, PageOptions options,
-               DefaultBranch default_branch = DefaultBranch::Any);
+/// Compares the sides that the options name. Where they name no branch, the history is that of the baseline
+/// or run that they name, and else the main one.
+Content gather(const Database& database, PageOptions options);
 
 /// Around a comparison that has been made already; the options' sides are not used.
 Content gather(const Database& database, const PageOptions& options, const analysis::Settings& settings,

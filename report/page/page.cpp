@@ -7,6 +7,7 @@
 #include "base/embedded_file.h"
 #include "profdb/version.h"
 #include "report/page/documents/parts.h"
+#include "report/page/file_names.h"
 
 namespace profdb {
 std::span<const EmbeddedFile> report_files();
@@ -82,6 +83,19 @@ Json linked_documents(const Context& context, const Content& content, const Json
   return documents;
 }
 
+/// The files that a note or a rule's message can name.
+std::vector<std::string> input_paths(const Context& context, const Comparison& comparison) {
+  db::Connection& db = context.db();
+  std::vector<std::string> paths = {db.path().string(), context.options.matching.config.string()};
+  for (const Side* side : {&comparison.baseline, &comparison.candidate}) {
+    for (const RunInfo& run : side->runs) {
+      for (db::Rows row = db.query("SELECT path FROM reports WHERE run_id = ?", run.id); row.next();)
+        paths.emplace_back(row.text(0));
+    }
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::string report_html(const Database& database, const Content& content) {
@@ -89,6 +103,7 @@ std::string report_html(const Database& database, const Content& content) {
   Json data = overview_json(context, content);
   Json documents = linked_documents(context, content, data["tracedRun"]);
   data["documents"] = std::move(documents);
+  replace_paths_by_names(data, input_paths(context, content.comparison));
   return html_with(content.options.title, std::move(data));
 }
 

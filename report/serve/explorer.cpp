@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/compare/options.h"
+#include "analysis/settings/options.h"
 #include "base/fail.h"
 #include "db/objects/object_store.h"
 #include "report/page/documents/documents.h"

@@ -1,126 +1,158 @@
-// The one file that includes cpp-httplib. Below the token there are two routes: the page, and POST
+// The one file that includes Boost.Beast. Below the token there are two routes: the page, and POST
 // api/DOCUMENT.
 
 #include "report/serve/server.h"
 
-#include <httplib.h>
-#include <unistd.h>
-
 #include <array>
-#include <csignal>
-#include <memory>
-#include <utility>
+#include <boost/asio/ip/host_name.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <thread>
 
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "report/serve/access.h"
+#include "report/serve/strangers.h"
 
 namespace profdb::report::serve {
 namespace {
 
-/// A browser keeps several connections open, and each has a thread to itself.
-constexpr std::size_t kThreads = 48;
+namespace http = boost::beast::http;
+using boost::asio::ip::tcp;
+using boost::system::error_code;
+using Request = http::request<http::string_body>;
+using Response = http::response<http::string_body>;
+
 constexpr std::size_t kLargestRequest = 1 << 20;
 
-/// As a provider, because the library would compress plain content with Brotli's slowest setting.
-void send(httplib::Response& response, const char* type, std::string text) {
-  const auto body = std::make_shared<const std::string>(std::move(text));
-  response.set_content_provider(body->size(), type,
-                                [body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-                                  return sink.write(body->data() + offset, length);
-                                });
+Response response(unsigned status, std::string_view body, const char* type = "text/plain; charset=utf-8") {
+  Response made;
+  made.result(status);
+  made.set("Content-Type", type);
+  made.set("Cache-Control", "no-store");
+  made.set("Referrer-Policy", "same-origin");
+  made.set("X-Content-Type-Options", "nosniff");
+  made.set("X-Frame-Options", "DENY");
+  made.body() = body;
+  made.prepare_payload();
+  return made;
 }
 
-void send_error(httplib::Response& response, int status, std::string_view message) {
-  response.status = status;
-  response.set_content(message.data(), message.size(), "text/plain; charset=utf-8");
+std::string path_of(const Request& request) {
+  return std::string(request.target().substr(0, request.target().find('?')));
 }
 
-void send_document(Explorer& explorer, const httplib::Request& request, httplib::Response& response) {
-  try {
-    send(response, "application/json", explorer.document(request.matches[1].str(), request.body));
+class Site {
+ public:
+  Site(Explorer& explorer, const Access& access) : explorer_(explorer), access_(access) {}
+
+  /// Answers the requests of one connection, until that ends.
+  void converse(tcp::socket& socket, Strangers::Place place) const {
+    boost::beast::flat_buffer buffer;
+    error_code error;
+    for (bool goes_on = true; goes_on && !error;) {
+      http::request_parser<http::string_body> parser;
+      parser.body_limit(kLargestRequest);
+      http::read(socket, buffer, parser, error);
+      if (error == http::error::end_of_stream) return;
+      const Request& request = parser.get();
+      const std::string_view objection =
+          access_.objection(path_of(request), std::string(request["Host"]), std::string(request["Origin"]));
+      Response answer;
+      if (error || !objection.empty()) {
+        answer = error ? response(error == http::error::body_limit ? 413 : 400, error.message())
+                       : response(403, objection);
+        goes_on = false;
+      } else {
+        place.leave();
+        answer = route(request);
+        goes_on = request.keep_alive();
+      }
+      answer.keep_alive(goes_on);
+      if (request.method() == http::verb::head) answer.body().clear();
+      http::write(socket, answer, error);
+      if (!error) place.enter();
+    }
+    // Closing with bytes unread would reset the connection, and the answer could be lost.
+    socket.shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value)
+    for (std::array<char, 4096> unread{}; !error;) socket.read_some(boost::asio::buffer(unread), error);
+  }
+
+ private:
+  Response route(const Request& request) const try {
+    const std::string path = path_of(request), api = access_.root() + "api/";
+    if (request.count("Range") > 0) return response(416, "");
+    if (path + "/" == access_.root()) {
+      Response redirect = response(302, "");
+      redirect.set("Location", access_.root());
+      return redirect;
+    }
+    const bool is_post = request.method() == http::verb::post;
+    if (!is_post && path == access_.root())
+      return response(200, explorer_.page(), "text/html; charset=utf-8");
+    if (!is_post || !path.starts_with(api)) return response(404, "");
+    return response(200, explorer_.document(path.substr(api.size()), request.body()), "application/json");
   } catch (const Error& error) {
     const ErrorKind kind = error.kind();
-    send_error(response,
-               kind == ErrorKind::Storage    ? 503
-               : kind == ErrorKind::NotFound ? 404
-                                             : 400,
-               error.what());
+    return response(kind == ErrorKind::Storage ? 503 : kind == ErrorKind::NotFound ? 404 : 400, error.what());
   } catch (const std::exception& error) {
-    send_error(response, 500, error.what());
+    return response(500, error.what());
   }
-}
 
-void add_routes(httplib::Server& server, Explorer& explorer, const Access& access) {
-  server.set_default_headers({{"Cache-Control", "no-store"},
-                              {"Referrer-Policy", "same-origin"},
-                              {"X-Content-Type-Options", "nosniff"},
-                              {"X-Frame-Options", "DENY"}});
-  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
-    const std::string_view objection =
-        access.objection(request.path, request.get_header_value("Host"), request.get_header_value("Origin"));
-    if (request.has_header("Range")) {
-      response.status = 416;  // older versions of the library do not check a range against the content
-    } else if (!objection.empty()) {
-      send_error(response, 403, objection);
-    } else if (request.path + "/" == access.root()) {
-      response.set_redirect(access.root());
-    } else {
-      return httplib::Server::HandlerResponse::Unhandled;
-    }
-    return httplib::Server::HandlerResponse::Handled;
-  });
-  server.Get(access.root(), [&](const httplib::Request& /*request*/, httplib::Response& response) {
-    send(response, "text/html; charset=utf-8", explorer.page());
-  });
-  server.Post(access.root() + "api/([a-z]{1,20})",
-              [&](const httplib::Request& request, httplib::Response& response) {
-                send_document(explorer, request, response);
-              });
-}
+  Explorer& explorer_;
+  const Access& access_;
+};
 
-int bind_port(httplib::Server& server, const ServerOptions& options) {
-  // The library's default, SO_REUSEPORT, would let two servers share a port and take turns to answer.
-  server.set_socket_options([](int socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
+tcp::acceptor listen_on(boost::asio::io_context& context, const ServerOptions& options) {
   const int wanted = options.port.value_or(kUsualPort);
-  if (wanted != 0 && server.bind_to_port(options.host, wanted)) return wanted;
-  const int port = options.port.value_or(0) == 0 ? server.bind_to_any_port(options.host) : -1;
-  if (port > 0) return port;
+  for (const int port : {wanted, options.port.value_or(0)}) {
+    error_code unknown;
+    for (const auto& address : tcp::resolver(context).resolve(options.host, std::to_string(port),
+                                                              tcp::resolver::passive, unknown)) {
+      try {
+        return {context, address.endpoint()};
+      } catch (const boost::system::system_error&) {  // NOLINT(bugprone-empty-catch): on to the next
+      }
+    }
+  }
   fail(ErrorKind::InvalidArgument,
        "cannot listen on {}, port {}: the port is taken or reserved, or the address is not this machine's; "
        "{} picks a free port",
        options.host, wanted, option_name("port", "0"));
 }
 
-std::string machine_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 }  // namespace
 
 void serve(Explorer& explorer, const ServerOptions& options,
            const std::function<void(const std::string& address, int port)>& announce) {
-  const std::string host = options.host == "0.0.0.0" || options.host == "::" ? machine_name() : options.host;
+  const std::string host =
+      options.host == "0.0.0.0" || options.host == "::" ? boost::asio::ip::host_name() : options.host;
   std::vector<std::string> hosts = options.allowed_hosts;
   hosts.push_back(host);
   const Access access(options.token, std::move(hosts));
 
-  httplib::Server server;
-  std::signal(SIGPIPE, SIG_IGN);
-  server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };  // NOLINT(*-owning-memory)
-  server.set_payload_max_length(kLargestRequest).set_keep_alive_timeout(1).set_tcp_nodelay(true);
-  add_routes(server, explorer, access);
-
-  const int port = bind_port(server, options);
+  boost::asio::io_context context;
+  tcp::acceptor acceptor = listen_on(context, options);
+  fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+  const int port = acceptor.local_endpoint().port();
   const bool is_ipv6 = host.find(':') != std::string::npos;
   announce(fmt::format("http://{}:{}{}", is_ipv6 ? "[" + host + "]" : host, port, access.root()), port);
-  if (!server.listen_after_bind())
-    fail(ErrorKind::Storage, "the server cannot accept connections on port {}", port);
+
+  const Site site(explorer, access);
+  Strangers strangers;
+  while (true) {
+    try {
+      const auto socket = std::make_shared<tcp::socket>(acceptor.accept());
+      fcntl(socket->native_handle(), F_SETFD, FD_CLOEXEC);
+      socket->set_option(tcp::no_delay(true));
+      std::thread([&, socket] {
+        site.converse(*socket, Strangers::Place(strangers, socket->native_handle()));
+      }).detach();
+    } catch (const std::runtime_error&) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // out of descriptors or threads, for now
+    }
+  }
 }
 
 }  // namespace profdb::report::serve

@@ -63,7 +63,7 @@ void WorkerProcess::start() {
   auto channel = std::make_unique<Channel>(ends[0]);
   // What a rule prints goes to stderr, away from the results. Rules iterate over sets of strings: with a
   // fixed seed they say the same in every worker. A Ctrl-C would be reported as a failure of the rule.
-  const auto [pid, error] = start_process(
+  auto [pid, error, listed] = start_process(
       command,
       {.descriptors = {{ends[1], kWorkerSocket}, {STDERR_FILENO, STDOUT_FILENO}, {kNullDevice, STDIN_FILENO}},
        .variables = {{"PYTHONHASHSEED", "0"}},
@@ -72,6 +72,7 @@ void WorkerProcess::start() {
   ::close(ends[1]);
   if (error != 0) fail_to_start(command[0], std::generic_category().message(error));
 
+  listed_ = std::move(listed);
   channel_ = std::move(channel);
   const auto greeting = channel_->receive(after(kTimeToStart));
   if (greeting == version()) return;
@@ -83,6 +84,7 @@ void WorkerProcess::start() {
 ProcessResult WorkerProcess::stop() {
   ::kill(-pid_, SIGKILL);
   ProcessResult end = kill_process(pid_);  // a rule may have left the group
+  listed_.reset();
   channel_.reset();
   return end;
 }

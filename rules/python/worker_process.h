@@ -42,6 +42,7 @@ class WorkerProcess {
   std::filesystem::path database_;
   Seconds time_limit_;
   pid_t pid_ = 0;
+  std::unique_ptr<Leftover> listed_;
   std::unique_ptr<Channel> channel_;
 };
 

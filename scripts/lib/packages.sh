@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config python3 python3-dev pybind11-dev
   libsqlite3-dev libsqlitecpp-dev libcli11-dev libprotozero-dev libzstd-dev libxxhash-dev libelf-dev libre2-dev
   libfmt-dev nlohmann-json3-dev libcsv-dev libtomlplusplus-dev libboost-math-dev libdtl-dev libjs-chart.js
-  rapidjson-dev zlib1g-dev libcpp-httplib-dev esbuild
+  rapidjson-dev zlib1g-dev libboost-dev esbuild
 )
 test_packages=(libgmock-dev librapidcheck-dev python3-pytest python3-yaml git sqlite3 zstd)
 
@@ -15,7 +15,7 @@ conda_toolchain=(
   gcc=14 gxx=14 "sysroot_linux-$([[ $(uname -m) == aarch64 ]] && echo aarch64 || echo 64)=2.28"
   cmake ninja pkg-config python=3.11 pybind11 perl six
   libsqlite=3.50 sqlitecpp cli11 zstd xxhash elfutils re2 fmt nlohmann_json tomlplusplus libboost-headers
-  rapidjson zlib cpp-httplib esbuild
+  rapidjson zlib esbuild
   gtest gmock rapidcheck pytest pyyaml sqlite=3.50
 )
 

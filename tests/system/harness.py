@@ -5,6 +5,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,8 +23,24 @@ def outside_environment():
     return {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 class Profdb:
     """The command line, working in a folder with one database."""
+
+    launcher = ()
 
     def __init__(self, folder, name="profdb.sqlite"):
         self.folder = Path(folder)
@@ -33,7 +50,7 @@ class Profdb:
         """Starts a command, with its output in pipes unless the options say otherwise."""
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         environment = {**os.environ, "PROFDB_DB": str(self.db), **(env or {})}
-        command = [PROGRAM, *map(str, args)]
+        command = [*self.launcher, PROGRAM, *map(str, args)]
         return subprocess.Popen(command, cwd=self.folder, env=environment, **{**streams, **options})
 
     def __call__(self, *args, status=0, input="", **options):

@@ -1,9 +1,13 @@
 """Runs the shell steps of examples/ci, with stand-ins for the profiler, the cache and the artifacts."""
 
+import contextlib
 import os
 import shlex
 import shutil
+import sqlite3
 import subprocess
+import tempfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -32,12 +36,12 @@ def tools(tmp_path, monkeypatch):
 
 
 class Service:
-    """Each job has a fresh folder. Only the cache and the artifacts pass between them."""
+    """The cache and the artifacts pass between jobs. The history jobs also share their runner's folder."""
 
     def __init__(self, folder):
         self.folder = folder
-        self.cache = folder / "cache"
-        self.cache.mkdir()
+        self.cache = self.new_folder("cache")
+        self.runner = self.new_folder("runner")
         self.recipe = yaml.safe_load((RECIPES / self.file).read_text())
 
     def gate_jobs(self, commit, times, *, is_pull_request=False):
@@ -51,7 +55,13 @@ class Service:
         return jobs
 
     def history_job(self, commit):
-        assert self.job("history", self.new_folder(commit), commit, self.variables(commit, False), "")
+        return self.job("history", self.runner, commit, self.variables(commit, False), "")
+
+    def commits(self):
+        """Of the runs in the cache, with their GPUs."""
+        return Profdb(self.cache, "history.sqlite").sql(
+            "SELECT DISTINCT r.commit_id, device FROM runs r JOIN actions USING (run_id) ORDER BY 1, 2"
+        )
 
     def new_folder(self, name):
         (self.folder / name).mkdir()
@@ -89,13 +99,19 @@ class GitHub(Service):
         job = yaml.safe_load(
             yaml.dump(self.recipe["jobs"][name], width=999).replace("${{ matrix.gpu }}", gpu)
         )
-        passed = True
+        variables = variables | {"RUNNER_TEMP": tempfile.mkdtemp(dir=self.folder)}
+        passed, facts = True, {"!cancelled()", f"github.event_name == '{variables['GITHUB_EVENT_NAME']}'"}
         for step in job["steps"]:
-            if not passed and "!cancelled()" not in step.get("if", ""):
+            if not (facts >= set(step["if"].strip("${ }").split(" && ")) if "if" in step else passed):
                 continue
             action, path = step.get("uses", "").partition("@")[0], step.get("with", {}).get("path")
             if "run" in step:
-                passed &= self.shell(step["run"], folder, variables | job.get("env", {}))
+                if self.shell(step["run"], folder, variables):
+                    facts.add(f"steps.{step.get('id')}.outcome == 'success'")
+                else:
+                    passed = False
+            elif step.get("with", {}).get("lookup-only"):
+                passed &= (self.cache / path).exists()
             elif action == "actions/cache/restore":
                 self.copy(self.cache, path, folder)
             elif action == "actions/cache/save":
@@ -108,6 +124,12 @@ class GitHub(Service):
             else:
                 assert action == "actions/checkout"
         return passed
+
+    def survivors(self, waiting):
+        """Of the history jobs that come while one runs."""
+        return (
+            waiting if self.recipe["jobs"]["history"]["concurrency"].get("queue") == "max" else waiting[-1:]
+        )
 
 
 class GitLab(Service):
@@ -138,6 +160,10 @@ class GitLab(Service):
             self.copy(folder, path + "*" if path.endswith("/") else path, self.artifacts(commit))
         return passed
 
+    def survivors(self, waiting):
+        """A resource group queues them all, unless a newer push may cancel their pipelines."""
+        return waiting if self.recipe["gate"].get("interruptible") is False else waiting[-1:]
+
 
 def outcomes(jobs):
     return [passed for passed, _ in jobs.values()]
@@ -148,17 +174,15 @@ def test_a_matrix_of_jobs_keeps_one_history(kind, tmp_path):
     service = kind(tmp_path)
     assert outcomes(service.gate_jobs("feed000", [1, 0.5], is_pull_request=True)) == [False, False]
     assert outcomes(service.gate_jobs("c0ffee1", [1, 0.5])) == [True, True]
-    service.history_job("c0ffee1")
+    assert service.history_job("c0ffee1")
 
-    # Two pipelines overlap, so both start from the same history.
+    # In a burst of pushes, all pipelines start from the same history.
     assert outcomes(service.gate_jobs("c0ffee2", [1, 0.5])) == [True, True]
-    assert outcomes(service.gate_jobs("c0ffee3", [2, 0.5])) == [False, True]
-    service.history_job("c0ffee2")
-    service.history_job("c0ffee3")
-    history = Profdb(service.cache, "history.sqlite")
-    assert history.sql(
-        "SELECT DISTINCT r.commit_id, device FROM runs r JOIN actions USING (run_id) ORDER BY 1, 2"
-    ) == [(f"c0ffee{number}", gpu) for number in (1, 2, 3) for gpu in GPUS]
+    assert outcomes(service.gate_jobs("c0ffee3", [1, 0.5])) == [True, True]
+    assert outcomes(service.gate_jobs("c0ffee4", [2, 0.5])) == [False, True]
+    for commit in ["c0ffee2", *service.survivors(["c0ffee3", "c0ffee4"])]:
+        assert service.history_job(commit)
+    assert service.commits() == [(f"c0ffee{number}", gpu) for number in (1, 2, 3, 4) for gpu in GPUS]
 
     jobs = service.gate_jobs("feed001", [2, 1], is_pull_request=True)
     assert outcomes(jobs) == [True, False]
@@ -168,6 +192,41 @@ def test_a_matrix_of_jobs_keeps_one_history(kind, tmp_path):
     )
     assert ElementTree.parse(next(folder.glob("gate*.xml"))).getroot().get("failures") == "1"
     assert len(list(service.artifacts("feed001").rglob("gate*.html"))) == 2
+
+
+@pytest.mark.parametrize("kind", [GitHub, GitLab])
+def test_a_log_that_a_killed_job_left_is_not_applied_to_a_newer_history(kind, tmp_path):
+    service = kind(tmp_path)
+    service.gate_jobs("c0ffee1", [1, 0.5])
+    assert service.history_job("c0ffee1")
+    killed = Profdb(tmp_path, "killed.sqlite")
+    killed("merge", service.cache / "history.sqlite")
+    with contextlib.closing(sqlite3.connect(killed.db, isolation_level=None)) as writer:
+        writer.execute("UPDATE _runs SET commit_id = 'stale'")
+        log = Path(f"{killed.db}-wal").read_bytes()
+
+    for commit in ("c0ffee2", "c0ffee3"):
+        service.gate_jobs(commit, [1, 0.5])
+        (service.runner / "history.sqlite-wal").write_bytes(log)
+        assert service.history_job(commit)
+    assert service.commits() == [(f"c0ffee{number}", gpu) for number in (1, 2, 3) for gpu in GPUS]
+    assert Profdb(service.cache, "history.sqlite").one("PRAGMA journal_mode") == "delete"  # a backup
+
+
+@pytest.mark.parametrize("kind", [GitHub, GitLab])
+def test_a_damaged_history_is_not_saved(kind, tmp_path):
+    service = kind(tmp_path)
+    for commit in ("c0ffee1", "c0ffee2"):
+        service.gate_jobs(commit, [1, 0.5])
+    assert service.history_job("c0ffee1")
+    cached = Profdb(service.cache, "history.sqlite")
+    cached.sql("UPDATE _actions SET kernel_id = 999")
+    before = cached.db.read_bytes()
+    assert not service.history_job("c0ffee2")
+    assert cached.db.read_bytes() == before
+
+    assert outcomes(service.gate_jobs("c0ffee3", [1, 0.5])) == [False, False]
+    assert list(service.artifacts("c0ffee3").rglob("*.sqlite")) == []
 
 
 def test_bisecting_finds_the_commit_and_skips_what_cannot_be_measured(tmp_path):
@@ -187,3 +246,20 @@ def test_bisecting_finds_the_commit_and_skips_what_cannot_be_measured(tmp_path):
     output = subprocess.check_output(["bash", "-e", "-c", steps], cwd=folder, text=True)
     assert f"{commits[3]} is the first bad commit" in output
     assert Profdb(folder).column("SELECT DISTINCT branch FROM runs") == [None]
+
+
+@pytest.mark.parametrize(("ms", "passes"), [("2", True), ("2.4", False)])
+def test_a_pull_request_is_measured_against_its_merge_base(tmp_path, ms, passes):
+    folder = tmp_path / "repository"
+    folder.mkdir()
+    git(folder, "init", "--quiet", "--initial-branch=fix")
+    commit_file(folder, "kernel.cu", "2")
+    git(folder, "update-ref", "refs/remotes/origin/main", commit_file(folder, "kernel.cu", "1"))
+    git(folder, "reset", "--quiet", "--hard", "HEAD^")
+    commit_file(folder, "kernel.cu", ms + "\n")
+
+    job = yaml.safe_load((RECIPES / "github-against.yml").read_text())["jobs"]["gate"]
+    variables = {"GITHUB_BASE_REF": "main", "GITHUB_STEP_SUMMARY": "summary.md", "RUNNER_TEMP": str(tmp_path)}
+    outcomes = [Service.shell(step["run"], folder, variables) for step in job["steps"] if "run" in step]
+    assert outcomes == [True, passes, True]
+    assert ("#### k: regressed" in (folder / "summary.md").read_text()) != passes

@@ -69,6 +69,7 @@ RENAMED = {
     ),
     "Numba": (("copy", "copy[v1,cw51cXTL](long long)"), ("copy", "copy[v7,cw51cXTL](long long)")),
     "OpenACC": (("main_34", "main_34", "main_34_gpu"), ("main_39", "main_39", "main_39_gpu")),
+    "Julia, by line": (("step__FILE_src_cache_jl_L120",), ("step__FILE_src_cache_jl_L126",)),
     "OpenMP": (("nvkernel_main_F1L34_2",), ("nvkernel_main_F1L51_4",)),
     "bool": (("f", "void f<(bool)1, (int)4>(float *)"), ("f", "void f<true, 4>(float*)")),
     "another demangler": (
@@ -162,10 +163,9 @@ def test_two_candidates_are_ambiguous_until_an_alias_decides(builds):
         [launch(), named("triton_poi_fused_add_0")],
         [launch(), named("triton_poi_fused_add_1", ms=3), named("triton_poi_fused_add_2")],
     )
-    comparison = builds.compare()
+    comparison = builds.compare(status=1)
     unsure = [k for k in comparison["kernels"] if k["match"] == "ambiguous"]
-    assert comparison["verdict"] == "inconclusive"
-    assert [(k["verdict"], k["change"]) for k in unsure] == [("inconclusive", None)] * 3
+    assert [(k["verdict"], k["change"]) for k in unsure] == [("regressed", None)] * 3
     assert "1 ms → 4 ms" in reasons(unsure[0])
 
     decided = builds.compare("--alias", "triton_poi_fused_add_0=triton_poi_fused_add_1", status=1)
@@ -195,10 +195,10 @@ def test_an_alias_can_follow_a_retuned_template(builds):
 
 def test_a_changed_shape_and_count_are_shown_with_total_time(builds):
     builds.add_pair([launch(grid=(100, 1, 1))] * 2, [launch(grid=(50, 2, 1))] * 3)
-    kernel = only_kernel(builds.compare())
-    assert (kernel["verdict"], kernel["match"]) == ("inconclusive", "same name, other launch shape")
+    kernel = only_kernel(builds.compare(status=1))
+    assert (kernel["verdict"], kernel["match"]) == ("regressed", "same name, other launch shape")
     assert (kernel["in_baseline"]["total_ns"], kernel["in_candidate"]["total_ns"]) == (2e6, 3e6)
-    text = builds.cli("compare", "old", "new").stdout
+    text = builds.cli("compare", "old", "new", status=1).stdout
     assert "grid 100, block 256 → grid 50x2, block 256" in text
     assert "2 → 3" in text and "2 ms → 3 ms" in text
 

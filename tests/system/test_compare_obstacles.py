@@ -124,3 +124,9 @@ def test_graphs_that_were_traced_whole_are_compared(builds):
                 export.graph(export.call("cudaGraphLaunch", start - 2, start - 1), 7, start, start + ms * MS)
     builds.cli("ingest", "old.sqlite", "new.sqlite")
     assert only_kernel(builds.compare(status=1))["change"] == 2
+
+
+def test_a_reason_names_a_file_without_its_folder(builds):
+    add_trace(builds, "old", [("k", 60)])
+    add_trace(builds, "new", [("k", 60)], warning=LOST)
+    assert builds.compare()["notes"][0].startswith("new.sqlite of run new")

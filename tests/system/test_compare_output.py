@@ -227,3 +227,12 @@ def test_a_wrapper_is_labelled_by_what_it_wraps(builds):
 def test_an_alias_that_matches_nothing_earns_a_note(builds):
     builds.add_pair([launch()], [launch()])
     assert "nosuch" in "\n".join(builds.compare("--alias", "nosuch=k")["notes"])
+
+
+def test_what_fails_is_not_buried(builds):
+    builds.add_pair(
+        [launch(f"k{i}", grid=(1, 1, 1)) for i in range(60)],
+        [launch(f"k{i}", 2 if i == 41 else 1, grid=(2, 1, 1)) for i in range(60)],
+    )
+    text = builds.cli("compare", "old", "new", status=1).stdout
+    assert set(re.findall(r"^k\d+", text, re.MULTILINE)) == {"k41"} and "Not shown: 59" in text

@@ -1,7 +1,7 @@
 """profdb.toml."""
 
 import pytest
-from builds import launch, reasons
+from builds import launch, noisy, only_kernel, reasons
 from harness import ROOT
 
 
@@ -111,3 +111,13 @@ def test_the_example_in_the_manual(slower):
     manual = (ROOT / "docs/comparing.md").read_text()
     slower.configure(manual.split("```toml\n")[1].split("```")[0])
     assert [kernel["excuse"] for kernel in slower.compare()["kernels"]] == ["muted", "accepted"]
+
+
+@pytest.mark.parametrize("earlier", [1, 12])
+def test_an_acceptance_excuses_one_step_and_widens_no_threshold(builds, earlier):
+    builds.configure('[[accept]]\nkernel = "k"\nup_to = "10%"')
+    builds.add_series([*noisy(earlier), *(1.08**step for step in range(1, 5))])
+    for run in range(earlier, earlier + 4):
+        kernel = only_kernel(builds.compare(sides=(f"r{run - 1}", f"r{run}"), status=int(run > earlier)))
+        assert kernel["threshold"] < 0.031
+    assert f"of its size from run r{earlier}" in reasons(kernel)

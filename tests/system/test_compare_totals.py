@@ -45,7 +45,7 @@ def test_a_replacement_can_be_muted_or_accepted(builds, settings):
 
 def test_a_kernel_that_takes_work_over_from_another_is_no_regression(builds):
     builds.add_pair([launch(ms=10), launch("scale", 1)], [launch(ms=5), launch("fused", 3)])
-    assert total(builds.compare(), "replaced")["verdict"] == "inconclusive"
+    assert total(builds.compare(), "replaced")["verdict"] == "unchanged"
 
 
 def test_a_new_kernel_fails_an_application_but_not_a_suite(builds):
@@ -60,14 +60,16 @@ def test_a_new_kernel_fails_an_application_but_not_a_suite(builds):
 @pytest.mark.parametrize(
     ("counts", "now", "verdict"),
     [
-        ([2], 20, "inconclusive"),
+        ([2], 20, "regressed"),
+        ([10], 11, "inconclusive"),
+        ([10] * 8, 11, "regressed"),
         ([2, 2, 2], 20, "regressed"),
         ([20, 20, 20], 2, "improved"),
-        ([5, 9, 7, 6], 10, "unchanged"),
-        ([5, 9, 7, 6], 70, "inconclusive"),
+        ([5, 9, 7, 6, 10, 8, 5, 9, 6], 10, "unchanged"),
+        ([5, 9, 7, 6], 70, "regressed"),
     ],
 )
-def test_a_launch_count_regresses_where_it_was_steady(builds, counts, now, verdict):
+def test_a_launch_count_regresses_where_it_was_steady_or_grew_much(builds, counts, now, verdict):
     builds.add_series([[launch()] * count for count in [*counts, now]])
     sides = f"r{len(counts) - 1}", f"r{len(counts)}"
     comparison = builds.compare(sides=sides, status=int(verdict == "regressed"))
@@ -287,9 +289,15 @@ def test_repeats_and_shards_together(builds):
     assert comparison["gpu_time"]["candidate_ns"] == pytest.approx(3e6)
 
 
-@pytest.mark.parametrize("name", ["big", "renamed"])
-def test_time_that_the_candidate_did_not_measure_is_in_doubt(builds, name):
-    builds.add_pair([launch(), launch("big", 9)], [launch(), launch(name, float("nan"))])
+def test_a_candidate_that_did_not_measure_much_of_the_time_cannot_be_compared(builds):
+    builds.add_pair([launch(), launch("other")], [launch(), launch("other", -1)])
+    comparison = builds.compare(status=3)
+    assert "50.0% of the baseline's time" in comparison["obstacles"][0]["reason"]
+    assert comparison["fails_gate"] and comparison["gpu_time"]["change"] == 0
+
+
+def test_time_that_the_candidate_did_not_measure_is_in_doubt(builds):
+    builds.add_pair([launch(), launch("big", 9)], [launch(), launch("renamed", float("nan"))])
     comparison = builds.compare()
     assert comparison["verdict"] == "inconclusive"
     assert comparison["gpu_time"]["doubtful_share"] == pytest.approx(0.9)
@@ -332,3 +340,8 @@ def test_inputs_of_many_sizes_do_not_raise_it(builds):
     add_trace(builds, "old", [("k", 100 + 5 * i) for i in range(40)])
     add_trace(builds, "new", [("k", 1.08 * (100 + 5 * i)) for i in range(40)])
     assert builds.compare(status=1)["verdict"] == "regressed"
+
+
+def test_a_faster_run_does_not_excuse_slower_launches(builds):
+    builds.add_pair([launch(ms=0.1), launch("other", 10)], [launch(), launch(), launch("other", 5)])
+    assert failing(builds.compare(status=1)) == ["k"]

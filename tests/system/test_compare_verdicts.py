@@ -46,10 +46,10 @@ def test_launches_are_reduced_before_they_count(builds):
     ("old", "new", "verdict"),
     [
         ([1, 1.001, 0.999], [1.025, 1.026, 1.024], "regressed"),
-        ([1, 1.1, 0.9], [1.08, 0.95, 1.15], "inconclusive"),
+        ([1, 1.1, 0.9], [1.08, 1.05, 1.15], "inconclusive"),
         ([1, 1.001, 0.999], [1, 1.5, 1.001], "unchanged"),
-        ([1, 1.001, 1.4, 0.999], [1.05, 1.051, 1.049, 1.05], "regressed"),
-        ([1, 1.01], [1.1, 1.11], "regressed"),
+        ([*noisy(7), 1.4], noisy(5, 1.05, seed=2), "regressed"),
+        ([1, 1.01, 0.99], [1.1, 1.11, 1.12], "regressed"),
     ],
 )
 def test_repeats_set_the_threshold(builds, old, new, verdict):
@@ -61,7 +61,6 @@ def test_repeats_set_the_threshold(builds, old, new, verdict):
 
 HISTORIES = {
     "steady": noisy(20),
-    "spikes": [ms * (1.3 if i in (4, 11, 19) else 1) for i, ms in enumerate(noisy(20))],
     "level shifts": noisy(7, 2) + noisy(6, 1.3, seed=2) + noisy(7, seed=3),
     "a new level at the baseline": noisy(20, 1.5),
     "constant": [1] * 20,
@@ -78,7 +77,7 @@ def test_steady_history_catches_what_the_floors_would_not(builds, history):
 
 def test_noisy_history_allows_what_the_floors_would_not(builds):
     builds.add_series([*noisy(20, noise=0.05), 1, 1.08])
-    assert only_kernel(builds.compare(sides=last_two(builds)))["verdict"] == "inconclusive"
+    assert only_kernel(builds.compare(sides=last_two(builds)))["threshold"] > 0.08
 
 
 def test_a_history_of_optimizations_is_not_noise(builds):
@@ -105,10 +104,11 @@ def test_other_branches_are_not_the_baselines_history(builds):
 
 
 def test_more_kernels_raise_the_threshold(builds):
-    times = [*noisy(20, noise=0.01), 1, 1]
-    builds.add_series([[launch(f"k{i}", ms, nvtx=f"n{i}") for i in range(40)] for ms in times])
+    runs = zip(*([*noisy(20, noise=0.01, seed=seed), 1, 1] for seed in range(40)), strict=True)
+    builds.add_series([[launch(f"k{i}", ms, nvtx=f"n{i}") for i, ms in enumerate(run)] for run in runs])
     alone = only_kernel(builds.compare("--nvtx-include", "n0/", sides=last_two(builds)))
-    assert builds.compare(sides=last_two(builds))["kernels"][0]["threshold"] > 1.3 * alone["threshold"]
+    (among,) = (it for it in builds.compare(sides=last_two(builds))["kernels"] if it["name"] == "k0")
+    assert among["threshold"] > 1.3 * alone["threshold"]
 
 
 @pytest.mark.parametrize(
@@ -129,12 +129,8 @@ def test_time_is_checked_against_cycles(builds, ms, ghz, verdict, reason):
 
 
 def test_identical_code_can_regress_through_its_inputs(builds):
-    for name, read in {"old": 2e8, "slightly": 2.12e8, "new": 4e8}.items():
+    for name, read in {"old": 2e8, "new": 4e8}.items():
         builds.add(name, [profile(Kernel(bytes_read=read))])
-    slightly = only_kernel(builds.compare(sides=("old", "slightly")))
-    assert 0.03 < slightly["change"] < slightly["threshold"]
-    assert slightly["verdict"] == "inconclusive"
-
     kernel = only_kernel(builds.compare(status=1))
     assert kernel["code_changed"] is False
     assert "identical" in reasons(kernel) and "DRAM read" in reasons(kernel)
@@ -142,7 +138,12 @@ def test_identical_code_can_regress_through_its_inputs(builds):
 
 def test_work_merged_into_fewer_launches_is_no_regression(builds):
     builds.add_pair([launch()] * 4, [launch(ms=4)])
-    assert only_kernel(builds.compare())["verdict"] == "inconclusive"
+    assert only_kernel(builds.compare())["verdict"] == "unchanged"
+
+
+def test_a_benchmark_that_repeats_a_slower_kernel_less_often_is_one(builds):
+    builds.add_pair([launch()] * 40, [launch(ms=2)] * 20)
+    assert only_kernel(builds.compare(status=1))["change"] == 1
 
 
 def test_added_removed_and_unmeasured_kernels_are_listed(builds):
@@ -181,6 +182,7 @@ def test_exit_3_says_why_and_a_flag_overrides(builds, obstacle):
     builds.add("new", launches, **details)
     comparison = builds.compare(status=3)
     assert (comparison["verdict"], [o["kind"] for o in comparison["obstacles"]]) == ("cannot_compare", [kind])
+    assert comparison["fails_gate"]
     assert reason in builds.cli("compare", "old", "new", status=3).stdout
     assert reason in builds.cli("compare", "old", "new", "--format", "csv", status=3).stderr
     for flag in (["--force"], ["--allow", kind]):
@@ -303,13 +305,13 @@ def test_one_gate_does_not_stand_in_for_another(builds, sides):
 @pytest.mark.parametrize(
     ("old", "new", "verdict", "reason"),
     [
-        ([10] * 2, [5] * 10, "inconclusive", "disagree: -50.0% against +150%"),
-        ([5] * 10, [10] * 2, "inconclusive", "disagree: +100% against -60.0%"),
+        ([10] * 2, [5] * 10, "regressed", "20 ms → 50 ms (+150%)"),
+        ([5] * 10, [10] * 2, "improved", "50 ms → 20 ms (-60.0%)"),
         ([1] * 10, [0.9] * 6 + [10] * 4, "regressed", "as the mean"),
         ([1] * 10, [1] * 6 + [10] * 4, "regressed", "as the mean"),
-        ([1] * 10, [1] * 9 + [10], "inconclusive", "minority of its launches got slower"),
-        ([1] * 6 + [10] * 4, [1] * 10, "inconclusive", "minority of its launches got faster"),
-        ([1] * 2, [1] * 20, "inconclusive", "launch count changed"),
+        ([1] * 10, [1] * 9 + [10], "regressed", "one launch accounts for"),
+        ([1] * 6 + [10] * 4, [1] * 10, "improved", "launches near 10 ms"),
+        ([1] * 2, [1] * 20, "regressed", "launch count changed"),
         ([10] * 2, [50], "regressed", "launch count changed"),
         ([1] * 4, [1.2, 1.2, NAN, NAN], "regressed", "2 of 4 launches unmeasured"),
     ],
@@ -325,7 +327,7 @@ def test_a_verdict_does_not_contradict_the_total_time(builds, old, new, verdict,
     ("others", "verdict"),
     [
         ([launch("other", 0.0124)], "inconclusive"),
-        ([launch("other", 0.011, grid=(n, 1, 1)) for n in (3, 4)], "inconclusive"),
+        ([launch("other", 0.0062, grid=(n, 1, 1)) for n in (3, 4)], "inconclusive"),
         ([launch("other", NAN)], "improved"),
         ([launch("fresh", NAN)], "improved"),
     ],

@@ -56,7 +56,8 @@ def ingest(cli, text, *options, status=0):
     ids=["clean", "windows", "indented", "german"],
 )
 def test_a_page_gives_its_launches_metrics_ranges_and_findings(cli, text):
-    assert "warning" not in ingest(cli, text)
+    ingest(cli, text)
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("no_duration", 1)]
     assert cli.sql("SELECT name, duration_ns, grid_y, block_x, pid, process, stream_id FROM actions") == [
         ("gemm", 431840, 16, 512, 9267, "a.out", 7),
         ("copy", None, 16, 512, 9267, "a.out", 7),

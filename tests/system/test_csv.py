@@ -186,11 +186,12 @@ def test_only_certain_labels_become_names(cli):
     assert (values(cli)[f"{SPEED}: SM Busy"], values(cli)["sm__cycles_active.max"]) == (1.5, 7)
 
 
-@pytest.mark.parametrize("text", ["nan", "n/a", "0", "", "#VALUE!", "about 12"])
+@pytest.mark.parametrize("text", ["nan", "n/a", "0", "", "-5", "inf", "1e300", "#VALUE!", "about 12"])
 def test_a_failed_launch_has_no_duration(cli, text):
     ingest(cli, details(("Duration", "us", text)))
     assert cli.one("SELECT duration_ns FROM actions") is None
-    assert cli.column("SELECT code FROM diagnostics") == (["not_a_number"] if len(text) > 3 else [])
+    codes = ["no_duration", "not_a_number"] if len(text) > 5 else ["no_duration"]
+    assert cli.column("SELECT code FROM diagnostics ORDER BY code") == codes
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """`profdb export`. It needs pyarrow in the Python that runs the tests."""
 
 import math
+import signal
 import sys
 
 import pytest
-from harness import Profdb
+from harness import Profdb, wait_until
 from view_digests import public_columns
 
 from synthetic import Launch, Metric, NvtxDomain, NvtxRange, write_report
@@ -16,9 +17,9 @@ def parquet():
     return pytest.importorskip("pyarrow.parquet")
 
 
-def export(cli, **options):
+def export(cli, *more, **options):
     return cli(
-        "export", "--format", "parquet", "-o", "out", env={"PROFDB_PYTHON": sys.executable}, **options
+        "export", "--format", "parquet", "-o", "out", *more, env={"PROFDB_PYTHON": sys.executable}, **options
     ).stderr
 
 
@@ -74,7 +75,7 @@ def test_only_changes_are_written(cli, parquet):
 
     ingest(cli, "more", Launch("a", duration_ns=2, nvtx="step"), run="a")
     cli("rm", "b")
-    assert "1 written, 1 unchanged, 1 removed" in export(cli)
+    assert "1 written, 1 unchanged, 1 removed" in export(cli, "--prune")
     after = files(cli)
     assert after["actions/run_id=3/part.parquet"] == before["actions/run_id=3/part.parquet"]
     assert [path for path in after if "run_id=2" in path] == []
@@ -83,6 +84,94 @@ def test_only_changes_are_written(cli, parquet):
 
     cli("rules", "run", "--run", "c")
     assert "1 written, 1 unchanged" in export(cli)
+
+
+def joined(parquet, cli, left, right, key):
+    """The pairs of rows of two views of the dataset that agree in the key."""
+    lefts, rights = (parquet.read_table(cli.folder / "out" / view).to_pylist() for view in (left, right))
+    return [(one, other) for one in lefts for other in rights if one[key] == other[key]]
+
+
+def test_removed_runs_stay_until_they_are_pruned(cli, parquet):
+    ingest(cli, "old", Launch("shared"), Launch("gone", [Metric("rare", 1)]))
+    export(cli)
+    ingest(cli, "both", Launch("shared", duration_ns=2))
+    cli("rm", "old")
+    ingest(cli, "new", Launch("fresh"))  # which gets the id of the kernel that is gone
+    assert "no longer has: 1" in export(cli)
+    before = files(cli)
+    assert "0 written, 2 unchanged, 0 removed" in export(cli)
+    assert files(cli) == before
+
+    pairs = joined(parquet, cli, "actions", "kernels", "kernel_id")
+    assert [(action["run_id"], action["name"], kernel["name"]) for action, kernel in pairs] == [
+        (1, "shared", "shared"),
+        (1, "gone", "gone"),
+        (2, "shared", "shared"),
+        (3, "fresh", "fresh"),
+    ]
+    assert pairs[0][0]["kernel_id"] == pairs[2][0]["kernel_id"]
+    assert "rare" in {metric["name"] for metric, _ in joined(parquet, cli, "metrics", "metric_names", "name")}
+
+    assert "0 written, 2 unchanged, 1 removed" in export(cli, "--prune")
+    assert [path for path in files(cli) if "run_id=1" in path] == []
+    assert parquet.read_table(cli.folder / "out/kernels")["name"].to_pylist() == ["shared", "fresh"]
+    assert "only for a Parquet" in cli("export", "--format", "trace", "-o", "x", "--prune", status=2).stderr
+
+
+def test_the_ids_of_a_removed_run_never_meet_those_of_a_later_one(cli, parquet):
+    def joins():
+        links = [
+            ("findings", "rule_results", "result_id"),
+            ("focus_metrics", "findings", "finding_id"),
+            ("sections", "section_metrics", "section_id"),
+            ("actions", "devices", "device_id"),
+        ]
+        return [sum(one["run_id"] == 1 for one, _ in joined(parquet, cli, *link)) for link in links]
+
+    cli("ingest", demo_report(12).write(cli.folder / "old.ncu-rep"))
+    cli("rules", "run")
+    export(cli)
+    before = joins()
+    assert all(before)
+    cli("rm", "old")
+    export(cli)
+    cli("ingest", demo_report(11).write(cli.folder / "new.ncu-rep"))
+    cli("rules", "run")
+    export(cli)
+    assert joins() == before
+
+
+def test_a_thinned_run_keeps_its_instances_until_they_are_pruned(cli, parquet):
+    def instances():
+        return sorted(parquet.read_table(cli.folder / "out/metric_instances")["value"].to_pylist())
+
+    ingest(cli, "a", Launch("k", [Metric("m", 1, [1, 2])]))
+    export(cli)
+    cli("rm", "--thin", "a")
+    export(cli)
+    assert instances() == [1, 2]
+    ingest(cli, "more", Launch("k", [Metric("m", 1, [3])]), run="a")
+    export(cli)
+    assert instances() == [1, 2, 3]
+    assert "0 written" in export(cli)
+    export(cli, "--prune")
+    assert instances() == [3]
+
+
+def test_a_stopped_export_leaves_no_part_file(cli, parquet):
+    ingest(cli, "a")
+    cli.sql(
+        "CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
+        "SELECT max(i) AS run_id, 1 AS one FROM n"
+    )
+    with cli.start("export", "-o", "out", env={"PROFDB_PYTHON": sys.executable}) as process:
+        wait_until((cli.folder / "out/actions").exists)
+        wait_until(lambda: list(cli.folder.glob("out/_profdb/*.part")))
+        process.terminate()
+        assert process.communicate(timeout=60) == (b"", b"")
+    assert process.returncode == -signal.SIGTERM
+    assert list(cli.folder.glob("out/_profdb/*.part")) == []
 
 
 def test_a_failed_export_is_completed_by_the_next(cli, parquet):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import profdb
 import pytest
 import stand_in
-from builds import launch
+from builds import launch, reasons
 from gating import STAND_IN, add_history, gate, obstacles, outside_ci, stored  # noqa: F401
 
 from synthetic import write_report
@@ -54,11 +54,28 @@ def test_max_runs_is_a_limit(main):
     assert gate(main, [1.1], *PR, "--max-runs", 1, status=1)["runs"] == 1
 
 
-def test_doubt_that_remains_is_not_a_pass(main):
-    result = gate(main, [1.1, 1], *PR, "--max-runs", 2, status=3)
-    assert "after 2 runs" in obstacles(result)["doubt"]
-    assert stored(main, result)[2] == "undecided"
-    assert "still in doubt" in gate(main, [1.1, 1], *PR, "--max-runs", 2, "--allow", "doubt")["notes"][-1]
+def test_a_large_slowdown_that_stays_in_doubt_is_not_a_pass(builds):
+    builds.add_series(
+        [[launch(name, ms) for name in "kmn"] for ms in [1] * 5 + [3] + [1] * 6], "--branch", "main"
+    )
+    result = gate(builds.cli, [2], *PR, "--max-runs", 1, status=3)
+    assert "after 1 run, a large slowdown of k" in obstacles(result)["doubt"] and result["fails_gate"]
+    assert stored(builds.cli, result)[2] == "undecided"
+    assert "still in doubt" in gate(builds.cli, [2], *PR, "--max-runs", 1, "--allow", "doubt")["notes"][-1]
+    assert gate(builds.cli, [2], *PR, status=1)["verdict"] == "regressed"
+
+
+def test_an_acceptance_is_spent_once_its_build_is_in_the_baseline(main):
+    (main.folder / "profdb.toml").write_text('[[accept]]\nkernel = "k"\nup_to = "10%"')
+    for options in (PR, PR, on_main("c0ffee1"), on_main("c0ffee1")):
+        assert gate(main, [1.08], *options)["kernels"][0]["excuse"] == "accepted"
+    assert gate(main, [1.08], *on_main("c0ffee2"))["verdict"] == "unchanged"
+    for number in (2, 3, 4):
+        kernel = gate(main, [1.08**number], *on_main(f"decade{number}"), status=1)["kernels"][0]
+        assert "of its size from run c0ffee1" in reasons(kernel) and kernel["threshold"] < 0.03
+
+    (main.folder / "profdb.toml").write_text('[[accept]]\nkernel = "k"\nup_to = "10%"\nreason = "once more"')
+    assert gate(main, [1.08**5], *PR)["kernels"][0]["excuse"] == "accepted"
 
 
 @pytest.mark.parametrize(
@@ -81,6 +98,9 @@ def test_a_command_that_measures_nothing_never_passes(main, command, reason):
     assert reason in done.stderr and "--allow" not in done.stderr
     assert reason in ElementTree.parse(main.folder / "gate.xml").find(".//error").get("message")
     assert "Cannot compare" in (main.folder / "gate.md").read_text()
+    for name in ("gate.md", "gate.html"):
+        text = (main.folder / name).read_text().replace("\\", "")
+        assert str(main.folder) not in text and sys.executable not in text
     assert main.one("SELECT count(*) FROM runs WHERE branch = 'main'") == 12
     assert not litter(main)
 

@@ -1,9 +1,12 @@
 """The commit, branch and baseline that `gate` takes from git and from CI systems."""
 
+import json
+
 import pytest
-from gating import commit_file, gate, git, outside_ci, stored  # noqa: F401
+from gating import commit_file, gate, git, obstacles, outside_ci, stored  # noqa: F401
 
 SHA = "4f2a9c1d" * 5
+QUEUE = f"gh-readonly-queue/release/2/pr-7-{SHA}"
 FIRST = ("--allow", "no-baseline")
 
 
@@ -51,6 +54,18 @@ def origin(cli, *options, **variables):
             "dev",
         ),
         ({"GIT_COMMIT": SHA, "GIT_BRANCH": "origin/dev"}, "dev", "dev"),
+        ({"GIT_COMMIT": SHA, "BRANCH_NAME": "v1.0", "TAG_NAME": "v1.0"}, None, None),
+        ({"GIT_COMMIT": SHA, "BRANCH_NAME": "dev", "TAG_NAME": "image-7"}, "dev", "dev"),
+        (
+            {"GITHUB_SHA": SHA, "GITHUB_REF_NAME": "dev", "TAG_NAME": "dev", "CHANGE_TARGET": "x"},
+            "dev",
+            "dev",
+        ),
+        (
+            {"GITHUB_SHA": SHA, "GITHUB_REF_NAME": QUEUE, "GITHUB_EVENT_NAME": "merge_group"},
+            QUEUE,
+            "release/2",
+        ),
     ],
 )
 def test_the_variables_of_ci_systems(cli, variables, branch, baseline):
@@ -89,3 +104,68 @@ def test_a_tracked_database_is_no_change_to_the_code(cli, head):
     git(cli.folder, "add", cli.db)
     head = commit_file(cli.folder, "kernel.cu", "second")
     assert origin(cli) == origin(cli) == (head, "trunk")
+
+
+def test_githubs_event_names_the_default_branch(cli):
+    for branch in ("main", "develop"):
+        gate(cli, [1], *FIRST, "--branch", branch)
+    (cli.folder / "event.json").write_text(json.dumps({"repository": {"default_branch": "develop"}}))
+    variables = {"GITHUB_SHA": SHA, "GITHUB_REF_NAME": "fix", "GITHUB_EVENT_PATH": "event.json"}
+    assert gate(cli, [1], env=variables)["baseline"]["description"].startswith("branch develop")
+
+
+@pytest.mark.parametrize("event", ["issue_comment", "workflow_run"])
+def test_an_event_that_names_the_default_branch_is_believed_only_if_git_agrees(cli, head, event):
+    job = {"GITHUB_EVENT_NAME": event, "GITHUB_REF_NAME": "trunk"}
+    assert origin(cli, GITHUB_SHA=head, **job) == (head, "trunk")
+    assert origin(cli, GITHUB_SHA=SHA, **job) == (head, None)  # a fork, whose branch is called trunk too
+    assert origin(cli, GITHUB_SHA=head, GIT_DIR="refused", **job) == (None, None)
+
+
+@pytest.fixture
+def main_got_faster(cli, head):
+    """Returns the runs of the commit at which `feature` left the main branch."""
+    slow = gate(cli, [2], *FIRST)["candidate"]["runs"]
+    commit_file(cli.folder, "kernel.cu", "not measured")
+    git(cli.folder, "branch", "feature")
+    commit_file(cli.folder, "kernel.cu", "faster")
+    gate(cli, [1])
+    git(cli.folder, "switch", "--quiet", "feature")
+    commit_file(cli.folder, "notes.txt", "no kernel changes")
+    return slow
+
+
+def test_the_baseline_is_the_newest_ancestor_that_has_runs(cli, main_got_faster):
+    result = gate(cli, [2], "--baseline", "trunk")
+    assert (result["baseline"]["runs"], result["notes"]) == (main_got_faster, [])
+    assert cli.json("compare", "trunk", "feature")["baseline"]["runs"] == main_got_faster
+
+    git(cli.folder, "merge", "--quiet", "--no-edit", "trunk")
+    assert gate(cli, [2], "--baseline", "trunk", status=1)["verdict"] == "regressed"
+
+
+def test_where_git_cannot_tell_the_ancestors_it_says_so(cli, main_got_faster):
+    elsewhere = gate(cli, [2], "--baseline", "trunk", "--commit", "feed001", status=1)
+    assert "git cannot tell" in elsewhere["notes"][0]
+    (cli.folder / ".git/shallow").write_text(git(cli.folder, "rev-parse", "HEAD") + "\n")
+    assert "fetch-depth" in gate(cli, [2], "--baseline", "trunk", status=1)["notes"][0]
+
+
+def test_a_commit_older_than_all_runs_has_no_baseline(cli, head):
+    commit_file(cli.folder, "kernel.cu", "faster")
+    gate(cli, [1], *FIRST)
+    git(cli.folder, "switch", "--quiet", "-c", "feature", head)
+    assert "of an ancestor" in obstacles(gate(cli, [2], "--baseline", "trunk", status=3))["no-baseline"]
+
+
+def test_later_commits_are_not_the_history_of_a_baseline_that_was_measured_late(builds, head):
+    cli = builds.cli
+    for step in range(10):
+        builds.add_series(
+            [1.5], "--branch", "trunk", "--commit", commit_file(cli.folder, "kernel.cu", str(step))
+        )
+    builds.add_series([1], "--branch", "trunk", "--commit", head)
+    git(cli.folder, "switch", "--quiet", "-c", "feature", head)
+    builds.add_series([1.5], "--branch", "feature", "--commit", commit_file(cli.folder, "kernel.cu", "slow"))
+    (kernel,) = cli.json("compare", "trunk", "feature", status=1)["kernels"]
+    assert kernel["threshold_source"] == "floors"

@@ -30,6 +30,10 @@ SERIES = {
     "a step": (noisy(15) + noisy(15, 1.03, seed=2), [15]),
     "a step, then a spike": (spiked(noisy(15) + noisy(15, 1.03, seed=2), 16), [15]),
     "a step in the last two runs": (noisy(18) + noisy(2, 1.2), [18]),
+    "steps in a row": ([*noisy(12), 1.08, 1.166, 1.26, *noisy(6, 1.36)], [12, 13, 14, 15]),
+    "steps in a row, up to the last run": ([*noisy(12), 1.08, 1.166, 1.26, 1.36], [12, 13, 14]),
+    "steps in half of the runs": ([*noisy(5), 1.08, 1.166, 1.26, 1.36], [5, 6, 7]),
+    "a spike of two runs": ([*noisy(12), 1.1, 1.2, *noisy(6, seed=2)], []),
     "a step and its revert": (noisy(12) + noisy(4, 1.2, seed=2) + noisy(12, seed=3), [12, 16]),
 }
 
@@ -143,7 +147,8 @@ def test_choosing_runs_and_launches(cli, builds):
     def runs(*arguments):
         return [point["run"] for point in only_series(cli, *arguments)["points"]]
 
-    assert runs() == runs("soft") == runs("s*x") == ["oldest", "r0", "r1", "r2", "r3"]
+    assert runs() == runs("soft") == runs("s*x") == ["r0", "r1", "r2"]
+    assert runs("--branch", "*") == ["oldest", "r0", "r1", "r2", "r3"]
     assert runs("--branch", "main", "--last", 2) == ["r1", "r2"]
     assert only_series(cli, "--nvtx-include", "b/")["points"][0]["value"] == 3e6
     assert len(cli.json("history", "--group-by-nvtx")["series"]) == 2
@@ -152,3 +157,22 @@ def test_choosing_runs_and_launches(cli, builds):
     assert "branch" in cli("history", "--branch", "none", status=2).stderr
     assert "metric" in cli("history", "--metric", "none", status=2).stderr
     assert "--last" in cli("history", "--last", 0, status=2).stderr
+
+
+@pytest.mark.parametrize("main", ["main", "develop"])
+def test_pull_requests_and_bisections_are_not_in_the_main_series(cli, builds, main):
+    for i in range(4):
+        builds.add_series([1, 1], "--branch", main, "--commit", f"c0ffee{i}")
+        builds.add_series([2, 2, 2], "--branch", f"pr-{i}", "--commit", f"feed00{i}")
+    builds.add_series([[launch(ms=3), launch("new")]] * 3, "--commit", "badc0de")
+    history = cli.json("history")
+    assert (history["branch"], history["series"][0]["changes"]) == (main, [])
+    assert {point["value"] for point in history["series"][0]["points"]} == {1e6}
+    assert f'"branch":"{main}"' in cli("report", "-o", "-").stdout
+    assert len(only_series(cli, "new")["points"]) == 3
+
+
+def test_a_commit_that_is_measured_again_stays_in_its_place(cli, builds):
+    for commit, ms in [("c0ffee1", 1), ("c0ffee2", 2), ("c0ffee1", 1)]:
+        builds.add_series([ms] * 3, "--branch", "main", "--commit", commit)
+    assert [change["commit"] for change in only_series(cli)["changes"]] == ["c0ffee2"]

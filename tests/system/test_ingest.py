@@ -96,6 +96,14 @@ def test_an_aborted_launch_has_no_duration(cli, duration):
     assert cli.column("SELECT duration_ns FROM actions") == [None]
 
 
+@pytest.mark.parametrize("duration", [-5.0, 1e300, float("inf")])
+def test_an_impossible_duration_stays_a_metric_but_is_no_duration(cli, duration):
+    ingest(cli, [Launch(duration_ns=duration)] * 2)
+    assert cli.column("SELECT duration_ns FROM actions") == [None] * 2
+    assert cli.column("SELECT value FROM metrics WHERE name = 'gpu__time_duration.sum'") == [duration] * 2
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("no_duration", 2)]
+
+
 def test_nvtx_ranges_keep_attributes_and_payloads(cli):
     tagged = NvtxRange("inner", category=3, color=0xFF00FF00, payload=-7)
     named = NvtxDomain(
@@ -228,5 +236,6 @@ def test_the_corpus_has_all_its_values_and_instances(corpus, corpus_cli):
         for view, facet in {"metrics": "values", "metric_instances": "instances"}.items():
             query = f"SELECT count(*) FROM actions JOIN {view} USING (action_id) WHERE report_id = ?"
             assert corpus_cli.one(query, report_id) == int(digests[facet].split(":")[0]), (path, view)
-    assert corpus_cli.sql("SELECT * FROM diagnostics") == []
+    # Two reports each have a launch that was aborted.
+    assert corpus_cli.sql("SELECT code, count FROM diagnostics") == [("no_duration", 1)] * 2
     assert corpus_cli("check").stdout == "ok\n"

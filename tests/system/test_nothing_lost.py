@@ -3,14 +3,16 @@
 import contextlib
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 
+import profdb
 import pytest
-from harness import BUILD
+from harness import BUILD, is_running, wait_until
 from nvtx_tools import bare_program
 
 from synthetic import Launch, write_report
@@ -48,22 +50,64 @@ def test_ctrl_c_while_a_recording_waits_for_the_database_saves_it_beside(cli):
     assert cli.column("SELECT name FROM events") == ["precious"]
 
 
-def test_the_next_recording_removes_the_files_of_a_killed_one_but_not_of_a_running_one(cli):
+def test_a_cancelled_recording_does_not_wait_long_for_the_database(cli):
+    program = bare_program("nvtx.mark(b'precious'); print(flush=True); sys.stdin.readline()")
+    with cli.start("record", "--", *program) as recorder:
+        recorder.stdout.readline()
+        with write_lock(cli):
+            recorder.terminate()
+            assert recorder.wait(60) == 2
+    cli("merge", *cli.folder.glob("recording-*.sqlite"))
+    assert cli.column("SELECT name FROM events") == ["precious"]
+
+
+def test_the_next_recording_salvages_a_killed_one_but_not_one_that_goes_on(cli):
     spools = cli.folder / "tmp"
     spools.mkdir()
     settings = {"env": {"TMPDIR": str(spools)}}
-    program = bare_program("nvtx.mark(b'm'); print(flush=True); sys.stdin.readline()")
-    with cli.start("record", "--", *program, **settings) as running:
+
+    def start(name, *options):
+        code = (
+            f"nvtx.mark(b'{name}'); print(os.getpid(), flush=True); sys.stdin.readline(); nvtx.mark(b'late')"
+        )
+        return cli.start("record", "--run", name, *options, "--", *bare_program(code), **settings)
+
+    with start("running") as running, start("killed", "--commit", "c0ffee1", "--tag", "a=b") as killed:
         running.stdout.readline()
-        needed = list(spools.iterdir())
-        with cli.start("record", "--", *program, **settings) as killed:
-            killed.stdout.readline()
-            killed.kill()
-        assert len(list(spools.iterdir())) == 2
-        cli("record", "--", "true", **settings)
-        assert list(spools.iterdir()) == needed
+        program = int(killed.stdout.readline())
+        killed.kill()
+        killed.wait()
+        cli("record", "--", "true", **settings)  # its program has more to say
+        killed.communicate()
+        wait_until(lambda: not is_running(program))
+        cli("record", "--db", "other.sqlite", "--", "true", **settings)
+        assert (len(list(spools.iterdir())), cli.column("SELECT name FROM events")) == (2, [])
+
+        (abandoned,) = spools.glob(f"*,{killed.pid},*")
+        shutil.copytree(abandoned, cli.folder / "copy")
+        assert "salvaged 2 events" in cli("record", "--", "true", **settings).stderr
+        (cli.folder / "copy").rename(abandoned)  # as if that had been killed before it removed the files
+        assert "salvaged" not in cli("record", "--", "true", **settings).stderr
+        assert len(list(spools.iterdir())) == 1
         running.communicate()
-    assert cli.column("SELECT name FROM events") == ["m"]
+    assert cli.sql(
+        "SELECT r.name, commit_id, e.name FROM events e JOIN runs r USING (run_id) ORDER BY 1, 3"
+    ) == [
+        ("killed", "c0ffee1", "killed"),
+        ("killed", "c0ffee1", "late"),
+        ("running", None, "late"),
+        ("running", None, "running"),
+    ]
+    assert cli.sql("SELECT key, value FROM run_tags") == [("a", "b")]
+    assert cli.column("SELECT code FROM diagnostics") == ["damaged_recording"]
+
+
+def test_a_tracer_that_is_destroyed_says_what_it_could_not_store(cli, capfd):
+    tracing = profdb.EventTracing(cli.db, run="traced")
+    cli("rm", "traced")
+    tracing.record("space", 1, "lost", 7)
+    del tracing
+    assert "traced events were not stored" in capfd.readouterr().err
 
 
 def test_a_traced_program_forks_while_its_events_wait_for_a_lock(cli):

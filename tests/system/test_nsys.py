@@ -192,7 +192,7 @@ def test_searching_the_databases_own_folder_keeps_its_locks(cli, path):
 def test_a_nsys_rep_gets_the_export_command(cli, path):
     (cli.folder / "trace.nsys-rep").write_bytes(b"NVIDIA Tegra Profiler Report 1.\n")
     assert (
-        "nsys export --type sqlite --include-json true './trace.nsys-rep'"
+        "nsys export --type sqlite --force-overwrite true './trace.nsys-rep'"
         in cli("ingest", ".", status=2).stderr
     )
     with write_export(path) as export:

@@ -149,3 +149,15 @@ def test_nvprof_is_named(cli, path):
     with write_export(path) as export:
         export.sql("ALTER TABLE StringIds RENAME TO StringTable")
     assert "nvprof" in cli("ingest", path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [(-17 * 10**17, -17 * 10**17), (-17 * 10**17, 50), (0, 17 * 10**17)]
+)
+def test_a_lost_time_does_not_stretch_the_trace(cli, start, end):
+    with write_export(cli.folder / "trace.sqlite") as export:
+        export.ran(export.call("cudaLaunchKernel", 10, 20), "good", 100, 150)
+        export.ran(export.call("cudaLaunchKernel", 30, 40), "lost", start, end)
+    cli("ingest", "trace.sqlite")
+    assert cli.sql("SELECT start_ns, duration_ns FROM actions ORDER BY idx") == [(100, 50), (None, None)]
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("no_timestamps", 1)]

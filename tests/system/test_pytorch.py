@@ -133,6 +133,33 @@ def test_what_is_missing_earns_a_warning(cli, path):
     assert cli.one("SELECT max(start_ns) FROM events") == 1000
 
 
+@pytest.mark.parametrize("duration", ["-5", '"nan"', '"20,5"', "1e300", '"inf"', "1695835542514261", "null"])
+def test_an_impossible_duration_is_none_and_earns_a_warning(cli, path, duration):
+    def spoilt(*args, **options):
+        return event(*args, EPOCH + 70_000, 1000, **options).replace('"dur": 1.000', f'"dur": {duration}')
+
+    bad = [spoilt("kernel", "bad", device=0, stream=7), spoilt("cpu_op", "endless")]
+    assert "totals lack it" in cli("ingest", write_trace(path, [*STEP, *bad])).stderr
+    assert cli.column("SELECT duration_ns FROM actions ORDER BY idx") == [7001, 2000, None]
+    counts = dict(cli.sql("SELECT code, count FROM diagnostics"))
+    assert counts == {"no_timestamps": 1, "no_end": 1, "no_launch_call": 1}
+
+
+@pytest.mark.parametrize("duration", [5000, EPOCH])
+def test_a_start_of_zero_does_not_stretch_the_trace(cli, path, duration):
+    lost = [event("kernel", "lost", 0, duration, device=0, stream=7), event("cpu_op", "lost", 0, duration)]
+    cli("ingest", write_trace(path, [*STEP, *lost]))
+    assert cli.sql("SELECT name, start_ns FROM actions ORDER BY idx") == [("gemm", 30_125), ("grad", 40_000)]
+    assert dict(cli.sql("SELECT code, count FROM diagnostics")) == {"no_timestamps": 1, "no_time": 1}
+    assert cli.one("SELECT time FROM reports") == "2023-09-27T17:25:42Z"
+
+
+def test_a_trace_may_count_from_zero(cli, path):
+    cli("ingest", write_trace(path, launch("k", 0, 2000, 500, 1)))
+    assert cli.sql("SELECT start_ns, pid FROM actions") == [(2000, PID)]
+    assert cli.sql("SELECT * FROM diagnostics") == []
+
+
 def test_real_traces_have_their_kernels_and_ranks(cli, corpus):
     cli("ingest", corpus / "kineto")
     with (corpus / "expected/timelines.tsv").open() as file:

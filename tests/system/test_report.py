@@ -8,11 +8,12 @@ import pytest
 from browser import evaluate
 from harness import Profdb
 
-from synthetic import Launch, RuleMessage, RuleResult, write_report
+from synthetic import Launch, RuleMessage, RuleResult, SourceMarker, write_report
 from synthetic.demo import write_demo
 from synthetic.kernel import Kernel, Source
 from synthetic.nsys import write_export
 from synthetic.profiler import profile
+from synthetic.pytorch import training, write_trace
 
 OPEN_EVERYTHING = """
   for (const button of all("button.more")) button.click();
@@ -90,6 +91,30 @@ def test_the_page_refers_to_nothing_outside(demo):
     text = page_of(demo).read_text()
     assert not re.search(r"<(script|img|link|iframe)[^>]*\b(src|href)=|@import", text)
     assert "Chart.js Contributors" in text
+
+
+def test_the_page_shows_no_folder_of_the_machine_that_made_it(cli):
+    for index, flops in enumerate([1e10, 9e10]):
+        source = Source(f"/home/runner/job{index}/src/k.cu", "x = a /b/ c; // model: load\n")
+        launch = profile(Kernel("k", flops=flops, source=source))
+        cli("ingest", write_report(cli.folder / f"r{index}.ncu-rep", [launch]))
+    cli("rules", "run")
+    text = page_of(cli).read_text()
+    assert "/home/runner" not in text and '"file":"k.cu"' in text and "a /b/ c" in text
+
+    trace = write_trace(cli.folder / "trace.json", training(1, 3))
+    trace.write_bytes(trace.read_bytes()[:-20])
+    cli("ingest", trace, "--partial")
+    text = page_of(cli, "--run", "trace").read_text()
+    assert str(cli.folder) not in text and "trace.json was cut short" in text
+
+
+def test_files_with_one_name_stay_apart(cli):
+    files = ["/home/runner/gemm/tile.h", "/home/runner/conv/tile.h", "C:\\Users\\me\\main.cu"]
+    markers = [SourceMarker("slow", file=file, line=1) for file in files]
+    add_runs(cli, [Launch(rule_results=[RuleResult("R", [RuleMessage("m", title="t")], markers=markers)])])
+    shown = set(re.findall('"file":"(.*?)"', page_of(cli).read_text()))
+    assert shown == {"gemm/tile.h", "conv/tile.h", "main.cu"}
 
 
 def test_sides_can_be_chosen(demo):

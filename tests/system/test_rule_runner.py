@@ -2,10 +2,9 @@
 
 import os
 import signal
-import time
-from pathlib import Path
 
 import pytest
+from harness import is_running, wait_until
 from rule_files import RuleFolder, add_run
 
 from synthetic import Launch, RuleMessage, RuleResult
@@ -15,20 +14,6 @@ from synthetic import Launch, RuleMessage, RuleResult
 def rules(cli):
     add_run(cli, "a")
     return RuleFolder(cli)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 def test_a_rule_that_raises_or_crashes_fails_alone(cli, rules):

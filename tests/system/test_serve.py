@@ -1,5 +1,7 @@
 """The explorer's server: whom it answers, what its SQL console allows, and that it only reads."""
 
+import contextlib
+import select
 import socket
 import threading
 import time
@@ -163,6 +165,29 @@ def test_a_reader_that_hangs_up_does_no_harm(server):
         with socket.create_connection(("127.0.0.1", server.parts.port)) as connection:
             connection.sendall(f"GET {server.parts.path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
     assert server.request(server.parts.path)[0] == 200
+
+
+def test_slow_connections_without_the_token_keep_nobody_out(server):
+    address = ("127.0.0.1", server.parts.port)
+    beginnings = [b"", b"GET /", b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\n{"]
+    with contextlib.ExitStack() as stack:
+        slow = [stack.enter_context(socket.create_connection(address, 60)) for _ in range(100)]
+        for number, connection in enumerate(slow):
+            connection.sendall(beginnings[number % 3])
+        assert len(server.document("runs")["runs"]) == 12
+        assert select.select(slow, [], [], 0)[0] == []  # it did not have to wait for their end
+
+        for _ in range(400):
+            stack.enter_context(socket.create_connection(address, 60))
+        assert len(server.document("runs")["runs"]) == 12
+        assert slow[0].recv(12) == b""  # too many, so the oldest were cut off
+
+
+def test_a_request_that_is_too_large_or_no_http_is_refused(server):
+    assert server.request(f"{server.parts.path}api/runs", " " * (2 << 20))[0] == 413
+    with socket.create_connection(("127.0.0.1", server.parts.port), 60) as connection:
+        connection.sendall(b"hello\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 400"
 
 
 def test_runs_are_filtered_and_paged(builds):

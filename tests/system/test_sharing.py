@@ -1,5 +1,9 @@
-"""One database for several hosts and users. Two bindfs mounts of one folder stand in for two hosts."""
+"""One database for several hosts and users. Two bindfs mounts of one folder stand in for two hosts.
 
+The second has a pid namespace of its own, so that it cannot tell whether a process of the first has ended.
+"""
+
+import concurrent.futures
 import contextlib
 import os
 import shutil
@@ -7,12 +11,12 @@ import signal
 import sqlite3
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import profdb
 import pytest
-from harness import PROGRAM, Profdb, outside_environment
+from harness import PROGRAM, Profdb, is_running, outside_environment, wait_until
+from server import serving
 from test_released_formats import unpacked
 
 from synthetic import Launch, write_report
@@ -26,6 +30,8 @@ LONG_QUERY = [
     "--format",
     "csv",
 ]
+ENDLESS = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+             SELECT hex(zeroblob(1000)), (SELECT count(*) FROM actions) FROM n WHERE i < 9"""
 
 
 def report(folder, name, launches=1):
@@ -36,10 +42,18 @@ def names(cli):
     return sorted(run["name"] for run in cli.json("runs"))
 
 
+class Contained(Profdb):
+    """Each command runs in a new pid namespace. Killing it kills all that it has started."""
+
+    launcher = ("unshare", "--map-current-user", "--pid", "--mount-proc", "--kill-child")
+
+
 @pytest.fixture
 def hosts(tmp_path):
     if not shutil.which("bindfs"):
         pytest.skip("bindfs is not on PATH")
+    if subprocess.run([*Contained.launcher, "true"], capture_output=True).returncode != 0:
+        pytest.skip("this system does not let a test make a pid namespace")
     (tmp_path / "server").mkdir()
     with contextlib.ExitStack() as mounts:
         for host in "ab":
@@ -50,16 +64,33 @@ def hosts(tmp_path):
             if mounted.returncode != 0:
                 pytest.skip(f"this system does not let a test mount with FUSE: {mounted.stderr.strip()}")
             mounts.callback(subprocess.run, ["fusermount", "-uz", tmp_path / host], env=outside_environment())
-        yield [Profdb(tmp_path, f"{host}/profdb.sqlite") for host in "ab"]
+        yield Profdb(tmp_path, "a/profdb.sqlite"), Contained(tmp_path, "b/profdb.sqlite")
 
 
 @contextlib.contextmanager
 def reading(cli):
-    """A process that is in the middle of a query."""
-    with cli.start(*LONG_QUERY) as process:
-        process.stdout.readline()
-        yield process
-        process.kill()
+    """A process that is in the middle of a query, which never ends."""
+    with cli.start("query", ENDLESS, "--format", "csv") as process:
+        try:
+            assert process.stdout.readline()
+            yield process
+        finally:
+            process.kill()
+
+
+def kill_whole(process):
+    """With the watcher that would give its turn back."""
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            if f"\nPPid:\t{process.pid}\n" in status.read_text():
+                os.kill(int(status.parent.name), signal.SIGKILL)
+                wait_until(lambda pid=status.parent.name: not is_running(pid))
+    process.kill()
+    process.wait()
+
+
+def waits(process):
+    return b"waiting, because" in process.stderr.readline()
 
 
 def test_hosts_that_ingest_at_once_lose_nothing(hosts, tmp_path):
@@ -72,28 +103,132 @@ def test_hosts_that_ingest_at_once_lose_nothing(hosts, tmp_path):
     hosts[0]("check")
 
 
-def test_a_host_that_waits_says_for_whom_and_the_holders_own_host_does_not_wait(hosts, tmp_path):
+def test_a_host_that_waits_says_for_whom_and_newcomers_queue_behind_it(hosts, tmp_path):
     a, b = hosts
     a("ingest", report(tmp_path, "first"))
-    with reading(a) as holder, b.start("ingest", report(tmp_path, "other")) as waiter:
-        assert f"waiting, because process {holder.pid} (profdb) of" in waiter.stderr.readline().decode()
-        a("ingest", report(tmp_path, "same"))
-        holder.communicate()
-        assert waiter.wait(60) == 0
-    assert names(b) == ["first", "other", "same"]
+    with reading(a) as holder:
+        a("ingest", report(tmp_path, "same"))  # nobody waits yet
+        with b.start("ingest", report(tmp_path, "other")) as waiter:
+            assert f"waiting, because process {holder.pid} (profdb) of" in waiter.stderr.readline().decode()
+            with a.start("query", "SELECT count(*) FROM runs", "--format", "csv") as newcomer:
+                assert waits(newcomer)
+                holder.terminate()
+                assert (waiter.wait(60), newcomer.communicate()[0].split()[-1]) == (0, b"3")
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_waiter_that_is_killed_holds_nobody_up_for_long(hosts, tmp_path):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    with reading(a):
+        with b.start("runs") as waiter:
+            assert waits(waiter)
+            kill_whole(waiter)
+        assert names(a) == ["first"]
+    assert names(b) == ["first"]
+    assert list((tmp_path / "server/profdb.sqlite-lock").iterdir()) == []
+
+
+def test_what_a_holder_starts_does_not_queue_behind_those_who_wait_for_the_holder(hosts, tmp_path):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    (tmp_path / "Mine.py").write_text(
+        "import os, subprocess, time\n"
+        "def get_identifier(): return 'Mine'\n"
+        "def apply(handle):\n"
+        f"    open('{tmp_path}/started', 'w').close()\n"
+        f"    while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)\n"
+        f"    subprocess.run('{PROGRAM} runs > {tmp_path}/runs; true', shell=True)\n"
+    )
+    with a.start("rules", "run", "--rules", "Mine.py") as rules:
+        wait_until((tmp_path / "started").exists)
+        with b.start("runs") as waiter:
+            assert waits(waiter)
+            (tmp_path / "go").touch()
+            assert (rules.wait(120), waiter.wait(120)) == (0, 0)
+    assert "first" in (tmp_path / "runs").read_text()
+
+
+def test_a_notebook_that_is_never_idle_lets_another_host_in(hosts, tmp_path):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    with profdb.open(a.db) as database, b.start("ingest", report(tmp_path, "second")) as other:
+        wait_until(lambda: len(database.runs()) == 2)
+        assert other.wait(60) == 0
+
+
+def test_a_server_whose_requests_overlap_lets_another_host_in(hosts, tmp_path):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    with serving(a) as server, concurrent.futures.ThreadPoolExecutor(8) as pool:
+        browsers = [
+            pool.submit(wait_until, lambda: len(server.document("runs")["runs"]) == 2) for _ in range(8)
+        ]
+        b("ingest", report(tmp_path, "second"))
+        for browser in browsers:
+            browser.result()
+
+
+@pytest.mark.parametrize("errors", [subprocess.DEVNULL, subprocess.STDOUT])
+def test_a_pager_does_not_keep_the_turn(hosts, tmp_path, errors):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    expected = a(*LONG_QUERY).stdout.encode()
+    with a.start(*LONG_QUERY, stderr=errors, bufsize=0) as paged:
+        first_line = paged.stdout.readline()
+        b("ingest", report(tmp_path, "second"))
+        assert paged.poll() is None
+        assert first_line + paged.communicate()[0] == expected
+    assert expected.split()[1:] == [b"%d,%s,1" % (i, b"00" * 100) for i in range(1, 3001)]
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_process_that_dies_gives_its_turn_back(hosts, tmp_path, how):
     hosts[0]("ingest", report(tmp_path, "first"))
     turn = tmp_path / "server/profdb.sqlite-lock/turn"
     with reading(hosts[0]) as holder:
         assert turn.exists()
         holder.send_signal(how)
-    deadline = time.monotonic() + 60
-    while turn.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+        assert holder.wait(60) == -how
+    assert how == signal.SIGKILL or not turn.exists()
+    wait_until(lambda: not turn.exists())
+
+
+def test_a_command_that_waits_for_its_turn_ends_at_a_signal(hosts, tmp_path):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    with reading(b), a.start("runs") as waiter:
+        assert waits(waiter)
+        waiter.terminate()
+        assert waiter.wait(60) == -signal.SIGTERM
+        assert [entry.name for entry in (tmp_path / "server/profdb.sqlite-lock").iterdir()] == ["turn"]
+
+
+@pytest.mark.parametrize("job", [Profdb, Contained])
+@pytest.mark.parametrize("other_host", ["waits", "comes later"])
+def test_the_turn_of_a_job_that_was_killed_whole_is_cleared_by_its_own_host(hosts, tmp_path, job, other_host):
+    a, b = hosts
+    a("ingest", report(tmp_path, "first"))
+    turn = tmp_path / "server/profdb.sqlite-lock/turn"
+    with reading(job(tmp_path, "a/profdb.sqlite")) as holder:
+        kill_whole(holder)
+    assert turn.exists()
+    if other_host == "waits":
+        with b.start("runs") as waiter:
+            assert waits(waiter)
+            assert names(a) == ["first"]
+            assert waiter.wait(60) == 0
+    else:
+        assert names(a) == ["first"]
+    assert not turn.exists()
+
+
+def test_the_turn_of_a_suspended_job_in_another_container_is_not_cleared(hosts, tmp_path):
+    a, _ = hosts
+    a("ingest", report(tmp_path, "first"))
+    with reading(a) as holder:
+        holder.send_signal(signal.SIGSTOP)
+        assert names(Contained(tmp_path, "a/profdb.sqlite")) == ["first"]
+        assert len(list(tmp_path.glob("server/*-lock/turn/*/*"))) == 1
 
 
 def test_the_turn_of_a_dead_host_is_named_with_the_remedy(cli):
@@ -113,7 +248,8 @@ def test_the_turn_of_a_dead_process_of_this_machine_is_cleared(cli):
     turn = cli.folder / "profdb.sqlite-lock/turn"
     with reading(cli) as process:
         (holder,) = turn.glob("*/*")
-        process.communicate()
+        process.terminate()
+        process.wait()
     (turn / "another-mount" / holder.name).mkdir(parents=True)
     assert names(cli) == ["first"]
     assert not turn.exists()
@@ -269,9 +405,8 @@ def test_a_colleague_reads_a_database_of_several_hosts(users):
     assert names(colleague) == ["first"]  # without a turn, through a copy
     os.chown(owner.db, OWNER, TEAM)
     owner("runs")
-    with reading(colleague) as reader:
+    with reading(colleague):
         assert len(list(owner.folder.glob("*-lock/turn/*/*"))) == 1
-        reader.communicate()
     owner("ingest", report(owner.folder, "second"))
 
 

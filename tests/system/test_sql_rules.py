@@ -253,3 +253,19 @@ def test_a_trace_stores_results_for_kernels_and_not_for_launches(cli):
     assert cli.one("SELECT count(DISTINCT action_id) FROM rule_results") == 2
     assert {row["actions"] for row in cli.json("query", "rule-problems")} == {200}
     assert "Nothing to do" in cli("rules", "run").stderr
+
+
+def test_a_rule_that_crashed_fails_a_gate_on_findings(cli, rules):
+    add_run(cli, "second", Launch("k"))
+    rules.file("Good.sql", "SELECT 'm' AS message WHERE :action_id = 0")
+    rules.run()
+    first = cli.one("SELECT name FROM runs WHERE run_id = 1")
+    gates = [["--baseline", first, "--run", "second"], ["--run", "second", "--type", "warning"], []]
+    for options in gates:
+        cli("findings", "--fail-on", "warning", *options)
+    rules.file("Bad.sql", "SELEC 1")
+    rules.run()
+    for options in gates:
+        done = cli("findings", "--fail-on", "warning", *options, status=1)
+        assert "Bad crashed" in done.stdout + done.stderr
+    cli("findings", "--fail-on", "warning", "--rule", "Good")

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/leftovers.h"
+
 namespace profdb::db {
 namespace {
 
@@ -30,10 +32,9 @@ bool replace(const fs::path& file, const fs::path& database) {
     remove(file, error);
     return !error;
   }
-  const fs::path copy = file.string() + "-new";
-  if (copy_file(file, copy, fs::copy_options::overwrite_existing, error)) rename(copy, file, error);
-  std::error_code ignored;
-  remove(copy, ignored);
+  const TemporaryPath copy(file.string() + "-new");
+  if (copy_file(file, copy.path(), fs::copy_options::overwrite_existing, error))
+    rename(copy.path(), file, error);
   return !error;
 }
 

@@ -1,22 +1,19 @@
 #include "db/store/sharing/turn.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdint>
-#include <cstdlib>
+#include <atomic>
 #include <cstring>
-#include <vector>
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/leftovers.h"
 #include "base/process.h"
 #include "base/process_identity.h"
+#include "base/text.h"
+#include "base/time.h"
 #include "db/store/sharing/side_files.h"
 #include "db/store/sharing/waiting.h"
 
@@ -45,20 +42,28 @@ constexpr std::uint32_t kNetworkFileSystems[] = {
     0x65735546,  // FUSE: sshfs, GlusterFS, JuiceFS, virtiofs and many more
 };
 
-// Other hosts cannot tell that a process has died, so a shell waits for the end of a pipe from it, and then
-// leaves in its name. The second lets the kernel finish closing the dead process's files.
-constexpr const char* kWatcherScript =
-    R"(cd /; trap '' HUP INT TERM; read -r nothing; sleep 1; rmdir "$1" "$2" "$3")";
+using Clock = std::chrono::system_clock;  // for all hosts; if theirs differ, that costs only fairness
+
+constexpr int kTicketSeconds = 5;
+
+std::atomic<int> turns_held;
+
+fs::path lock_folder(const fs::path& database) { return database.string() + "-lock"; }
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code error;
   for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
-       at.increment(error)) {
+       at.increment(error))
     entries.push_back(*at);
-  }
-  std::ranges::sort(entries);
   return entries;
+}
+
+/// Each holder locks a byte of the `-lock` folder, which its name picks. Unlike a pid, that shows all of its
+/// host, in whatever container, that it lives.
+struct flock sign_of_life(const fs::path& holder, short type) {
+  const auto byte = static_cast<off_t>(DigestHash()(digest_of(holder.filename().string())) >> 2);
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
 }
 
 /// Removes turn/HOST/PROCESS, and then what that leaves empty.
@@ -68,25 +73,45 @@ void leave(const fs::path& holder) {
   }
 }
 
-/// Opens a folder to those who may write the database, and to its group if that may read it.
-void open_to_colleagues(const fs::path& folder, const fs::path& database) {
+/// Open to those who may write the database, and to its group if that may read it.
+bool make_folder(const fs::path& folder, const fs::path& database) {
   struct stat file{};
-  if (stat(database.c_str(), &file) != 0) return;
+  if (stat(database.c_str(), &file) != 0 || (mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST))
+    return false;
   const mode_t group = (file.st_mode & S_IRGRP) != 0 ? S_IRWXG : 0;
   const mode_t others = (file.st_mode & S_IWOTH) != 0 ? S_IRWXO : 0;
   set_access(folder, file, S_IRWXU | group | others);
+  return true;
 }
 
-/// Two mounts on one machine share neither locks nor cached pages, so they count as two hosts.
-std::string host_key(const fs::path& database, const ProcessIdentity& self) {
-  struct stat folder{};
-  stat(database.parent_path().c_str(), &folder);
-  return fmt::format("{}-{}", self.boot.empty() ? self.host : self.boot, folder.st_dev);
+[[noreturn]] void fail_to_take_turns(const fs::path& database) {
+  const int error = errno;
+  fail(ErrorKind::Storage, "{}: cannot take turns with other hosts in {}: {}", database.string(),
+       lock_folder(database).string(), std::strerror(error));
 }
 
 }  // namespace
 
-fs::path lock_folder(const fs::path& database) { return database.string() + "-lock"; }
+/// Other hosts cannot tell that a process has died, so a shell waits for the end of a pipe from it, and then
+/// leaves in its name. The second lets the kernel finish closing the dead process's files.
+struct Turn::Watcher {
+  static constexpr auto kScript =
+      R"(cd /; trap '' HUP INT TERM; read -r _; sleep 1; rmdir "$1" "${1%/*}" "${1%/*/*}")";
+
+  explicit Watcher(const fs::path& holder) {
+    if (pipe2(ends, O_CLOEXEC) != 0) return;
+    const StartOptions options{.descriptors = {{ends[0], 0}, {kNullDevice, 1}, {kNullDevice, 2}},
+                               .own_group = true};
+    pid = start_process({"/bin/sh", "-c", kScript, "profdb-turn", holder}, options).pid;
+  }
+  ~Watcher() {
+    if (pid > 0 && getpid() == owner) kill_process(pid);
+    for (const int end : ends) close(end);
+  }
+
+  int ends[2] = {-1, -1};
+  pid_t pid = 0, owner = getpid();
+};
 
 bool is_shared_between_hosts(const fs::path& database) {
   if (const char* chosen = std::getenv("PROFDB_NETWORK"); chosen != nullptr && *chosen != '\0') {
@@ -100,59 +125,86 @@ bool is_shared_between_hosts(const fs::path& database) {
 }
 
 bool prepare_turns(const fs::path& database) {
-  const fs::path folder = lock_folder(database);
-  if (may_write(database)) mkdir(folder.c_str(), 0777);
-  open_to_colleagues(folder, database);
-  return may_write(folder);
+  if (may_write(database)) make_folder(lock_folder(database), database);
+  return may_write(lock_folder(database));
 }
 
 Turn::Turn(const fs::path& database)
-    : database_(database), turn_(lock_folder(database) / "turn"), owner_(getpid()) {
+    : database_(database),
+      turn_(lock_folder(database) / "turn"),
+      folder_(open(lock_folder(database).c_str(), O_RDONLY | O_CLOEXEC)) {
+  struct stat mount{};
+  if (folder_.get() < 0 || fstat(folder_.get(), &mount) != 0) fail_to_take_turns(database);
+  // Two mounts on one machine share neither locks nor cached pages, so they count as two hosts.
   const ProcessIdentity self = ProcessIdentity::of_this_process();
-  own_ = turn_ / host_key(database, self) / (self.encode() + ',' + random_digest().hex().substr(0, 8));
-  start_watcher();
-  try {
-    for (Wait wait(database); !try_to_join() && !try_to_take();) {
-      const std::string holder = clear_ended_holders();
-      const auto reason = [&] {
-        return fmt::format("{} is using it; if that has ended, remove the folder {}", holder, turn_.string());
-      };
-      if (!wait.pause(reason))
-        fail(ErrorKind::Storage, "{}: stopped waiting: {}", database.string(), reason());
-    }
-  } catch (...) {
-    stop_watcher();
-    throw;
+  const std::string host = fmt::format("{}-{}", self.boot.empty() ? self.host : self.boot, mount.st_dev);
+  own_ = turn_ / host / (self.encode() + ',' + random_digest().hex().substr(0, 8));
+  if (struct flock lock = sign_of_life(own_, F_RDLCK); fcntl(folder_.get(), F_OFD_SETLK, &lock) != 0)
+    fail_to_take_turns(database);
+  watcher_ = std::make_unique<Watcher>(own_);
+
+  const Clock::time_point arrival = Clock::now();
+  std::unique_ptr<TemporaryPath> ticket;
+  for (Wait wait(database); !try_to_enter(arrival);) {
+    const fs::path renewed = turn_.parent_path() / fmt::format("{},{},{}", arrival.time_since_epoch().count(),
+                                                               current_time(), host);
+    make_folder(renewed, database);
+    if (!ticket || ticket->path() != renewed) ticket = std::make_unique<TemporaryPath>(renewed);
+    const std::string reason = fmt::format("{} is using it; if that has ended, remove the folder {}",
+                                           clear_ended_holders(), turn_.string());
+    if (!wait.pause(reason)) fail(ErrorKind::Storage, "{}: stopped waiting: {}", database.string(), reason);
   }
+  last_look_ = current_time();
+  ++turns_held;
 }
 
 Turn::~Turn() {
-  if (getpid() != owner_) return;  // a child of fork()
+  --turns_held;
+  if (getpid() != watcher_->owner) return;  // a child of fork()
   leave(own_);
-  stop_watcher();
+  clear_ended_holders();
 }
 
-bool Turn::make_folder(const fs::path& folder) const {
-  if (mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return false;
-  open_to_colleagues(folder, database_);
-  return true;
+bool Turn::is_any_held() { return turns_held > 0; }
+
+bool Turn::is_wanted() {
+  const time_t now = current_time();
+  return std::exchange(last_look_, now) != now && is_behind_another_host(Clock::now());
 }
 
-bool Turn::try_to_join() const { return make_folder(own_); }
-
-bool Turn::try_to_take() const {
+bool Turn::try_to_enter(Clock::time_point arrival) const {
+  // A holder that has started this process may be waiting for it. So may one in this process, if it stays.
+  const auto is_kin = [&](const fs::path& holder) {
+    const std::optional<ProcessIdentity> process = ProcessIdentity::decode(holder.filename().string());
+    return process && process->is_self_or_ancestor() &&
+           (process->pid != getpid() || Clock::now() > arrival + std::chrono::seconds(2));
+  };
+  if (is_behind_another_host(arrival) && std::ranges::none_of(entries_of(own_.parent_path()), is_kin))
+    return false;
+  if (make_folder(own_, database_)) return true;
   if (!entries_of(turn_).empty()) return false;
-  const fs::path offer = turn_.parent_path() / own_.filename();
-  const fs::path holder = offer / own_.lexically_relative(turn_);
-  const bool is_made = make_folder(offer) && make_folder(holder.parent_path()) && make_folder(holder);
-  if (is_made && rename(offer.c_str(), turn_.c_str()) == 0) return true;
-  const int error = errno;
-  leave(holder);
-  // If NFS loses its answer and repeats the request, a rename that worked fails with ENOENT. Joining mends
-  // that.
-  if (is_made && (error == ENOTEMPTY || error == EEXIST || error == ENOENT || error == ESTALE)) return false;
-  fail(ErrorKind::Storage, "{}: cannot take turns with other hosts in {}: {}", database_.string(),
-       turn_.parent_path().string(), std::strerror(error));
+  const TemporaryPath offer(turn_.parent_path() / own_.filename());
+  const fs::path holder = offer.path() / own_.lexically_relative(turn_);
+  for (const fs::path& folder : {offer.path(), holder.parent_path(), holder}) {
+    if (!make_folder(folder, database_)) fail_to_take_turns(database_);
+  }
+  if (rename(offer.path().c_str(), turn_.c_str()) == 0) return true;
+  // If NFS loses its answer and repeats the request, a rename that worked fails with ENOENT.
+  if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOENT && errno != ESTALE)
+    fail_to_take_turns(database_);
+  return make_folder(own_, database_);
+}
+
+bool Turn::is_behind_another_host(Clock::time_point arrival) const {
+  return std::ranges::any_of(entries_of(turn_.parent_path()), [&](const fs::path& ticket) {
+    const std::string name = ticket.filename();
+    const std::vector<std::string_view> fields = split(name, ',');
+    if (fields.size() != 3) return false;
+    const bool has_expired = fields[1] < std::to_string(current_time() - kTicketSeconds);
+    if (has_expired) rmdir(ticket.c_str());
+    return !has_expired && fields[0] < std::to_string(arrival.time_since_epoch().count()) &&
+           fields[2] != own_.parent_path().filename();
+  });
 }
 
 std::string Turn::clear_ended_holders() const {
@@ -160,33 +212,19 @@ std::string Turn::clear_ended_holders() const {
   for (const fs::path& host : entries_of(turn_)) {
     for (const fs::path& holder : entries_of(host)) {
       const std::optional<ProcessIdentity> process = ProcessIdentity::decode(holder.filename().string());
-      if (process && process->has_ended()) {
+      if (!process) continue;
+      struct flock lock = sign_of_life(holder, F_WRLCK);
+      const bool is_unlocked = fcntl(folder_.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+      // A pid still tells on this machine if the file system has been mounted anew.
+      if (host == own_.parent_path() ? is_unlocked : process->has_ended()) {
         leave(holder);
-      } else if (process) {
+      } else {
         description = process->describe();
       }
     }
     rmdir(host.c_str());  // empty if its last process was killed while it left
   }
   return description;
-}
-
-void Turn::start_watcher() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
-  watcher_ = start_process({"/bin/sh", "-c", kWatcherScript, "profdb-turn", own_, own_.parent_path(), turn_},
-                           {.descriptors = {{ends[0], STDIN_FILENO},
-                                            {kNullDevice, STDOUT_FILENO},
-                                            {kNullDevice, STDERR_FILENO}},
-                            .own_group = true})
-                 .pid;
-  close(ends[0]);
-  watched_pipe_ = ends[1];
-}
-
-void Turn::stop_watcher() const {
-  if (watcher_ > 0) kill_process(watcher_);
-  if (watched_pipe_ >= 0) close(watched_pipe_);
 }
 
 }  // namespace profdb::db

@@ -3,18 +3,22 @@
 // SQLite coordinates processes through file locks and shared memory. On a network file system both work only
 // among the processes of one host, so hosts take turns, by operations that the file server makes atomic:
 //
-//   profdb.sqlite-lock/turn/HOST/PROCESS      all four are folders
+//   profdb.sqlite-lock/turn/HOST/PROCESS        a holder; all of these are folders
+//   profdb.sqlite-lock/ARRIVAL,RENEWAL,HOST     the ticket of a process that waits
 //
 // A host takes the turn by renaming a folder with that content to `turn`, which fails while `turn` has
 // content. More processes of that host join by making a folder in HOST. Each leaves by removing its own
 // folder, then HOST and `turn`, which fails while they have content. Anyone can do that for a dead process.
 //
-// A turn never expires: a holder that was only suspended would wake up and write without it.
+// Nobody takes or joins a turn ahead of another host's ticket. A ticket expires, as it only makes things
+// fair. A turn never does: a holder that was only suspended would wake up and write without it.
 
-#include <sys/types.h>
-
+#include <chrono>
 #include <filesystem>
+#include <memory>
 #include <string>
+
+#include "base/descriptor.h"
 
 namespace profdb::db {
 
@@ -22,10 +26,7 @@ namespace profdb::db {
 /// through one. $PROFDB_NETWORK, as 1 or 0, overrides this.
 bool is_shared_between_hosts(const std::filesystem::path& database);
 
-/// The folder of the turns.
-std::filesystem::path lock_folder(const std::filesystem::path& database);
-
-/// Makes that folder if need be, and tells whether this user may take turns. The database must exist.
+/// Makes the folder of the turns if need be, and tells whether this user may take any.
 bool prepare_turns(const std::filesystem::path& database);
 
 /// While it lives, only this host has the database open. Close the file first: that is what sends this host's
@@ -34,25 +35,26 @@ class Turn {
  public:
   /// Waits for the turn, and says who has it.
   explicit Turn(const std::filesystem::path& database);
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
   ~Turn();
 
+  /// Whether this process has a turn at any database.
+  static bool is_any_held();
+  /// Whether another host waits. It looks once a second, and is false in between.
+  bool is_wanted();
+
  private:
-  bool try_to_join() const;
-  bool try_to_take() const;
-  bool make_folder(const std::filesystem::path& folder) const;
+  bool try_to_enter(std::chrono::system_clock::time_point arrival) const;
+  bool is_behind_another_host(std::chrono::system_clock::time_point arrival) const;
   /// Leaves for the holders that have ended, and describes one of the others.
   std::string clear_ended_holders() const;
-  void start_watcher();
-  void stop_watcher() const;
 
-  std::filesystem::path database_;
-  std::filesystem::path turn_;
+  struct Watcher;
+
+  std::filesystem::path database_, turn_;
   std::filesystem::path own_;  ///< turn/HOST/PROCESS
-  pid_t owner_;
-  pid_t watcher_ = 0;
-  int watched_pipe_ = -1;
+  Descriptor folder_;
+  std::unique_ptr<Watcher> watcher_;
+  time_t last_look_ = 0;
 };
 
 }  // namespace profdb::db

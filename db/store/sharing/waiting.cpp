@@ -18,17 +18,14 @@ thread_local StopWaiting* innermost = nullptr;
 
 }  // namespace
 
-bool Wait::pause(const std::function<std::string()>& reason) {
+bool Wait::pause(std::string_view reason) {
   for (StopWaiting* stop = innermost; stop != nullptr; stop = stop->outer_) {
     stop->has_stopped_ = stop->has_stopped_ || stop->should_stop_();
     if (stop->has_stopped_) return false;
   }
   if (std::chrono::steady_clock::now() - start_ > kLongestWait) return false;
-  if (timer_.is_due()) {
-    const std::string now = reason();
-    if (std::exchange(told_, now) != now)
-      notify(fmt::format("{}: waiting, because {}", database_.string(), now));
-  }
+  if (timer_.is_due() && std::exchange(told_, reason) != reason)
+    notify(fmt::format("{}: waiting, because {}", database_.string(), reason));
   std::this_thread::sleep_for(nap_);
   nap_ = std::min(2 * nap_, 50'000us);
   return true;

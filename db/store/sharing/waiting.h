@@ -16,9 +16,9 @@ class Wait {
  public:
   explicit Wait(std::filesystem::path database) : database_(std::move(database)) {}
 
-  /// Sleeps a moment. Once the wait is long enough to be noticed, it tells the user `reason()`, and again
+  /// Sleeps a moment. Once the wait is long enough to be noticed, it tells the user the reason, and again
   /// whenever that changes. False means give up: an hour has passed, or a StopWaiting says so.
-  bool pause(const std::function<std::string()>& reason);
+  bool pause(std::string_view reason);
 
  private:
   std::filesystem::path database_;

@@ -10,6 +10,7 @@
 #include "db/store/open_file.h"
 #include "db/store/sharing/side_files.h"
 #include "db/store/sqlite_error.h"
+#include "db/store/upkeep/private_details.h"
 #include "profdb/upkeep.h"
 
 namespace profdb {
@@ -64,6 +65,7 @@ Backup backup(const fs::path& database, const fs::path& copy) {
   const fs::perms allowed = status(database).permissions() | fs::perms::owner_write;
   permissions(file.temporary_path(), status(file.temporary_path()).permissions() & allowed);
   copy_into(file.temporary_path(), source, copy);
+  db::mask_secrets_in_copy(file.temporary_path(), copy);
   file.commit();
   return {copy, file_size(copy)};
 }

@@ -7,6 +7,7 @@
 #include "base/time.h"
 #include "db/store/run_tags.h"
 #include "db/store/runs.h"
+#include "db/store/upkeep/private_details.h"
 #include "db/store/upkeep/tombstones.h"
 
 namespace profdb::db {
@@ -27,12 +28,21 @@ constexpr Field kFields[] = {{"name", "name", &EditOptions::name, false},
                              {"time", "time", &EditOptions::time, false},
                              {"note", "user_note", &EditOptions::note, true}};
 
+/// What the run's reports say, which can only be cleared.
+struct ReportField {
+  std::string_view name;
+  std::vector<std::string> (*clear)(Connection&, RunId);
+};
+
+constexpr ReportField kReportFields[] = {{"command_line", clear_command_lines}, {"host", clear_hosts}};
+
 void refuse_contradictions(const EditOptions& options) {
   for (const std::string& name : options.unset) {
+    if (std::ranges::count(kReportFields, std::string_view(name), &ReportField::name) > 0) continue;
     const Field* field = std::ranges::find(kFields, std::string_view(name), &Field::name);
     if (field == std::end(kFields) || !field->may_be_unset) {
-      fail(ErrorKind::InvalidArgument, "{} takes commit, branch or note, not '{}'", option_name("unset"),
-           name);
+      fail(ErrorKind::InvalidArgument, "{} takes commit, branch, note, command_line or host, not '{}'",
+           option_name("unset"), name);
     }
     if (!(options.*field->value).empty())
       fail(ErrorKind::InvalidArgument, "the {} is both set and unset", name);
@@ -64,6 +74,11 @@ Edit edit_run(Connection& db, RunId run, const EditOptions& options) {
     if (before == after) continue;
     db.execute(fmt::format("UPDATE _runs SET {} = ? WHERE run_id = ?", field.column), after, run);
     done.changes.push_back({std::string(field.name), before, after});
+  }
+  for (const ReportField& field : kReportFields) {
+    if (std::count(wanted.unset.begin(), wanted.unset.end(), field.name) == 0) continue;
+    for (const std::string& before : field.clear(db, run))
+      done.changes.push_back({std::string(field.name), before, std::nullopt});
   }
   done.run = run_name(db, run);
   for (const auto& [key, value] : wanted.tags) {

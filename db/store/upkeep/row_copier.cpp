@@ -3,6 +3,8 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "db/store/stored_value.h"
+#include "db/store/upkeep/private_details.h"
+#include "gpu/secrets.h"
 
 namespace profdb::db {
 
@@ -71,6 +73,9 @@ std::optional<std::int64_t> RowCopier::find_by_key(const Table& table, const Row
 std::int64_t RowCopier::insert(const Table& table, Row row) {
   for (std::size_t column = 0; column < row.size(); ++column) {
     if (table.columns[column].target != nullptr) row[column] = translated(table.columns[column], row[column]);
+    auto* text = std::get_if<std::string>(&row[column]);
+    if (text != nullptr && holds_command_lines(table.name, table.columns[column].name))
+      *text = gpu::mask_secrets(*text);
   }
   if (table.id) row[*table.id] = {};
 

@@ -14,6 +14,7 @@ namespace profdb::db {
 
 /// Copies rows from one database to another with all their parts and all that they use, giving them new ids.
 /// A row whose UNIQUE key the target has already is not copied: that row stands in for it.
+/// Secrets in command lines are masked on the way.
 /// It remembers ids, so it lives no longer than one transaction of the target.
 class RowCopier {
  public:

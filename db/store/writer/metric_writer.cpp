@@ -5,6 +5,7 @@
 
 #include "db/store/writer/row_batch.h"
 #include "db/store/writer/value_digest.h"
+#include "gpu/duration.h"
 
 namespace profdb::db {
 namespace {
@@ -56,9 +57,17 @@ Param in_fewest_bytes(const Value& value) {
   return is_whole ? Param(static_cast<std::int64_t>(*real)) : Param(value);
 }
 
+bool is_possible_duration(const Value& value) {
+  const auto is_possible = []<class T>(const T& ns) {
+    if constexpr (std::is_arithmetic_v<T>) return gpu::is_possible_duration(static_cast<double>(ns));
+    return false;
+  };
+  return std::visit(is_possible, value);
+}
+
 bool is_plain_duration(const Metric& metric) {
   return metric.name == kDurationMetric && kind_of(metric.value) == ValueKind::DOUBLE && !metric.unit &&
-         metric.instances.count == 0;
+         metric.instances.count == 0 && is_possible_duration(metric.value);
 }
 
 }  // namespace
@@ -136,10 +145,12 @@ MetricWriter::Stored MetricWriter::write_sets(std::span<const Metric> metrics,
       traced_duration != nullptr ? digest_of_entries(own, "") : std::nullopt;
   stored.is_shared = own_digest.has_value();
   stored.value_set_id = own_digest ? share_set(own, *own_digest) : write_set(own, std::nullopt);
-  const Value& duration = value_named(own, kDurationMetric);
-  const bool is_in_ns = std::ranges::none_of(
-      own, [](const Entry& entry) { return entry.metric->unit && entry.metric->name == kDurationMetric; });
-  if (is_in_ns && kind_of(duration) != ValueKind::STRING) stored.duration_ns = duration;
+  const auto duration =
+      std::ranges::find(own, kDurationMetric, [](const Entry& entry) { return entry.metric->name; });
+  if (duration != own.end() && !duration->metric->unit) {
+    stored.has_bad_duration = !is_possible_duration(duration->metric->value);
+    if (!stored.has_bad_duration) stored.duration_ns = duration->metric->value;
+  }
   return stored;
 }
 

@@ -24,7 +24,8 @@ class MetricWriter {
     std::optional<std::int64_t> device_id;
     std::optional<std::int64_t> shared_set_id;
     Value duration_ns;
-    bool is_shared = false;  ///< Other actions may have the same `value_set_id`.
+    bool has_bad_duration = false;  ///< The metric is there, but is no time that a launch can take.
+    bool is_shared = false;         ///< Other actions may have the same `value_set_id`.
   };
 
   MetricWriter(Connection& db, SharedRows& shared, MetricNames& names)

@@ -11,6 +11,7 @@
 #include "db/store/writer/shared_rows.h"
 #include "db/store/writer/trace_writer.h"
 #include "db/summary/launch_summary.h"
+#include "gpu/secrets.h"
 
 namespace profdb::db {
 namespace {
@@ -31,12 +32,12 @@ ReportId create_report(Connection& db, RunId run, const ReportInfo& info) {
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
       run, info.digest, info.path, info.format, info.bytes,
       unless_empty(info.unix_time ? format_time(*info.unix_time) : ""), unless_empty(info.tool_version),
-      unless_empty(info.host), unless_empty(info.command_line), unless_empty(info.clock_control),
-      unless_empty(info.cache_control), unless_empty(info.replay_mode), info.rank, info.partial, info.rounded,
-      SharedRows(db).blob(info.machine));
+      unless_empty(info.host), unless_empty(gpu::mask_secrets(info.command_line)),
+      unless_empty(info.clock_control), unless_empty(info.cache_control), unless_empty(info.replay_mode),
+      info.rank, info.partial, info.rounded, SharedRows(db).blob(info.machine));
   for (const auto& [name, value] : info.properties) {
     db.execute("INSERT INTO _report_properties (report_id, name, value) VALUES (?, ?, ?)", report, name,
-               value);
+               gpu::mask_secrets(value));
   }
   return report;
 }
@@ -136,6 +137,10 @@ class ReportWriter::Impl {
  private:
   void add_action_row(const Action& action) {
     const MetricWriter::Stored metrics = metrics_.write(action, trace_.is_trace());
+    if (metrics.has_bad_duration) {
+      (*this)(Diagnostic{"no_duration",
+                         "a launch failed or its duration is impossible, so it has none and totals lack it"});
+    }
     const std::int64_t kernel = shared_.kernel(action);
     const std::optional<std::int64_t> process = process_id(action.process);
     trace_.note(action, kernel, metrics.duration_ns, metrics.device_id, process);

@@ -17,6 +17,12 @@ Printable call_compare(const Database& database, const Arguments& arguments) {
   return with_junit(printable(comparison), comparison);
 }
 
+Profile profile_with(py::object function) {
+  return [function = std::move(function)](const std::filesystem::path& output) {
+    return from_text(function(to_text(output.string())));
+  };
+}
+
 Printable call_gate(const Database& database, const Arguments& arguments) {
   GateOptions options{.comparing = compare_options(arguments)};
   arguments.read("baseline", options.baseline);
@@ -28,11 +34,10 @@ Printable call_gate(const Database& database, const Arguments& arguments) {
   arguments.read("markdown", options.markdown);
   arguments.read("junit", options.junit);
   arguments.read("html", options.html);
-  const auto profile = [function =
-                            arguments.get<py::object>("profile")](const std::filesystem::path& output) {
-    return from_text(function(to_text(output.string())));
-  };
-  const GateResult result = gate(database, profile, options);
+  py::object against;
+  arguments.read("against", against);
+  if (against) options.against = profile_with(against);
+  const GateResult result = gate(database, profile_with(arguments.get<py::object>("profile")), options);
   return with_junit(printable(result), result.comparison);
 }
 

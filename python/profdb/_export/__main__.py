@@ -1,4 +1,4 @@
-"""What `profdb export` runs, with the database and the folder as arguments."""
+"""What `profdb export` runs, with the database, the folder, a scratch file in it, and "keep" or "prune"."""
 
 import importlib.util
 import signal
@@ -10,7 +10,7 @@ from ..errors import Error, NotFoundError
 BAD_INPUT = 2
 
 
-def main(database: str, folder: str) -> int:
+def main(database: str, folder: str, scratch: str, removed_runs: str) -> int:
     # The dataset is in order at every moment, so Ctrl-C can simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
@@ -21,11 +21,19 @@ def main(database: str, folder: str) -> int:
             )
         from .dataset import export
 
-        written, unchanged, removed = export(database, Path(folder))
+        summary = export(database, Path(folder), Path(scratch), prune=removed_runs == "prune")
     except (Error, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
-    print(f"Runs: {written} written, {unchanged} unchanged, {removed} removed.", file=sys.stderr)
+    print(
+        f"Runs: {summary.written} written, {summary.unchanged} unchanged, {summary.removed} removed.",
+        file=sys.stderr,
+    )
+    if summary.kept:
+        print(
+            f"Runs kept that the database no longer has: {summary.kept}; --prune deletes them.",
+            file=sys.stderr,
+        )
     return 0
 
 

@@ -1,5 +1,7 @@
 """Writes one Parquet file, a batch at a time."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +19,44 @@ _TYPES = {
 }
 
 
-def write_rows(database: _core.Database, view: View, run: int | None, path: Path) -> int:
-    """Writes the rows of one run, or all of a shared view, and returns how many batches they took."""
-    schema = pyarrow.schema([(column.name, _TYPES[column.type]) for column in view.columns])
-    batches = 0
+@contextlib.contextmanager
+def open_writer(path: Path, schema: Any) -> Iterator[Any]:
     with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        yield writer
 
-        def write(batch: list[list[Any]]) -> None:
-            nonlocal batches
-            arrays = [_array(values, column.type) for values, column in zip(batch, view.columns, strict=True)]
-            writer.write_table(pyarrow.table(arrays, schema=schema))
-            batches += 1
 
-        _core.scan(database, view.select(), run, write)
+def write_table(table: Any, path: Path) -> None:
+    with open_writer(path, table.schema) as writer:
+        writer.write_table(table)
+
+
+def write_rows(database: _core.Database, view: View, run: int, path: Path) -> int:
+    """Writes the rows of one run, and returns how many batches they took."""
+    with open_writer(path, _schema(view)) as writer:
+        return _scan(database, view, run, writer.write_table)
+
+
+def read_rows(database: _core.Database, view: View) -> Any:
+    """All of a shared view, as a table."""
+    tables = [_schema(view).empty_table()]
+    _scan(database, view, None, tables.append)
+    return pyarrow.concat_tables(tables)
+
+
+def _schema(view: View) -> Any:
+    return pyarrow.schema([(column.name, _TYPES[column.type]) for column in view.columns])
+
+
+def _scan(database: _core.Database, view: View, run: int | None, take: Callable[[Any], object]) -> int:
+    batches = 0
+
+    def convert(batch: list[list[Any]]) -> None:
+        nonlocal batches
+        arrays = [_array(values, column.type) for values, column in zip(batch, view.columns, strict=True)]
+        take(pyarrow.table(arrays, schema=_schema(view)))
+        batches += 1
+
+    _core.scan(database, view.select(), run, convert)
     return batches
 
 

@@ -85,6 +85,8 @@ def _columns(view: str, name: str, declared_type: str) -> Iterator[Column]:
         yield Column(name, "REAL", f"iif(typeof({sql}) IN ('integer', 'real'), {sql}, NULL)")
         yield Column(f"{name}_int", "INTEGER", f"iif(typeof({sql}) = 'integer', {sql}, NULL)")
         yield Column(f"{name}_text", "TEXT", f"iif(typeof({sql}) = 'text', {sql}, NULL)")
+    elif name == "command_line" or (view, name) == ("report_properties", "value"):
+        yield Column(name, "TEXT", f"_mask_secrets({sql})")  # older versions stored them whole
     elif declared_type.startswith("INT"):
         yield Column(name, "INTEGER", sql)
     elif declared_type == "REAL":

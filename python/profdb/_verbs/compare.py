@@ -42,6 +42,7 @@ class CompareVerbs(Verbs):
         command: Command,
         *,
         baseline: SideName | None = None,
+        against: Command | str | None = None,
         commit: str | None = None,
         branch: str | None = None,
         tags: Mapping[str, str] | None = None,
@@ -65,9 +66,14 @@ class CompareVerbs(Verbs):
         """Profiles a build, stores it and compares it, again while in doubt, as `profdb gate` does.
 
         `command` is a program and its arguments, in which "{}" becomes a path without an extension. Or it is
-        a function that takes that path and writes its file there.
+        a function that takes that path and writes its file there. `against` profiles the baseline's build in
+        the same way, or is one string for `sh -c`.
         """
         arguments = arguments_of(locals()) | {"profile": profile_with(command)}
+        if against is not None:
+            arguments["against"] = profile_with(
+                ["sh", "-c", against] if isinstance(against, str) else against
+            )
         return GateResult(_core.call(self._write(create=True), "gate", arguments))
 
     def history(

@@ -98,13 +98,13 @@ class Comparison(Result):
 
     @property
     def fails_gate(self) -> bool:
-        """False also where the sides cannot be compared; `passed` is the one to test."""
+        """True also where the sides cannot be compared."""
         return bool(self._data["fails_gate"])
 
     @property
     def passed(self) -> bool:
         """Whether the sides could be compared and nothing fails the gate: the command's exit status 0."""
-        return self.verdict != "cannot_compare" and not self.fails_gate
+        return not self.fails_gate
 
     @property
     def in_doubt(self) -> bool:

@@ -30,12 +30,13 @@ def profile_with(command: Command) -> Callable[[str], str]:
             command(Path(output))
             return ""
         words = [os.fsdecode(word).replace("{}", output) for word in command]
+        name = Path(words[0]).name
         try:
             status = subprocess.run(words, check=False).returncode
         except OSError as error:
-            return f"'{words[0]}' could not be started: {error.strerror}"
+            return f"'{name}' could not be started: {error.strerror}"
         if status < 0:
-            return f"'{words[0]}' was ended by signal {-status}"
-        return f"'{words[0]}' exited with status {status}" if status else ""
+            return f"'{name}' was ended by signal {-status}"
+        return f"'{name}' exited with status {status}" if status else ""
 
     return profile

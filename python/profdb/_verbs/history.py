@@ -45,6 +45,12 @@ class History(Result):
         return str(self._data["metric"])
 
     @property
+    def branch(self) -> str | None:
+        """The one that is followed."""
+        branch: str | None = self._data["branch"]
+        return branch
+
+    @property
     def unit(self) -> str:
         return str(self._data["unit"])
 

@@ -60,7 +60,10 @@ class UpkeepVerbs(Verbs):
         note: str | None = None,
         unset: Texts | None = None,
     ) -> Result:
-        """Corrects a run, as `profdb edit` does. `unset` clears its "commit", "branch" or "note"."""
+        """Corrects a run, as `profdb edit` does.
+
+        `unset` clears its "commit", "branch" or "note", or the "command_line" or "host" of its reports.
+        """
         texts = _given(name=name, commit=commit, branch=branch, time=time_text(time), note=note)
         lists = {"tags": _tags(tags, tag), "untag": untag, "unset": unset}
         return Result(_core.call(self._write(), "edit", {"run": _name_of(run), **texts, **lists}))

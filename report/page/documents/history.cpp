@@ -68,7 +68,7 @@ Json history_document(const Context& context, const Request& request) {
     return json;
   };
   return {
-      {"history", history_json(found, options.branch)},
+      {"history", history_json(found)},
       {"kernels", array_of(found.series, kernel)},
       {"notes", found.notes},
       {"choices",

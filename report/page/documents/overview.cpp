@@ -93,7 +93,7 @@ Json total_json(const TotalComparison* total) {
 Json verdict_json(const Comparison& comparison) {
   return {{"verdict", name_of(comparison.verdict)},
           {"summary", comparison.summary},
-          {"failsGate", comparison.fails_gate},
+          {"failsGate", comparison.fails_gate && comparison.obstacles.empty()},
           {"baseline", side_json(comparison.baseline)},
           {"obstacles", obstacle_lines(comparison)},
           {"notes", notes_of(comparison)},
@@ -137,7 +137,7 @@ Json overview_json(const Context& context, const Content& content) {
   return {{"candidate", side_json(candidate)},
           {"comparison", content.has_baseline ? verdict_json(content.comparison) : Json()},
           {"kernelTime", kernel_time_json(content)},
-          {"history", history_json(content.history, content.options.branch)},
+          {"history", history_json(content.history)},
           {"kernels",
            array_of(content.kernels, [&](const Kernel& it) { return kernel_json(context, content, it); })},
           {"findings", findings_json(content.findings, lack)},
@@ -153,7 +153,7 @@ Json overview_document(const Context& context, const Request& request) {
                             .last = kRunsInExplorer,
                             .comparing = context.options,
                             .run = request.text("run")};
-  return overview_json(context, gather(context.database, options, DefaultBranch::Baselines));
+  return overview_json(context, gather(context.database, options));
 }
 
 }  // namespace profdb::report::page

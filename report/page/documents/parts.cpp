@@ -22,11 +22,11 @@ Json subject_json(const Subject& subject) {
           {"isEvent", subject.is_event}, {"device", subject.device}, {"shape", subject.shape}};
 }
 
-Json history_json(const History& history, const std::string& branch) {
+Json history_json(const History& history) {
   return {{"metric", history.metric},
           {"unit", history.unit},
           {"lowerIsBetter", history.better == Better::Lower},
-          {"branch", branch},
+          {"branch", history.branch},
           {"runs", array_of(history.runs, run_json)}};
 }
 

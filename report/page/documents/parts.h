@@ -20,7 +20,7 @@ Json overview_json(const Context& context, const Content& content);
 Json run_json(const RunInfo& run);
 Json subject_json(const Subject& subject);
 /// Without its series.
-Json history_json(const History& history, const std::string& branch);
+Json history_json(const History& history);
 Json series_json(const Series& series);
 Json cell_json(const Cell& cell);
 

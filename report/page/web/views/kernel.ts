@@ -95,7 +95,7 @@ function historyFilters({ metric, branch }: KernelHistory["choices"]) {
   const lengths = [30, 100, 300].map((count): [string, string] => [String(count), `The last ${count}`]);
   return filters(
     textField("Metric", "metric", "duration", metric),
-    select("Branch", "branch", anyOf(branch, "Any")),
+    select("Branch", "branch", [...anyOf(branch, "Main branch"), ["*", "All"]]),
     select("Runs", "last", [["", "All"], ...lengths]),
   );
 }

@@ -1,0 +1,75 @@
+#include "analysis/compare/floors.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/noise/policy.h"
+#include "gpu/trace_names.h"
+
+namespace profdb::analysis {
+namespace {
+
+Floors own_floors(const Settings& settings, std::string_view metric, const KernelName& name) {
+  Floors floors;
+  for (const KernelFloors& own : settings.kernel_floors) {
+    if (usual_name(own.metric) != metric || !name.fits(own.pattern)) continue;
+    if (own.floors.relative) floors.relative = own.floors.relative;
+    if (own.floors.absolute) floors.absolute = own.floors.absolute;
+  }
+  return floors;
+}
+
+double assumed_for(const Kernel& kernel) {
+  if (kernel.identity().profiler == Profiler::Recording) return kPolicy.assumed_recorded;
+  return gpu::is_tracer(kernel.identity().profiler) ? kPolicy.assumed_traced : kPolicy.assumed;
+}
+
+/// A user's floor holds whether or not the noise is known.
+void apply(const Floors& floors, double added_up, Samples& samples) {
+  if (floors.relative) samples.floor.relative = samples.assumed.relative = *floors.relative;
+  if (floors.absolute) samples.floor.absolute = samples.assumed.absolute = *floors.absolute * added_up;
+}
+
+}  // namespace
+
+bool is_communication(const Kernel& kernel) {
+  return kernel.is_traced() && gpu::is_communication(kernel.name().function, kernel.name().signature);
+}
+
+bool has_own_floors(const Settings& settings, std::string_view metric, const KernelName& name) {
+  const Floors floors = own_floors(settings, metric, name);
+  return floors.relative || floors.absolute;
+}
+
+Samples samples_for(const Settings& settings, std::size_t gate, const Metric& metric, const Kernel& like,
+                    const Extent& extent) {
+  Samples samples{.better = metric.better, .is_exact = metric.is_exact()};
+  if (!metric.is_exact()) {
+    samples.floor.relative = kPolicy.floor;
+    samples.assumed.relative = assumed_for(like);
+    apply({.relative = settings.threshold}, 1, samples);
+  }
+  if (metric.name == kIdleShare) {
+    // From 1% to 1.5% idle is a rise by half, and costs half a percent of the time.
+    samples.floor.absolute = kPolicy.floor_idle_points;
+    samples.assumed.absolute = kPolicy.assumed_idle_points;
+  }
+  if (metric.is_duration()) {
+    // The jitter is each launch's own, so it averages out.
+    const double jitter = kPolicy.assumed_jitter_ns / std::sqrt(std::max(extent.launches, 1.0));
+    samples.floor.absolute = kPolicy.floor_ns * extent.added_up;
+    samples.assumed.absolute = std::max(jitter, kPolicy.floor_ns) * extent.added_up;
+  }
+  apply(settings.gates[gate].floors, extent.added_up, samples);
+  if (!extent.is_of_several_kernels && has_own_floors(settings, metric.name, like.name())) {
+    apply(own_floors(settings, metric.name, like.name()), extent.added_up, samples);
+  } else if (metric.is_duration()) {
+    for (Floor* floor : {&samples.floor, &samples.assumed})
+      floor->absolute = std::max(floor->absolute, kPolicy.floor_of_run * extent.whole_run);
+    if (!extent.is_of_several_kernels && is_communication(like))
+      samples.assumed.relative = std::max(samples.assumed.relative, kPolicy.assumed_communication);
+  }
+  return samples;
+}
+
+}  // namespace profdb::analysis

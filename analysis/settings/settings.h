@@ -1,0 +1,88 @@
+#pragma once
+
+// What a user can decide about comparisons and histories. docs/comparing.md describes each as a key of
+// profdb.toml.
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/compare/verdict.h"
+#include "analysis/noise/policy.h"
+#include "sql/nvtx_filter.h"
+
+#include "profdb/alias.h"
+
+namespace profdb::analysis {
+
+inline constexpr std::string_view kDefaultConfig = "profdb.toml";
+
+/// The smallest changes that count. An empty one is left to a more general setting, or to the default.
+struct Floors {
+  std::optional<double> relative;  ///< A fraction.
+  std::optional<double> absolute;  ///< In the metric's base unit.
+};
+
+/// A metric that must not get worse.
+struct Gate {
+  std::string metric{kDuration};
+  std::optional<Better> better;  ///< Empty: as the metric's name suggests.
+  Floors floors;
+};
+
+// A "pattern" below is a function name or a signature, in which `*` stands for any text.
+
+struct KernelFloors {
+  std::string pattern;
+  std::string metric{kDuration};
+  Floors floors;
+};
+
+/// A regression that someone has decided to live with. It holds where all of its conditions do, and one
+/// without a commit or run only until a build that it excused is in the baseline.
+struct Acceptance {
+  std::string pattern;
+  std::string metric;  ///< Empty for any.
+  std::string commit;  ///< Of the candidate.
+  std::string run;     ///< Of the candidate.
+  std::optional<double> up_to;
+  std::string reason;
+};
+
+struct Settings {
+  // Which launches and events are read, and which of them are the same kernel.
+  sql::NvtxFilter nvtx;
+  bool group_by_nvtx = false;
+  bool nsys_events = false;  ///< Also the ranges and copies of Nsight Systems exports that have kernels.
+  std::vector<Alias> aliases;
+
+  // What fails the gate.
+  std::vector<Gate> gates{Gate{}};  ///< At least one.
+  std::optional<double> threshold;  ///< The relative floor of gates that have none of their own.
+  std::vector<KernelFloors> kernel_floors;
+  double false_alarm_rate = kPolicy.false_alarm_rate;  ///< Of a whole comparison.
+  std::vector<std::string> muted;                      ///< Patterns.
+  std::vector<Acceptance> accepted;
+  std::set<Verdict> fail_on{Verdict::Regressed};
+  std::set<ObstacleKind> allowed;
+
+  // What a gate adds.
+  std::size_t max_runs = 0;  ///< Of the candidate; 0 where it cannot be measured again.
+  bool uses_history = true;
+  std::vector<std::string> spent;  ///< The ids of acceptances that the baseline's commit already has.
+};
+
+/// Reads a profdb.toml. Throws, with the line, for an unknown key or a value of the wrong kind.
+Settings read_settings(const std::filesystem::path& path);
+
+/// "5%" as 0.05; empty for other text. The sign is required, as a bare 0.5 could mean either.
+std::optional<double> parse_percent(std::string_view text);
+
+/// By their names in verdict.h; empty for other text, and for a verdict that cannot fail a gate.
+std::optional<Verdict> parse_failing_verdict(std::string_view name);
+std::optional<ObstacleKind> parse_obstacle(std::string_view name);
+
+}  // namespace profdb::analysis

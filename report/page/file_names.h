@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/json_values.h"
+
+namespace profdb::report::page {
+
+/// A report is passed around, and should not show the folders of the machine that made it. So wherever its
+/// data has the absolute path of a source file, or one of `other_paths`, it gets the file's name instead.
+/// Files of one list that have the same name keep as many folders as tell them apart.
+void replace_paths_by_names(Json& data, const std::vector<std::string>& other_paths);
+
+}  // namespace profdb::report::page
