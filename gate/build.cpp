@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "db/kernels/predecessors.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
 
@@ -133,6 +134,7 @@ void Build::publish(std::string_view outcome, std::map<std::string, std::string>
         outcome);
   }
   transaction.commit();
+  kernels::update_pairs(database_.store().db());
 }
 
 Side Build::side() const {

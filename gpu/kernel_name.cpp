@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include <set>
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/kernel_name_spelling.h"
 #include "profdb/verdict.h"
@@ -14,20 +15,39 @@ namespace {
 
 Key key_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-}  // namespace
+/// The first alias of a chain of renames, in which the new name of one is the old name of the next.
+std::size_t chain_of(std::span<const Alias> aliases, std::size_t index) {
+  std::set<std::size_t> chain = {index};
+  const auto follows = [](const Alias& a, const Alias& b) {
+    return fits_wildcards(a.old_pattern, b.new_pattern) || fits_wildcards(b.new_pattern, a.old_pattern);
+  };
+  for (std::vector open = {index}; !open.empty();) {
+    const Alias& one = aliases[open.back()];
+    open.pop_back();
+    for (std::size_t i = 0; i < aliases.size(); ++i) {
+      if ((follows(one, aliases[i]) || follows(aliases[i], one)) && chain.insert(i).second) open.push_back(i);
+    }
+  }
+  return *chain.begin();
+}
 
 void apply_aliases(KernelName& name, std::span<const Alias> aliases) {
-  name.alias = name.alias_instance = std::nullopt;
-  for (std::size_t index = 0; index < aliases.size() && !name.alias; ++index) {
-    name.is_old_in_alias = name.fits(aliases[index].old_pattern);
-    name.is_new_in_alias = name.fits(aliases[index].new_pattern);
-    if (!name.is_old_in_alias && !name.is_new_in_alias) continue;
+  for (std::size_t index = 0; index < aliases.size(); ++index) {
+    const bool is_old = name.fits(aliases[index].old_pattern);
+    const bool is_new = name.fits(aliases[index].new_pattern);
+    if (!is_old && !is_new) continue;
+    const std::size_t chain = chain_of(aliases, index);
+    if (name.alias.value_or(chain) != chain) continue;
     const std::string_view stable = name.is_event() ? std::string_view() : name.stable_name;
     const std::string_view instance = stable.substr(std::min(stable.find_first_of("<("), stable.size()));
-    name.alias = index;
-    name.alias_instance = key_of(fmt::format("{} {}", index, instance));
+    name.alias = chain;
+    name.alias_instance = key_of(fmt::format("{} {}", chain, instance));
+    name.is_old_in_alias |= is_old;
+    name.is_new_in_alias |= is_new;
   }
 }
+
+}  // namespace
 
 bool KernelName::fits(std::string_view pattern) const {
   return KernelPattern(pattern).fit(*this) != Fit::None;

@@ -37,7 +37,7 @@ struct KernelName {
   Key stable = 0;       ///< Of `stable_name`.
   Key unqualified = 0;  ///< Also without namespaces, of which a CSV export drops some.
   Key stable_function = 0;
-  std::optional<Key> alias;           ///< The first alias that names it.
+  std::optional<Key> alias;           ///< The first chain of aliases that names it.
   std::optional<Key> alias_instance;  ///< That, and its template arguments and parameters.
   bool is_old_in_alias = false;
   bool is_new_in_alias = false;
@@ -53,9 +53,6 @@ KernelName name_kernel(std::string_view function, std::string_view demangled, st
 
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,
                       std::span<const Alias> aliases = {});
-
-/// Sets what a name says about aliases anew.
-void apply_aliases(KernelName& name, std::span<const Alias> aliases);
 
 /// A warning for each alias with a side that fits none of `names`, which should be those of all the runs in
 /// question.

@@ -1,4 +1,4 @@
-// Which reader a file needs. gpu/input_format.h lists the formats.
+// Which reader a file needs.
 
 #include <algorithm>
 #include <array>
@@ -37,16 +37,16 @@ constexpr std::size_t kMagicBytes = 32;
 constexpr std::size_t kSearchedBytes = std::size_t{4} << 20;
 
 struct Layout {
-  const gpu::InputFormat* format;
+  std::string_view format;
   bool (*is_its_line)(std::string_view);
   OpenLaunches open;
 };
 
 /// The first also says what is wrong with a text that is none of them.
 constexpr auto kLayouts = std::to_array<Layout>({
-    {&gpu::kNcuCsv, csv::begins_table, csv::open_launches},
-    {&gpu::kNcuGuiCsv, gui_csv::names_kernels, gui_csv::open_launches},
-    {&gpu::kNcuConsole, console::begins_launch, console::open_launches},
+    {"ncu-csv", csv::begins_table, csv::open_launches},
+    {"ncu-gui-csv", gui_csv::names_kernels, gui_csv::open_launches},
+    {"ncu-console", console::begins_launch, console::open_launches},
 });
 
 std::string first_bytes(std::istream& input, std::size_t count) {
@@ -137,7 +137,7 @@ std::unique_ptr<Reader> open_text(std::unique_ptr<std::istream> input, const Ing
     layout = find_layout(*input);
   }
   if (layout == nullptr) layout = &kLayouts.front();
-  return make_printed_reader(*layout->format, layout->open, std::move(input), options);
+  return make_printed_reader(layout->format, layout->open, std::move(input), options);
 }
 
 std::unique_ptr<Reader> open_reader(const fs::path& path, const IngestOptions& options) {

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/time.h"
+#include "db/kernels/predecessors.h"
 #include "db/store/checkpointer.h"
 #include "db/store/runs.h"
 #include "db/store/writer/metric_names.h"
@@ -115,6 +116,7 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
     if (options.on_file) options.on_file(results.back());
     on_progress(1);
   }
+  kernels::update_pairs(db);
   return results;
 }
 

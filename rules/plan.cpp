@@ -6,7 +6,7 @@
 #include <map>
 
 #include "db/store/rule_versions.h"
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 #include "rules/sql_rule.h"
 
 namespace profdb::rules {
@@ -61,10 +61,10 @@ class Planner {
 
   void add(RunId run) {
     find_rule_ids(run);
-    for (auto row = db_.query("SELECT report_id, format FROM _reports WHERE run_id = ? ORDER BY 1", run);
-         row.next();) {
-      const Target place{.report = row.get<ReportId>(0), .run = run};
-      gpu::is_tracer(gpu::format_named(row.text(1)).profiler) ? add_trace(place) : add_launches(place);
+    for (const auto report :
+         db_.list<ReportId>("SELECT report_id FROM reports WHERE run_id = ? ORDER BY 1", run)) {
+      const Target place{.report = report, .run = run};
+      db::traits_of(db_, report).has_timeline ? add_trace(place) : add_launches(place);
     }
   }
 

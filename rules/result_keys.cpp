@@ -1,5 +1,6 @@
 #include "rules/result_keys.h"
 
+#include "db/kernels/predecessors.h"
 #include "rules/sql_rule.h"
 
 namespace profdb::rules {
@@ -42,13 +43,11 @@ ResultKeys::ResultKeys(db::Connection& db, const RuleSet& set, std::optional<Run
       results_of_others_[rule.info.identifier] = results_of_others(db, rule.info.identifier);
   }
   if (!needs_previous) return;
+  kernels::Predecessors predecessors(db, {aliases.begin(), aliases.end()});
   for (const RunId run : runs_) {
     Hasher hasher;
     hasher.field(digests_[run].own.view());
-    for (const RunId previous : db.list<RunId>(
-             "SELECT DISTINCT previous_run_id FROM _previous_kernels WHERE run_id = ? ORDER BY 1", run)) {
-      hasher.field(digests_[previous].own.view());
-    }
+    for (const RunId previous : predecessors.previous_runs(run)) hasher.field(digests_[previous].own.view());
     digests_[run].with_previous = hasher.digest();
   }
 }

@@ -18,7 +18,7 @@ namespace profdb::rules {
 /// read. A run that arrives late, a new tag or another rule's new findings can change the last.
 class ResultKeys {
  public:
-  /// For the given run, else for all. The connection must follow the aliases already.
+  /// For the given run, else for all.
   ResultKeys(db::Connection& db, const RuleSet& set, std::optional<RunId> only,
              std::span<const Alias> aliases);
 

@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "db/query/aliases.h"
+#include "db/kernels/pair_scope.h"
 #include "db/store/upkeep/remove.h"
 #include "rules/action_pass.h"
 #include "rules/python/discovery.h"
@@ -178,7 +178,7 @@ bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings&
   Runner runner(plan, jobs, observer, summary.tallies);
   const auto work_on_new_connection = [&] {
     const auto db = std::make_shared<db::Connection>(path, db::OpenMode::Write);
-    const db::AliasScope aliases(*db, settings.aliases);
+    const kernels::PairScope aliases(*db, settings.aliases);
     runner.work(*std::make_shared<db::ObjectStore>(db));
   };
   {
@@ -196,7 +196,7 @@ bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings&
 
 RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
                        const RunObserver& observer) {
-  const db::AliasScope aliases(store.db(), settings.aliases);
+  const kernels::PairScope aliases(store.db(), settings.aliases);
   RunSummary summary;
   Agenda agenda;
   std::vector<std::size_t> readers;  // of other rules' results, which must be stored first

@@ -21,15 +21,20 @@ std::vector<std::string_view> view_names(std::span<const EmbeddedFile> scripts) 
 }
 
 std::vector<std::string_view> view_names_of_format(int version) {
-  if (version != 1) return view_names(view_files());
+  if (version > 2) return view_names(view_files());
   // clang-format off
-  return {"action_properties", "actions", "call_stacks", "category_names", "devices", "diagnostics",
-          "events", "finding_tables", "findings", "focus_metrics", "kernels", "metric_descriptions",
-          "metric_instances", "metric_names", "metrics", "nvtx_ranges", "payload_entries",
-          "payload_enum_values", "payload_schemas", "previous_actions", "report_properties", "reports",
-          "rule_attachments", "rule_results", "run_tags", "runs", "section_metrics", "sections",
-          "source_files", "source_lines", "source_markers", "thread_names", "timing_statistics"};
+  std::vector<std::string_view> names = {
+      "action_properties", "actions", "call_stacks", "category_names", "devices", "diagnostics", "events",
+      "finding_tables", "findings", "focus_metrics", "kernels", "metric_descriptions", "metric_instances",
+      "metric_names", "metrics", "nvtx_ranges", "payload_entries", "payload_enum_values", "payload_schemas",
+      "previous_actions", "report_properties", "reports", "rule_attachments", "rule_results", "run_tags", "runs",
+      "section_metrics", "sections", "source_files", "source_lines", "source_markers", "thread_names",
+      "timing_statistics"};
+  if (version == 2) names.insert(names.end(), {
+      "_previous_kernels", "_run_kernels", "api_calls", "indexed_metrics", "run_notes", "timeline_devices",
+      "timeline_gaps", "timeline_idle", "timeline_ranges", "timeline_steps", "transfers"});
   // clang-format on
+  return names;
 }
 
 }  // namespace profdb

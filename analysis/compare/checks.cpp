@@ -4,7 +4,7 @@
 
 #include "analysis/compare/floors.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

@@ -12,11 +12,11 @@
 #include "analysis/compare/judge.h"
 #include "analysis/compare/obstacles.h"
 #include "analysis/compare/presence.h"
-#include "analysis/kernels/pairing.h"
 #include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "db/kernels/pairing.h"
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
 

@@ -11,7 +11,7 @@
 #include "analysis/compare/verdict.h"
 #include "analysis/noise/policy.h"
 #include "base/text.h"
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 #include "gpu/ncu_options.h"
 
 namespace profdb::analysis {
@@ -86,12 +86,12 @@ void check_side(db::Connection& db, const Side& side, const std::function<double
 std::optional<std::set<std::string>> launch_filters(db::Connection& db, const Side& side) {
   std::optional<std::set<std::string>> filters;
   for (const RunInfo& run : side.runs) {
-    for (auto row = db.query(
-             "SELECT format, command_line FROM _reports WHERE run_id = ? AND command_line NOT NULL", run.id);
-         row.next();) {
-      if (gpu::format_named(row.text(0)).profiler != gpu::Profiler::NsightCompute) continue;
+    for (const auto& command_line : db.list<std::string>(R"(
+             SELECT command_line FROM reports JOIN formats USING (format)
+             WHERE run_id = ? AND has_counters AND command_line NOT NULL)",
+                                                         run.id)) {
       if (!filters) filters.emplace();
-      filters->merge(gpu::parse_ncu_options(row.text(1)).launch_filters);
+      filters->merge(gpu::parse_ncu_options(command_line).launch_filters);
     }
   }
   return filters;

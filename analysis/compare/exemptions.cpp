@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
 #include "analysis/sides/branch.h"
 #include "base/digest.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

@@ -20,8 +20,9 @@ Floors own_floors(const Settings& settings, std::string_view metric, const Kerne
 }
 
 double assumed_for(const Kernel& kernel) {
-  if (kernel.identity().profiler == Profiler::Recording) return kPolicy.assumed_recorded;
-  return gpu::is_tracer(kernel.identity().profiler) ? kPolicy.assumed_traced : kPolicy.assumed;
+  const db::Traits& traits = *kernel.identity().traits;
+  if (traits.is_suite) return kPolicy.assumed;
+  return traits.has_timeline ? kPolicy.assumed_traced : kPolicy.assumed_recorded;
 }
 
 /// A user's floor holds whether or not the noise is known.

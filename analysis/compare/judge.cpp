@@ -8,7 +8,7 @@
 #include "analysis/compare/reasons.h"
 #include "analysis/compare/totals.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

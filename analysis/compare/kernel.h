@@ -53,7 +53,7 @@ struct Kernel {
   }
   const Identity& identity() const { return newest().identity; }
   const KernelName& name() const { return *identity().name; }
-  bool is_traced() const { return !name().is_event() && gpu::is_tracer(identity().profiler); }
+  bool is_traced() const { return !name().is_event() && identity().traits->has_timeline; }
   double baseline_ns() const { return row.baseline ? row.baseline->total_ns.value_or(0) : 0; }
   double candidate_ns() const { return row.candidate ? row.candidate->total_ns.value_or(0) : 0; }
   /// Whether a side launched it, but has no time for it.

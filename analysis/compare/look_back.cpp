@@ -5,10 +5,10 @@
 #include <ranges>
 #include <set>
 
-#include "analysis/kernels/pairing.h"
 #include "analysis/noise/policy.h"
 #include "analysis/sides/run_selection.h"
 #include "analysis/sides/runs.h"
+#include "db/kernels/pairing.h"
 
 namespace profdb::analysis {
 namespace {

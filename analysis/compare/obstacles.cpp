@@ -104,7 +104,7 @@ Names profilers_of(const MeasuredSide& measured) {
   Names of_kernels;
   Names of_events;
   for (const Identity* identity : identities_of(measured.tracks)) {
-    (identity->name->is_event() ? of_events : of_kernels).emplace(name_of(identity->profiler));
+    (identity->name->is_event() ? of_events : of_kernels).emplace(*identity->profiler);
   }
   return of_kernels.empty() ? of_events : of_kernels;
 }

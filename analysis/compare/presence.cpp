@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 

@@ -7,7 +7,7 @@
 
 #include "analysis/compare/presence.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 

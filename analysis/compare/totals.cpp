@@ -8,9 +8,9 @@
 #include "analysis/compare/checks.h"
 #include "analysis/compare/exemptions.h"
 #include "analysis/compare/floors.h"
-#include "analysis/kernels/pairing.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
+#include "db/kernels/pairing.h"
 
 namespace profdb::analysis {
 namespace {

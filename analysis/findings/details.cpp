@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "db/kernels/namesakes.h"
 #include "db/query/kernel_names.h"
 #include "gpu/bottleneck.h"
 #include "gpu/closed_library.h"
@@ -162,7 +163,7 @@ std::optional<KernelSummary> Details::summary(const KernelTime& time) {
 void Details::add_labels(Findings& result) {
   std::vector<KernelId> kernels;
   for (const RunId run : runs_) {
-    const auto more = db_->list<KernelId>("SELECT kernel_id FROM _run_kernels WHERE run_id = ?", run);
+    const auto more = kernels::kernels_of(*db_, run);
     kernels.insert(kernels.end(), more.begin(), more.end());
   }
   auto labels = db::label_kernels(*db_, kernels);

@@ -1,7 +1,6 @@
 #include "analysis/findings/launches.h"
 
 #include "base/fail.h"
-#include "gpu/input_format.h"
 
 namespace profdb::analysis {
 namespace {
@@ -17,8 +16,6 @@ std::string results_within(std::string_view report) {
       AND x.status <> 'skipped')",
                      report);
 }
-
-bool is_trace_format(std::string_view format) { return gpu::is_tracer(gpu::format_named(format).profiler); }
 
 Launch launch_in(const db::Rows& row, std::size_t run, bool is_traced) {
   return {row.get<ActionId>(0),
@@ -46,12 +43,11 @@ const LaunchFinder::ReportsOfKernels& LaunchFinder::reports_in(std::optional<Run
   if (!is_new) return entry->second;
   for (const RunId one : run ? std::vector{*run} : runs_) {
     for (auto row = db_->query(R"(
-             SELECT DISTINCT k.kernel_id, r.report_id, r.format
-             FROM _reports r CROSS JOIN _report_kernels k USING (report_id) WHERE r.run_id = ?)",
+             SELECT DISTINCT k.kernel_id, r.report_id, has_timeline
+             FROM _reports r CROSS JOIN _formats USING (format) CROSS JOIN _report_kernels k USING (report_id) WHERE r.run_id = ?)",
                                one);
          row.next();) {
-      entry->second[row.get<KernelId>(0)].push_back(
-          {row.get<ReportId>(1), place_of(one), is_trace_format(row.text(2))});
+      entry->second[row.get<KernelId>(0)].push_back({row.get<ReportId>(1), place_of(one), row.get<bool>(2)});
     }
   }
   return entry->second;
@@ -95,14 +91,22 @@ std::vector<Launch> LaunchFinder::of_kernels(std::span<const KernelId> kernels, 
   return launches;
 }
 
+std::vector<std::size_t> LaunchFinder::runs_with(KernelId kernel) {
+  std::vector<std::size_t> places;
+  const ReportsOfKernels& reports = reports_in(std::nullopt);
+  if (!reports.contains(kernel)) return places;
+  for (const StoredReport& report : reports.at(kernel)) places.push_back(report.run);
+  return places;
+}
+
 Launch LaunchFinder::of_action(ActionId action) {
-  auto row = db_->query(
-      fmt::format("SELECT {}, r.run_id, r.format FROM _actions a JOIN _reports r USING (report_id) "
-                  "WHERE a.action_id = ?",
-                  kColumns),
-      action);
+  auto row = db_->query(fmt::format("SELECT {}, r.run_id, has_timeline FROM _actions a JOIN _reports r USING "
+                                    "(report_id) JOIN _formats USING (format) "
+                                    "WHERE a.action_id = ?",
+                                    kColumns),
+                        action);
   if (!row.next()) fail(ErrorKind::NotFound, "no action has the id {}", raw(action));
-  return launch_in(row, place_of(row.get<RunId>(5)), is_trace_format(row.text(6)));
+  return launch_in(row, place_of(row.get<RunId>(5)), row.get<bool>(6));
 }
 
 std::vector<std::int64_t> LaunchFinder::applied_rules(std::optional<RunId> run) {

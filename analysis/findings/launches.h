@@ -32,6 +32,9 @@ class LaunchFinder {
 
   /// In one run, else in all of history.
   std::vector<Launch> of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run);
+  /// The places of the runs that have it.
+  std::vector<std::size_t> runs_with(KernelId kernel);
+
   /// Throws if there is none. The filter does not apply.
   Launch of_action(ActionId action);
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/findings/traced_programs.h"
+#include "db/query/kernel_names.h"
 #include "db/store/runs.h"
 
 namespace profdb::analysis {
@@ -27,26 +28,55 @@ ProblemSearch::ProblemSearch(db::Connection& db, const FindingsOptions& options,
       settings_(&settings),
       filter_(filter_of(options)),
       finder_(db, settings.nvtx),
-      reader_(db, filter_) {
+      reader_(db, filter_),
+      predecessors_(db, settings.aliases) {
   if (!options.baseline.empty()) baseline_ = db::find_run(db, options.baseline);
   if (!options.run.empty() || baseline_)
     run_ = db::find_run(db, options.run.empty() ? "latest" : options.run);
   if (options.action) run_ = finder_.runs()[finder_.of_action(*options.action).run];
 }
 
-const KernelFamilies& ProblemSearch::families() {
-  return families_ ? *families_ : families_.emplace(*db_, *settings_);
+/// Each once.
+std::vector<const Lineage*> ProblemSearch::lineages_of(const std::vector<KernelId>& names) {
+  std::vector<const Lineage*> found;
+  std::set<const Lineage*> seen;
+  for (const KernelId name : names) {
+    std::ranges::copy_if(lineages_.of(name), std::back_inserter(found),
+                         [&](const Lineage* it) { return seen.insert(it).second; });
+  }
+  return found;
+}
+
+/// The kernels of these runs that the options pick. A name that the runs lack picks its kernel's other names.
+std::set<KernelId> ProblemSearch::names_in(const std::vector<RunId>& runs) {
+  std::set<KernelId> present;
+  for (const RunId run : runs)
+    std::ranges::copy(kernels_of(*db_, run), std::inserter(present, present.end()));
+  if (options_->kernels.empty()) return present;
+  std::set<KernelId> picked;
+  for (const std::string& text : options_->kernels) {
+    const std::vector<KernelId> named = db::find_kernels(*db_, text);
+    picked.insert(named.begin(), named.end());
+    if (std::ranges::any_of(named, [&](KernelId it) { return present.contains(it); })) continue;
+    for (const Lineage* lineage : lineages_of(named))
+      picked.insert(lineage->names.begin(), lineage->names.end());
+  }
+  std::erase_if(picked, [&](KernelId it) { return !present.contains(it); });
+  return picked;
+}
+
+Occurrences ProblemSearch::read(const Lineage& lineage) {
+  auto launches = finder_.of_kernels(lineage.names, std::nullopt);
+  std::erase_if(launches, [&](const auto& it) { return !lineage.has(it.run, it.kernel); });
+  return reader_.read(launches);
 }
 
 /// Whether a change that a rule reports is a difference from these kernels of the baseline.
-bool ProblemSearch::is_against(ActionId action, const KernelFamily& kernels, std::size_t baseline) {
-  auto previous = db_->query(R"(
-      SELECT previous_run_id, (SELECT kernel_id FROM _actions WHERE action_id = previous_action_id)
-      FROM previous_actions WHERE action_id = ?)",
-                             action);
-  if (!previous.next()) return true;  // the rule looks back in a way of its own
-  return finder_.place_of(previous.get<RunId>(0)) == baseline &&
-         std::ranges::count(kernels, previous.get<KernelId>(1)) > 0;
+bool ProblemSearch::is_against(ActionId action, const std::vector<KernelId>& kernels, std::size_t baseline) {
+  const std::optional<Predecessor> previous = predecessors_.of(action);
+  if (!previous) return true;  // the rule looks back in a way of its own
+  return finder_.place_of(previous->previous_run) == baseline &&
+         std::ranges::count(kernels, previous->previous_kernel) > 0;
 }
 
 void ProblemSearch::add_launch(ActionId action, ProblemList& list) {
@@ -58,16 +88,23 @@ void ProblemSearch::add_launch(ActionId action, ProblemList& list) {
 }
 
 void ProblemSearch::add_kernels(ProblemList& list) {
-  const std::vector<KernelFamily> picked = families().picked_by(options_->kernels);
-  if (!baseline_ || !run_) {
-    for (const KernelFamily& family : picked) list.add(reader_.read(finder_.of_kernels(family, run_)), !run_);
+  if (!run_) {
+    std::vector<KernelId> names;
+    for (const std::string& text : options_->kernels)
+      std::ranges::copy(db::find_kernels(*db_, text), std::back_inserter(names));
+    if (names.empty()) names = predecessors_.reader().catalog().all_kernels();
+    for (const Lineage* lineage : lineages_of(names)) list.add(read(*lineage), true);
     return;
   }
-  std::set<KernelId> wanted;
-  for (const KernelFamily& family : picked) wanted.insert(family.begin(), family.end());
+  if (!baseline_) {
+    for (const KernelId name : names_in({*run_}))
+      list.add(reader_.read(finder_.of_kernels(std::array{name}, run_)), false);
+    return;
+  }
+  const std::set<KernelId> wanted = names_in({*run_, *baseline_});
   const auto is_wanted = [&](KernelId kernel) { return wanted.contains(kernel); };
   const std::size_t baseline = finder_.place_of(*baseline_);
-  for (const KernelPair& pair : families().pair(*baseline_, *run_)) {
+  for (const KernelPair& pair : pair_kernels(predecessors_.reader(), *baseline_, *run_)) {
     if (std::ranges::none_of(pair.now, is_wanted) && std::ranges::none_of(pair.before, is_wanted)) continue;
     list.add(reader_.read(finder_.of_kernels(pair.now, run_)),
              reader_.read(finder_.of_kernels(pair.before, baseline_)),
@@ -100,8 +137,12 @@ ProblemList ProblemSearch::find(Estimator& estimator) {
 }
 
 Occurrences ProblemSearch::history_of(const Problem& problem) {
-  if (const auto& leading = problem.estimate.leading)
-    return reader_.read(finder_.of_kernels(families().family_of(leading->launch.kernel), std::nullopt));
+  if (const auto& leading = problem.estimate.leading) {
+    for (const Lineage* lineage : lineages_.of(leading->launch.kernel)) {
+      if (lineage->has(leading->launch.run, leading->launch.kernel)) return read(*lineage);
+    }
+    return {};
+  }
   for (const std::vector<RunId>& runs : traced_programs(*db_)) {
     if (std::ranges::count(runs, finder_.runs()[problem.run]) > 0)
       return read_run_findings(*db_, finder_, filter_, runs);
@@ -110,7 +151,7 @@ Occurrences ProblemSearch::history_of(const Problem& problem) {
 }
 
 void ProblemSearch::add_dates(std::span<Problem> problems, Estimator& estimator) {
-  // The two sides of a pair can be of different families.
+  // The two sides of a pair can be of different lineages.
   std::map<std::pair<std::size_t, std::size_t>, std::vector<Problem*>> undated;
   for (Problem& problem : problems) {
     if (!problem.dates) undated[{problem.subject, problem.run}].push_back(&problem);

@@ -6,8 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/findings/kernel_families.h"
+#include "analysis/findings/lineages.h"
 #include "analysis/findings/problems.h"
+#include "analysis/settings/settings.h"
 
 namespace profdb::analysis {
 
@@ -28,8 +29,10 @@ class ProblemSearch {
   const OccurrenceReader& reader() const { return reader_; }
 
  private:
-  const KernelFamilies& families();
-  bool is_against(ActionId action, const KernelFamily& kernels, std::size_t baseline);
+  std::vector<const Lineage*> lineages_of(const std::vector<KernelId>& names);
+  std::set<KernelId> names_in(const std::vector<RunId>& runs);
+  Occurrences read(const Lineage& lineage);
+  bool is_against(ActionId action, const std::vector<KernelId>& kernels, std::size_t baseline);
   void add_launch(ActionId action, ProblemList& list);
   void add_kernels(ProblemList& list);
   void add_programs(ProblemList& list);
@@ -43,7 +46,8 @@ class ProblemSearch {
   OccurrenceReader reader_;
   std::optional<RunId> run_;
   std::optional<RunId> baseline_;
-  std::optional<KernelFamilies> families_;
+  Predecessors predecessors_;
+  Lineages lineages_{finder_, predecessors_};
 };
 
 }  // namespace profdb::analysis

@@ -4,16 +4,10 @@
 #include <iterator>
 
 #include "analysis/timeline/run_rules.h"
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 
 namespace profdb::analysis {
 namespace {
-
-bool has_trace(db::Connection& db, RunId run) {
-  return std::ranges::any_of(
-      db.list<std::string>("SELECT DISTINCT format FROM _reports WHERE run_id = ?", run),
-      [](const std::string& format) { return gpu::is_tracer(gpu::format_named(format).profiler); });
-}
 
 bool are_alike(const std::vector<std::int64_t>& a, const std::vector<std::int64_t>& b) {
   std::vector<std::int64_t> shared;
@@ -27,7 +21,7 @@ std::vector<std::vector<RunId>> traced_programs(db::Connection& db) {
   std::vector<std::vector<RunId>> programs;
   std::vector<std::vector<std::int64_t>> last_kernels;
   for (const RunId run : db.list<RunId>("SELECT run_id FROM _runs ORDER BY time, run_id")) {
-    if (!has_trace(db, run)) continue;
+    if (!db::is_traced(db, run)) continue;
     auto kernels =
         db.list<std::int64_t>("SELECT DISTINCT family FROM _run_kernels WHERE run_id = ? ORDER BY 1", run);
     std::size_t program = programs.size();
@@ -48,7 +42,7 @@ Occurrences read_run_findings(db::Connection& db, const LaunchFinder& finder, co
   Occurrences found;
   if (!filter.takes_type("optimization") || !filter.takes_origin("rerun")) return found;
   for (const RunId run : runs) {
-    if (!has_trace(db, run)) continue;
+    if (!db::is_traced(db, run)) continue;
     const std::size_t place = finder.place_of(run);
     for (const std::string_view rule : kRunRules) found.checked[{"", std::string(rule)}].insert(place);
     for (const RunFinding& finding : run_findings(db, run)) {

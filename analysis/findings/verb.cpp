@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
-#include "db/query/aliases.h"
 #include "db/query/kernel_names.h"
 #include "gpu/bottleneck.h"
 
@@ -73,7 +72,6 @@ Findings findings(const Database& database, const FindingsOptions& options) {
   settings.aliases = read_aliases(options.aliases);
   settings.nvtx = sql::NvtxFilter::parse(options.nvtx_include, options.nvtx_exclude);
   db::Connection& db = database.store().db();
-  const db::AliasScope aliases(db, settings.aliases);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   require_known_rules(db, options.rules);
   Findings found = analysis::list_findings(database.store(), options, settings);

@@ -10,10 +10,10 @@
 #include "analysis/history/levels.h"
 #include "analysis/kernels/tracks.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 
@@ -46,10 +46,10 @@ ReportId first_report_of(db::Connection& db, const std::vector<RunInfo>& runs) {
   return first.value_or(ReportId{});
 }
 
-std::map<RunId, Measurements> read_by_name(db::Connection& db, MeasurementReader& reader,
-                                           const std::string& pattern, ReportId first) {
-  const auto all_kernels = db.list<KernelId>("SELECT kernel_id FROM _kernels");
-  const auto all_events = db.list<std::int64_t>("SELECT event_name_id FROM _event_names");
+std::map<RunId, Measurements> read_by_name(MeasurementReader& reader, const std::string& pattern,
+                                           ReportId first) {
+  const auto all_kernels = reader.catalog().all_kernels();
+  const auto all_events = reader.catalog().all_events();
   std::vector<const KernelName*> names;
   for (const KernelId id : all_kernels) names.push_back(reader.catalog().kernel(id));
   for (const std::int64_t id : all_events) names.push_back(reader.catalog().event(id));
@@ -66,8 +66,9 @@ std::map<RunId, Measurements> read_by_name(db::Connection& db, MeasurementReader
     }
     if (!kernels.empty() || !events.empty()) return reader.read_everywhere(kernels, events, first);
   }
-  const auto similar =
-      closest(pattern, db.list<std::string>("SELECT name FROM _kernels UNION SELECT name FROM _event_names"));
+  std::vector<std::string> known;
+  for (const KernelName* name : names) known.push_back(name->function);
+  const auto similar = closest(pattern, known);
   fail(ErrorKind::NotFound, "no kernel or event is called '{}'; {}", pattern,
        similar.empty() ? "`profdb kernels` lists them"
                        : fmt::format("did you mean {}?", join(similar, " or ")));
@@ -151,7 +152,7 @@ History read_line(db::Connection& db, const HistoryQuery& query, const std::opti
   }
   std::map<RunId, Measurements> named;
   if (!query.kernel.empty())
-    named = read_by_name(db, reader, query.kernel, query.last > 0 ? first_report_of(db, wanted) : ReportId{});
+    named = read_by_name(reader, query.kernel, query.last > 0 ? first_report_of(db, wanted) : ReportId{});
   std::vector<Measurements> runs;
   for (RunInfo& run : wanted) {
     Measurements measurements = query.kernel.empty() ? reader.read_run(run.id) : std::move(named[run.id]);

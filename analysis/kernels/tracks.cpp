@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "analysis/kernels/pairing.h"
+#include "db/kernels/pairing.h"
 
 namespace profdb::analysis {
 namespace {

@@ -8,8 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/kernels/measurements.h"
 #include "analysis/noise/samples.h"
+#include "analysis/settings/settings.h"
+#include "db/kernels/measurements.h"
 
 namespace profdb::analysis {
 

@@ -7,8 +7,8 @@
 
 #include "analysis/noise/permutation.h"
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
 #include "analysis/noise/steps.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

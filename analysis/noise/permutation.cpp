@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

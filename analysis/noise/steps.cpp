@@ -5,7 +5,7 @@
 #include <set>
 
 #include "analysis/noise/policy.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/kernels/metric.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
+#include "db/kernels/metric.h"
 
 namespace profdb::analysis {
 namespace {

@@ -9,9 +9,9 @@
 #include <cmath>
 #include <span>
 
-#include "analysis/kernels/metric.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "db/kernels/metric.h"
 
 namespace profdb::analysis {
 namespace {

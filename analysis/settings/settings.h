@@ -12,11 +12,11 @@
 
 #include "analysis/compare/verdict.h"
 #include "analysis/noise/policy.h"
-#include "sql/nvtx_filter.h"
-
-#include "profdb/alias.h"
+#include "db/kernels/selection.h"
 
 namespace profdb::analysis {
+
+using namespace kernels;  // NOLINT(*-using-namespace): the analysis is written in these terms
 
 inline constexpr std::string_view kDefaultConfig = "profdb.toml";
 
@@ -52,13 +52,7 @@ struct Acceptance {
   std::string reason;
 };
 
-struct Settings {
-  // Which launches and events are read, and which of them are the same kernel.
-  sql::NvtxFilter nvtx;
-  bool group_by_nvtx = false;
-  bool nsys_events = false;  ///< Also the ranges and copies of Nsight Systems exports that have kernels.
-  std::vector<Alias> aliases;
-
+struct Settings : Selection {
   // What fails the gate.
   std::vector<Gate> gates{Gate{}};  ///< At least one.
   std::optional<double> threshold;  ///< The relative floor of gates that have none of their own.

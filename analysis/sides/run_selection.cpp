@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/git.h"
 #include "base/text.h"
+#include "db/kernels/predecessors.h"
 
 namespace profdb::analysis {
 namespace {
@@ -100,13 +101,8 @@ std::pair<Side, Side> find_sides(db::Connection& db, std::string_view baseline, 
 }
 
 std::optional<RunInfo> run_before(db::Connection& db, const RunInfo& run, std::string_view branch) {
-  constexpr int kKernelsToAsk = 20;
   Runs runs;
-  for (const auto action :
-       db.list<ActionId>("SELECT min(action_id) FROM actions WHERE run_id = ? GROUP BY kernel_id LIMIT ?",
-                         run.id, kKernelsToAsk)) {
-    const auto previous =
-        db.find<RunId>("SELECT previous_run_id FROM previous_actions WHERE action_id = ?", action);
+  for (const RunId previous : Predecessors(db, {}).previous_runs(run.id)) {
     std::ranges::move(
         select_runs(db, "WHERE run_id = ? AND ? IN ('', branch)", previous, std::string(branch)),
         std::back_inserter(runs));

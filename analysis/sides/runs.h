@@ -8,7 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/kernels/identity.h"
+#include "analysis/settings/settings.h"
+#include "db/kernels/identity.h"
 #include "db/store/connection.h"
 #include "profdb/subject.h"
 

@@ -6,8 +6,8 @@
 #include <iterator>
 #include <utility>
 
-#include "analysis/noise/statistics.h"
 #include "analysis/timeline/run_facts.h"
+#include "base/statistics.h"
 #include "base/units.h"
 
 namespace profdb::analysis {

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string_view>
 
+#include "analysis/settings/options.h"
 #include "analysis/timeline/devices.h"
 #include "analysis/timeline/run_rules.h"
 #include "analysis/timeline/traced_kernels.h"
@@ -11,29 +12,24 @@
 #include "base/option_name.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 
 namespace profdb {
 namespace {
 
 constexpr std::string_view kHowToTrace = "a timeline needs a trace of Nsight Systems or PyTorch";
 
-bool is_trace(std::string_view format) { return gpu::is_tracer(gpu::format_named(format).profiler); }
-
 RunId traced_run(db::Connection& db, const std::string& name) {
   if (name.empty()) {
-    db::Rows row = db.query(R"(
-        SELECT run_id, format FROM runs u JOIN reports USING (run_id) ORDER BY u.time DESC, run_id DESC)");
-    while (row.next()) {
-      if (is_trace(row.text(1))) return row.get<RunId>(0);
-    }
-    fail(ErrorKind::NotFound, "no run has a trace; {}", kHowToTrace);
+    const auto newest = db.find<RunId>(R"(
+        SELECT run_id FROM runs u JOIN reports USING (run_id) JOIN formats USING (format)
+        WHERE has_timeline ORDER BY u.time DESC, run_id DESC)");
+    if (!newest) fail(ErrorKind::NotFound, "no run has a trace; {}", kHowToTrace);
+    return *newest;
   }
   const RunId run = db::find_run(db, name);
-  if (std::ranges::none_of(db.list<std::string>("SELECT DISTINCT format FROM reports WHERE run_id = ?", run),
-                           is_trace)) {
+  if (!db::is_traced(db, run))
     fail(ErrorKind::NotFound, "the run '{}' has no trace; {}", db::run_name(db, run), kHowToTrace);
-  }
   return run;
 }
 
@@ -130,7 +126,8 @@ Timeline timeline(const Database& database, const TimelineOptions& options) {
   result.gaps = read_gaps(db, run, result.devices, limit);
   result.steps = read_steps(db, run);
   result.ranges = read_ranges(db, run, limit);
-  result.kernels = analysis::traced_kernels(database, run, spans_ns, static_cast<std::size_t>(limit));
+  result.kernels = analysis::traced_kernels(database, analysis::settings_from(options.aliases), run, spans_ns,
+                                            static_cast<std::size_t>(limit));
   result.notes = notes_on(db, run, result.devices);
   return result;
 }

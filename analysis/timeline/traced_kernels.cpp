@@ -10,9 +10,11 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/timeline/ncu_command.h"
+#include "db/kernels/namesakes.h"
+#include "db/kernels/pairing.h"
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
-#include "gpu/input_format.h"
+#include "db/store/runs.h"
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/trace_names.h"
 
@@ -22,6 +24,7 @@ namespace {
 struct Traced {
   TracedKernel kernel;
   gpu::KernelName name;
+  std::set<KernelId> ids;
   std::string device;
   bool is_graph = false;
 };
@@ -40,6 +43,7 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run) {
     traced.kernel.stable_name = name.stable_name;
     traced.kernel.launches += row.integer(1);
     traced.kernel.total_ns += row.real(2);
+    traced.ids.insert(row.get<KernelId>(0));
     traced.is_graph = row.integer(3) != 0;
     traced.device = row.text(4);
     traced.name = std::move(name);
@@ -51,55 +55,61 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run) {
   return all;
 }
 
-/// The stored kernels that are this one. A CSV export can lack namespaces, or give only the function's name.
-std::vector<KernelId> same_kernels(db::Connection& db, const gpu::KernelName& traced, bool has_namesakes) {
-  std::vector<KernelId> same;
-  const auto candidates = db.list<KernelId>(R"(
-      SELECT kernel_id FROM _kernels WHERE stable_name = ? UNION SELECT kernel_id FROM _kernels WHERE name = ?)",
-                                            traced.stable_name, traced.function);
-  for (const KernelId id : candidates) {
-    const gpu::KernelName name = db::read_kernel_name(db, id);
-    if (name.stable == traced.stable || name.unqualified == traced.unqualified ||
-        (name.symbol && name.symbol == traced.symbol) ||
-        ((name.is_bare || traced.is_bare) && !has_namesakes)) {
-      same.push_back(id);
-    }
-  }
-  return same;
-}
-
 struct ProfiledLaunch {
   RunId run{};
-  std::string run_name;
   std::string device;
   KernelId kernel{};
   std::string demangled_name;
 };
 
-/// On the same GPU model if possible, then the newest. Where only a counter tells several kernels apart, the
-/// one with the same name.
-std::optional<ProfiledLaunch> best_profile(db::Connection& db, const Traced& traced, bool has_namesakes) {
-  std::optional<ProfiledLaunch> best;
-  std::tuple<bool, std::string, RunId, bool> best_rank;
-  for (const KernelId kernel : same_kernels(db, traced.name, has_namesakes)) {
-    db::Rows row = db.query(R"(
-        SELECT u.run_id, u.name, u.time, r.format, p.device, k.name, k.demangled_name
-        FROM _kernels k CROSS JOIN (SELECT name FROM _devices UNION SELECT '') gpu
-        CROSS JOIN _report_kernels p ON p.family = text_key(k.stable_name, gpu.name) AND p.kernel_id = k.kernel_id
-        CROSS JOIN _reports r USING (report_id) JOIN runs u USING (run_id) WHERE k.kernel_id = ?)",
-                            kernel);
-    while (row.next()) {
-      if (gpu::format_named(row.text(3)).profiler != gpu::Profiler::NsightCompute) continue;
-      std::tuple rank(row.text(4) == traced.device, row.get<std::string>(2), row.get<RunId>(0),
-                      row.text(5) == traced.name.function);
-      if (best && rank <= best_rank) continue;
-      best = {row.get<RunId>(0), row.get<std::string>(1), row.get<std::string>(4), kernel,
-              row.get<std::string>(6)};
-      best_rank = std::move(rank);
+/// Asks the matcher which profiled kernel each traced one is.
+class ProfileFinder {
+ public:
+  ProfileFinder(db::Connection& db, const Settings& settings, RunId run)
+      : db_(db),
+        reader_(db, settings, {find_metric(db, kDuration)}),
+        namesakes_(db, reader_.catalog()),
+        run_(run) {}
+
+  /// On the same GPU model if possible, then the newest.
+  std::optional<ProfiledLaunch> best_for(const Traced& traced) {
+    constexpr std::size_t kMostRunsToTry = 50;
+    const std::vector<RunOnGpu> runs = profiles_of(db_, namesakes_.of(*traced.ids.begin()), traced.device);
+    for (const RunOnGpu& where : std::span(runs).first(std::min(runs.size(), kMostRunsToTry))) {
+      const std::map<KernelId, KernelId>& pairs = pairs_with(where);
+      for (const KernelId id : traced.ids) {
+        if (pairs.contains(id))
+          return ProfiledLaunch{where.run, where.device, pairs.at(id),
+                                reader_.catalog().kernel(pairs.at(id))->signature};
+      }
     }
+    return std::nullopt;
   }
-  return best;
-}
+
+ private:
+  const std::map<KernelId, KernelId>& pairs_with(const RunOnGpu& where) {
+    const auto [entry, is_new] = pairs_.try_emplace({where.run, where.device});
+    if (!is_new) return entry->second;
+    if (traced_.empty()) traced_ = reader_.read_kernels(run_);
+    std::erase_if(traced_, [](const Measurement& it) { return !it.identity.traits->has_timeline; });
+    Measurements profiled = reader_.read_kernels(where.run);
+    std::erase_if(profiled, [&](const Measurement& it) {
+      return !it.identity.traits->has_counters || it.identity.gpu->name != where.device;
+    });
+    const auto partners = partners_of(profiled, traced_, {.any_gpu = true, .any_profiler = true});
+    for (std::size_t i = 0; i < traced_.size(); ++i) {
+      if (partners[i] != nullptr) entry->second.emplace(traced_[i].kernel, partners[i]->kernel);
+    }
+    return entry->second;
+  }
+
+  db::Connection& db_;
+  MeasurementReader reader_;
+  Namesakes namesakes_;
+  RunId run_;
+  Measurements traced_;
+  std::map<std::pair<RunId, std::string>, std::map<KernelId, KernelId>> pairs_;
+};
 
 /// A finding saves the same fraction of the kernel's traced time as of its profiled time.
 void add_findings(db::Connection& db, const Findings& found, const ProfiledLaunch& profile,
@@ -112,9 +122,8 @@ void add_findings(db::Connection& db, const Findings& found, const ProfiledLaunc
   }
   // The run may hold traces too, with findings of their own.
   const double profiled_ns = *db.find<double>(R"(
-      SELECT total(a.duration_ns) FROM _reports r CROSS JOIN actions a USING (report_id)
-      WHERE r.run_id = ? AND a.kernel_id = ? AND coalesce(a.device, '') = ?
-        AND NOT EXISTS (SELECT * FROM _gpu_times g WHERE g.report_id = r.report_id))",
+      SELECT total(a.duration_ns) FROM reports r CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
+      WHERE r.run_id = ? AND has_counters AND a.kernel_id = ? AND coalesce(a.device, '') = ?)",
                                               profile.run, profile.kernel, profile.device);
   for (const Finding& finding : found.findings) {
     if (!is_about_it(finding.kernel) || finding.is_description || !finding.is_present()) continue;
@@ -130,7 +139,9 @@ void add_findings(db::ObjectStore& store, const std::map<std::size_t, ProfiledLa
   std::map<RunId, FindingsOptions> questions;
   for (const auto& [index, profile] : profiles) {
     FindingsOptions& question =
-        questions.try_emplace(profile.run, FindingsOptions{.run = profile.run_name, .dates = false})
+        questions
+            .try_emplace(profile.run,
+                         FindingsOptions{.run = db::run_name(store.db(), profile.run), .dates = false})
             .first->second;
     question.kernels.push_back(profile.demangled_name);
   }
@@ -144,8 +155,8 @@ void add_findings(db::ObjectStore& store, const std::map<std::size_t, ProfiledLa
 
 }  // namespace
 
-std::vector<TracedKernel> traced_kernels(const Database& database, RunId run, double spans_ns,
-                                         std::size_t limit) {
+std::vector<TracedKernel> traced_kernels(const Database& database, const Settings& settings, RunId run,
+                                         double spans_ns, std::size_t limit) {
   db::Connection& db = database.store().db();
   const std::vector<Traced> all = read_traced(db, run);
   std::vector<const gpu::KernelName*> names;
@@ -155,6 +166,7 @@ std::vector<TracedKernel> traced_kernels(const Database& database, RunId run, do
 
   std::vector<TracedKernel> kernels;
   std::map<std::size_t, ProfiledLaunch> profiles;
+  ProfileFinder finder(db, settings, run);
   for (std::size_t i = 0; i < std::min(limit, all.size()); ++i) {
     const Traced& traced = all[i];
     TracedKernel& kernel = kernels.emplace_back(traced.kernel);
@@ -163,10 +175,8 @@ std::vector<TracedKernel> traced_kernels(const Database& database, RunId run, do
     // ncu replays a kernel on its own, and a communication kernel would then wait for the other ranks
     // forever.
     if (traced.is_graph || gpu::is_communication(traced.name.function, traced.name.signature)) continue;
-    const bool has_namesakes =
-        std::ranges::count(names, traced.name.function, &gpu::KernelName::function) > 1;
-    if (const std::optional<ProfiledLaunch> profile = best_profile(db, traced, has_namesakes)) {
-      kernel.profiled_in = profile->run_name;
+    if (const std::optional<ProfiledLaunch> profile = finder.best_for(traced)) {
+      kernel.profiled_in = db::run_name(db, profile->run);
       kernel.profiled_device = profile->device;
       profiles[i] = *profile;
     } else if (traced.device.find("AMD") == std::string::npos) {

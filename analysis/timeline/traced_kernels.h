@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <vector>
 
+#include "analysis/settings/settings.h"
 #include "profdb/database.h"
 #include "profdb/timeline.h"
 
 namespace profdb::analysis {
 
 /// The kernels with the most time in the run's traces. `spans_ns` is the sum of the spans of its GPUs.
-std::vector<TracedKernel> traced_kernels(const Database& database, RunId run, double spans_ns,
-                                         std::size_t limit);
+std::vector<TracedKernel> traced_kernels(const Database& database, const Settings& settings, RunId run,
+                                         double spans_ns, std::size_t limit);
 
 }  // namespace profdb::analysis

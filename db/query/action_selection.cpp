@@ -1,6 +1,7 @@
 #include "db/query/action_selection.h"
 
 #include <fmt/format.h>
+#include "db/store/temporary_objects.h"
 
 namespace profdb::db {
 
@@ -26,22 +27,14 @@ Rows ActionSelection::query(Connection& db, std::string_view sql) const {
   return db.query_with(sql, std::vector<Param>(cells.begin(), cells.end()));
 }
 
-std::vector<ActionId> select_actions(Connection& db, const ActionSelection& selection) {
-  std::vector<ActionId> actions;
-  const std::string sql =
-      fmt::format("SELECT action_id FROM _actions a WHERE {} ORDER BY 1", selection.condition());
-  for (Rows row = selection.query(db, sql); row.next();) actions.push_back(row.get<ActionId>(0));
-  return actions;
-}
-
 bool selects_any(Connection& db, const ActionSelection& selection) {
   return selection.query(db, "SELECT 1 FROM _actions a WHERE " + selection.condition()).next();
 }
 
 void narrow_views(Connection& db, const ActionSelection& selection) {
   // A view cannot have parameters, so the selection goes into a table. Names in `temp` hide those in `main`.
-  const bool was_query_only = db.find<bool>("PRAGMA query_only").value_or(false);
-  db.execute_script("PRAGMA query_only = OFF; CREATE TEMP TABLE _selected (action_id INTEGER PRIMARY KEY)");
+  const TemporaryObjects allowed(db);
+  db.execute_script("CREATE TEMP TABLE _selected (action_id INTEGER PRIMARY KEY)");
   selection
       .query(db, "INSERT INTO _selected (action_id) SELECT action_id FROM _actions a WHERE " +
                      selection.condition())
@@ -49,10 +42,9 @@ void narrow_views(Connection& db, const ActionSelection& selection) {
   for (const std::string& view : db.list<std::string>(R"(
       SELECT format('"%w"', s.name) FROM main.sqlite_schema s, pragma_table_info(s.name, 'main') c
       WHERE s.type = 'view' AND c.name = 'action_id')")) {
-    db.execute_script(
-        fmt::format("CREATE TEMP VIEW {0} AS SELECT * FROM main.{0} WHERE action_id IN _selected", view));
+    db.execute_script(fmt::format(
+        "CREATE TEMP VIEW IF NOT EXISTS {0} AS SELECT * FROM main.{0} WHERE action_id IN _selected", view));
   }
-  if (was_query_only) db.execute_script("PRAGMA query_only = ON");
 }
 
 }  // namespace profdb::db

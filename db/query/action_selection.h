@@ -27,9 +27,6 @@ struct ActionSelection {
   Rows query(Connection& db, std::string_view sql) const;
 };
 
-/// In the order of their ids.
-std::vector<ActionId> select_actions(Connection& db, const ActionSelection& selection);
-
 bool selects_any(Connection& db, const ActionSelection& selection);
 
 /// For a filter that selects nothing: lines that say so, what may have been meant, and which ranges exist.

@@ -94,7 +94,27 @@ class Rows {
     }
   }
 
+  /// A struct whose first `kColumns` fields are the columns.
+  template <class T, int kColumns>
+  T as() const {
+    return [this]<int... kColumn>(std::integer_sequence<int, kColumn...>) {
+      return T{Field{this, kColumn}...};
+    }(std::make_integer_sequence<int, kColumns>());
+  }
+
  private:
+  /// Becomes whatever type its field has.
+  struct Field {
+    const Rows* row;
+    int column;
+
+    template <class T>
+      requires std::is_scalar_v<T> || std::is_same_v<T, std::string>
+    operator T() const {  // NOLINT(*-explicit-constructor)
+      return row->get<T>(column);
+    }
+  };
+
   friend class Connection;
   Rows(Connection& connection, std::unique_ptr<PreparedStatement> statement);
 
@@ -142,6 +162,22 @@ class Connection {
     std::vector<T> values;
     for (Rows row = query(sql, args...); row.next();) values.push_back(row.get<T>(0));
     return values;
+  }
+
+  /// Every row as a struct, whose first `kColumns` fields take the columns in their order. None of those may
+  /// be an optional.
+  template <class T, int kColumns, class... Args>
+  std::vector<T> rows(std::string_view sql, const Args&... args) {
+    std::vector<T> structs;
+    for (Rows found = query(sql, args...); found.next();) structs.push_back(found.as<T, kColumns>());
+    return structs;
+  }
+
+  /// Likewise the first row, if there is one.
+  template <class T, int kColumns, class... Args>
+  std::optional<T> row(std::string_view sql, const Args&... args) {
+    Rows found = query(sql, args...);
+    return found.next() ? std::optional(found.as<T, kColumns>()) : std::nullopt;
   }
 
   /// Runs a statement to its end, and returns how many rows it changed.

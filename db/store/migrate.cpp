@@ -10,6 +10,7 @@
 
 #include "base/fail.h"
 #include "base/notice.h"
+#include "db/kernels/predecessors.h"
 #include "db/store/users_objects.h"
 #include "db/summary/launch_summary.h"
 #include "db/timeline/summary.h"
@@ -120,6 +121,7 @@ void migrate(Connection& db, std::span<const EmbeddedFile> migrations, std::span
   UsersObjects theirs(db, view_names_of_format(version), view_names(views),
                       fmt::format("_before_format_{}", newest));
   run_steps(db, version, migrations, views);
+  if (is_users_file) kernels::Predecessors(db, {}).store();
   const std::vector<std::string> changes = theirs.restore();
   db.execute_script(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, newest));

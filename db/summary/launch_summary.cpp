@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "db/store/traits.h"
 #include "db/summary/stored_launches.h"
-#include "gpu/input_format.h"
 
 namespace profdb::db {
 namespace {
@@ -47,8 +47,7 @@ std::optional<std::int64_t> count_in(const Action& action, std::string_view name
 }  // namespace
 
 LaunchSummaryWriter::LaunchSummaryWriter(Connection& db, ReportId report) : db_(db), report_(report) {
-  const auto format = db.find<std::string>("SELECT format FROM _reports WHERE report_id = ?", report);
-  if (format && gpu::is_tracer(gpu::format_named(*format).profiler)) grouper_.emplace();
+  if (traits_of(db, report).has_timeline) grouper_.emplace();
 }
 
 void LaunchSummaryWriter::add(const Action& action, const Ids& ids, const Value& duration_ns) {
@@ -94,8 +93,7 @@ void LaunchSummaryWriter::finish() {
 void summarize_all_launches(Connection& db) {
   const std::string sql =
       fmt::format("SELECT {} FROM _actions a WHERE report_id = ? ORDER BY idx", kLaunchColumns);
-  for (const auto report :
-       db.list<ReportId>("SELECT report_id FROM _reports WHERE format = ?", gpu::kNsysExport.name)) {
+  for (const auto report : db.list<ReportId>("SELECT report_id FROM _reports WHERE format = 'nsys-sqlite'")) {
     LaunchSummaryWriter writer(db, report);
     for (Rows row = db.query(sql, report); row.next();) {
       Launch launch = launch_at(row);

@@ -13,6 +13,7 @@
 #include "profdb/database.h"
 #include "profdb/format.h"
 #include "profdb/ids.h"
+#include "profdb/match_options.h"
 
 namespace profdb {
 
@@ -20,6 +21,7 @@ struct TimelineOptions {
   std::string run;  ///< A name, an id or "latest". By default, the newest run that has a trace.
   /// The most rows in each list of idle times, gaps, ranges and kernels; 0 for all.
   std::int64_t limit = 5;
+  AliasOptions aliases;  ///< For kernels that were profiled under another name.
 };
 
 /// One GPU in one trace of the run.

@@ -44,7 +44,8 @@ class ReportReader final : public Reader {
 
  private:
   db::ReportInfo scan(Content& content) {
-    db::ReportInfo info{.format = "ncu-rep"};
+    db::ReportInfo info{.format = "ncu-rep",
+                        .traits = {.profiler = "Nsight Compute", .has_counters = true, .is_suite = true}};
     EntryReader entries(content);
     while (const std::optional<Entry> entry = entries.next(EntryReader::Results::LeaveEmpty)) {
       if (entry->kind == EntryKind::BlockHeader) add_block_header(entry->bytes, info);

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 #include "ingest/diagnostics.h"
 #include "ingest/digest_stream.h"
 #include "ingest/nsys/activity.h"
@@ -95,7 +95,8 @@ class NsysReader : public Reader {
            "it is an SQLite file, but has none of the tables of a Nsight Systems export. To take in another "
            "profdb database, use `profdb merge`");
     }
-    return {.format = std::string(gpu::kNsysExport.name),
+    return {.format = "nsys-sqlite",
+            .traits = {.profiler = "Nsight Systems", .has_timeline = true},
             .unix_time = session_start(file),
             .tool_version = tool_version(file),
             .host = host_name(file)};

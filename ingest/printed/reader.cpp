@@ -14,7 +14,7 @@ namespace {
 
 class PrintedReader : public Reader {
  public:
-  PrintedReader(const gpu::InputFormat& format, OpenLaunches open, std::unique_ptr<std::istream> input,
+  PrintedReader(std::string_view format, OpenLaunches open, std::unique_ptr<std::istream> input,
                 const IngestOptions& options)
       : format_(format),
         open_(open),
@@ -23,7 +23,10 @@ class PrintedReader : public Reader {
         allow_cut_(options.partial) {}
 
   db::ReportInfo scan() override {
-    db::ReportInfo info{.format = std::string(format_.name), .rounded = true};
+    db::ReportInfo info{
+        .format = format_,
+        .traits = {.profiler = "Nsight Compute", .has_counters = true, .is_suite = true, .is_printed = true},
+        .rounded = true};
     Diagnostics ignored;
     const auto source = open_(rewound(*input_), allow_cut_, ignored);
     std::optional<PrintedLaunch> launch = source->next();
@@ -57,7 +60,7 @@ class PrintedReader : public Reader {
   }
 
  private:
-  gpu::InputFormat format_;
+  std::string format_;
   OpenLaunches open_;
   std::unique_ptr<std::istream> input_;
   std::optional<DecimalMark> chosen_mark_;
@@ -69,7 +72,7 @@ class PrintedReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_printed_reader(const gpu::InputFormat& format, OpenLaunches open,
+std::unique_ptr<Reader> make_printed_reader(std::string_view format, OpenLaunches open,
                                             std::unique_ptr<std::istream> input,
                                             const IngestOptions& options) {
   return std::make_unique<PrintedReader>(format, open, std::move(input), options);

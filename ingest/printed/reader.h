@@ -3,7 +3,7 @@
 #include <iosfwd>
 #include <memory>
 
-#include "gpu/input_format.h"
+#include "db/store/traits.h"
 #include "ingest/diagnostics.h"
 #include "ingest/printed/launch.h"
 #include "ingest/reader.h"
@@ -15,7 +15,7 @@ using OpenLaunches = std::unique_ptr<LaunchSource> (*)(std::istream& input, bool
                                                        Diagnostics& diagnostics);
 
 /// The stream must be able to seek: the number format takes a pass of its own.
-std::unique_ptr<Reader> make_printed_reader(const gpu::InputFormat& format, OpenLaunches open,
+std::unique_ptr<Reader> make_printed_reader(std::string_view format, OpenLaunches open,
                                             std::unique_ptr<std::istream> input,
                                             const IngestOptions& options);
 

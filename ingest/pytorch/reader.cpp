@@ -7,8 +7,8 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
+#include "db/store/traits.h"
 #include "gpu/duration.h"
-#include "gpu/input_format.h"
 #include "ingest/pytorch/record_builder.h"
 
 namespace profdb::ingest::pytorch {
@@ -33,7 +33,8 @@ class TraceReader final : public Reader {
     if (events_->count() == 0)
       fail(ErrorKind::BadInput, "the trace has no kernels, copies, operators or annotations");
     return {.digest = file.digest(),
-            .format = std::string(gpu::kPyTorchTrace.name),
+            .format = "pytorch-trace",
+            .traits = {.profiler = "the PyTorch profiler", .has_timeline = true, .coarsest_tick_ns = 1000},
             .bytes = file.Tell(),
             .unix_time = start_time(),
             .rank = facts_.rank >= 0 ? facts_.rank : std::nullopt,

@@ -14,6 +14,7 @@ db::ReportInfo recording_info(std::string path) {
   return {.digest = random_digest(),
           .path = std::move(path),
           .format = "recording",
+          .traits = {.profiler = "a recording"},
           .unix_time = current_time(),
           .host = this_process().host};
 }

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "analysis/compare/verdict.h"
-#include "analysis/noise/statistics.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/comparison/formats.h"
@@ -28,7 +28,7 @@ std::string sparkline(const Series& series, std::size_t runs) {
   for (const Point& point : series.points) columns[point.run * columns.size() / runs].push_back(point.value);
   std::vector<double> heights;
   for (const std::vector<double>& column : columns) {
-    if (!column.empty()) heights.push_back(analysis::median(column));
+    if (!column.empty()) heights.push_back(median(column));
   }
   const auto [low, high] = std::ranges::minmax(heights);
   const double range = std::max(high - low, kSmallestRange * std::abs(high));

@@ -44,6 +44,17 @@ SELECT
   lower(hex(digest)) AS digest   -- The XXH3-128 hash of that content.
 FROM _reports;
 
+-- What the files of each stored format can tell.
+CREATE VIEW formats AS
+SELECT
+  format,        -- As in `reports`.
+  profiler,      -- The tool behind it. Each times a launch in its own way, so their durations do not mix.
+  has_counters,  -- 1 if its launches can have hardware counters.
+  has_timeline,  -- 1 if it has every launch of a program, with its place in time.
+  is_suite,      -- 1 if each launch was measured alone, and so is judged for itself.
+  is_printed     -- 1 if it was printed for people: values are rounded, and names may be shortened.
+FROM _formats;
+
 -- Everything else that a report says about its session: systems, versions and profiler settings.
 CREATE VIEW report_properties AS
 SELECT

@@ -118,8 +118,8 @@ def test_one_with_the_name_of_a_new_view_is_renamed(old, demo, kind):
     name = max(set(demo.column(views)) - set(old.column(views)))
     old.sql(f'CREATE {kind} "{name}" AS SELECT 7 AS x')
     old.sql(f"CREATE VIEW mine AS SELECT {name}.x FROM {name}")
-    assert f"yours is now {name}_before_format_2" in upgrade(old).stderr
-    assert old.one("SELECT x FROM mine") == old.one(f"SELECT x FROM {name}_before_format_2") == 7
+    assert f"yours is now {name}_before_format_3" in upgrade(old).stderr
+    assert old.one("SELECT x FROM mine") == old.one(f"SELECT x FROM {name}_before_format_3") == 7
 
 
 def test_a_killed_upgrade_leaves_one_format_or_the_other(large, large_file):

@@ -175,7 +175,7 @@ void merge_tables_of_no_run(Connection& target, Connection& source, const TableG
     if (!std::ranges::binary_search(indexed_here, name)) add_metric_index(target, name);
   }
   for (const auto& [name, table] : graph.tables()) {
-    if (!table.has_owner && table.referrers.empty() && name != kTombstoneTable)
+    if (!table.has_owner && table.referrers.empty() && name.starts_with('_'))
       copier.copy_where(table, "true", {});
   }
   transaction.commit();

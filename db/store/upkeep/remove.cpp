@@ -76,6 +76,8 @@ void remove_runs(Connection& db, std::span<const RunId> runs) {
   shrink(db, runs, [&](Remover& remover) {
     for (const RunId run : runs) remember_removed_reports(db, run);
     remover.remove("_runs", "run_id IN temp.chosen");
+    db.execute(
+        "DELETE FROM _formats WHERE NOT EXISTS (SELECT 1 FROM _reports r WHERE r.format = _formats.format)");
   });
 }
 

@@ -9,8 +9,6 @@
 
 namespace profdb::db {
 
-inline constexpr std::string_view kTombstoneTable = "profdb_tombstones";
-
 /// For a run that is about to be deleted.
 void remember_removed_reports(Connection& db, RunId run);
 void remember_removed_tag(Connection& db, RunId run, std::string_view key);

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "db/kernels/predecessors.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
 #include "db/store/upkeep/check.h"
@@ -55,6 +56,7 @@ Edit edit(const Database& database, std::string_view run, const EditOptions& opt
   db::Transaction transaction(db);
   Edit done = db::edit_run(db, db::find_run(db, run), options);
   transaction.commit();
+  kernels::update_pairs(db);
   return done;
 }
 
@@ -68,6 +70,7 @@ Removal remove(const Database& database, const RemoveOptions& options) {
     removal.runs.push_back(run.name);
   }
   if (!options.dry_run && !ids.empty()) (options.thin ? db::thin_runs : db::remove_runs)(db, ids);
+  if (!options.dry_run) kernels::update_pairs(db);
   removal.bytes_after = size_of(db);
   return removal;
 }
@@ -95,6 +98,7 @@ Merge merge(const Database& database, const std::vector<fs::path>& others, const
       other.error = error.what();
     }
   }
+  kernels::update_pairs(database.store().db());
   return result;
 }
 

@@ -15,6 +15,7 @@
 #include "base/blob.h"
 #include "base/digest.h"
 #include "db/store/packed_values.h"
+#include "db/store/traits.h"
 #include "db/store/writer/rule_result.h"
 #include "profdb/value.h"
 
@@ -28,6 +29,7 @@ struct ReportInfo {
   Digest digest;
   std::string path;
   std::string format;
+  Traits traits;
   std::uint64_t bytes = 0;
   std::optional<std::int64_t> unix_time;
   std::string tool_version;

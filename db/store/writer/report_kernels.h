@@ -12,17 +12,16 @@
 
 namespace profdb::db {
 
-/// Takes all actions of one report in their order, and writes its rows of `_report_kernels` and
-/// `_report_shapes`, inside the caller's transaction.
+/// Takes all actions of one report in their order, and writes its rows of `_report_kernels`, inside the
+/// caller's transaction.
 class KernelSummary {
  public:
-  void add(const Action& action, std::int64_t kernel_id, std::optional<std::int64_t> device_id,
-           const Value& duration_ns);
+  void add(std::int64_t kernel_id, std::optional<std::int64_t> device_id, const Value& duration_ns);
   void write(Connection& db, ReportId report) const;
 
  private:
-  /// A kernel, its device, its grid and its block.
-  using Key = std::tuple<std::int64_t, std::optional<std::int64_t>, Dim3, Dim3>;
+  /// A kernel and its device.
+  using Key = std::pair<std::int64_t, std::optional<std::int64_t>>;
   struct Launches {
     std::int64_t first = 0;
     std::int64_t count = 0;

@@ -25,6 +25,7 @@ Param extent(const std::optional<Dim3>& size, std::size_t axis) {
 }  // namespace
 
 ReportId create_report(Connection& db, RunId run, const ReportInfo& info) {
+  store_traits(db, info.format, info.traits);
   const auto report = db.insert<ReportId>(
       R"(
       INSERT INTO _reports (run_id, digest, path, format, bytes, time, tool_version, host, command_line,
@@ -145,7 +146,7 @@ class ReportWriter::Impl {
     const std::optional<std::int64_t> process = process_id(action.process);
     trace_.note(action, kernel, metrics.duration_ns, metrics.device_id, process);
     summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
-    kernels_.add(action, kernel, metrics.device_id, metrics.duration_ns);
+    kernels_.add(kernel, metrics.device_id, metrics.duration_ns);
     action_rows_.add({report_,
                       actions++,
                       action.workload,

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include "db/store/traits.h"
 #include "db/timeline/summary.h"
 #include "db/timeline/trace_builder.h"
-#include "gpu/input_format.h"
 
 namespace profdb::db {
 namespace {
@@ -29,9 +29,7 @@ std::string_view without_version(std::string_view name) {
 
 TraceWriter::TraceWriter(Connection& db, ReportId report)
     : db_(db), report_(report), transfers_(db, "_transfers"), calls_(db, "_api_calls") {
-  const auto format = db.find<std::string>("SELECT format FROM _reports WHERE report_id = ?", report);
-  if (format && gpu::is_tracer(gpu::format_named(*format).profiler))
-    timeline_ = std::make_unique<TraceBuilder>();
+  if (traits_of(db, report).has_timeline) timeline_ = std::make_unique<TraceBuilder>();
 }
 
 TraceWriter::~TraceWriter() = default;

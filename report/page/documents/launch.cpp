@@ -2,6 +2,8 @@
 
 #include "analysis/launch/code.h"
 #include "analysis/launch/sections.h"
+#include "db/kernels/predecessors.h"
+#include "db/store/runs.h"
 #include "report/page/documents/parts.h"
 #include "report/page/findings.h"
 #include "report/page/source.h"
@@ -25,12 +27,12 @@ Findings findings_of(const Context& context, ActionId action) {
   return found;
 }
 
-Json previous_json(db::Connection& db, ActionId action) {
-  db::Rows row = db.query(R"(
-      SELECT previous_action_id, (SELECT name FROM runs WHERE run_id = previous_run_id)
-      FROM previous_actions WHERE action_id = ?)",
-                          action);
-  return row.next() ? Json{{"action", row.integer(0)}, {"run", row.text(1)}} : Json();
+Json previous_json(const Context& context, ActionId action) {
+  const MatchOptions& matching = context.options.matching;
+  const auto found =
+      kernels::Predecessors(context.db(), read_aliases({matching.config, matching.aliases})).of(action);
+  if (!found) return {};
+  return {{"action", found->previous_action}, {"run", db::run_name(context.db(), found->previous_run)}};
 }
 
 Json excerpt_json(const SourceExcerpt& excerpt) {
@@ -73,7 +75,7 @@ Json launch_document(const Context& context, const Request& request) {
           {"nvtx", launch.nvtx},
           {"durationNs", or_null(launch.duration_ns)},
           {"isDebugBuild", launch.debug_build},
-          {"previous", previous_json(db, launch.action)},
+          {"previous", previous_json(context, launch.action)},
           {"bottleneck", bottleneck_json(use)},
           {"loads", array_of(use.loads(), load)},
           {"roofline", roofline_json(*action)},

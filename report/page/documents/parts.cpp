@@ -7,8 +7,8 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "db/store/traits.h"
 #include "gpu/bottleneck.h"
-#include "gpu/input_format.h"
 #include "gpu/roofline.h"
 
 namespace profdb::report::page {
@@ -87,12 +87,11 @@ ActionId action_of(const Context& context, const Request& request, const std::st
 std::string lack_of_counters(db::Connection& db, std::span<const RunInfo> runs) {
   std::string lack;
   for (const RunInfo& run : runs) {
-    for (const std::string& format :
-         db.list<std::string>("SELECT DISTINCT format FROM reports WHERE run_id = ?", run.id)) {
-      const gpu::Profiler profiler = gpu::format_named(format).profiler;
-      if (profiler == gpu::Profiler::NsightCompute) return "";
+    for (const auto report : db.list<ReportId>("SELECT report_id FROM reports WHERE run_id = ?", run.id)) {
+      const db::Traits traits = db::traits_of(db, report);
+      if (traits.has_counters) return "";
       lack = fmt::format("This needs hardware counters, which Nsight Compute collects and {} does not.",
-                         name_of(profiler));
+                         traits.profiler);
     }
   }
   return lack;

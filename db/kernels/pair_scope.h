@@ -1,0 +1,23 @@
+#pragma once
+
+#include "db/kernels/predecessors.h"
+
+namespace profdb::kernels {
+
+/// While it lives, `previous_actions` on this connection follows these aliases, and is right even where a
+/// writer was stopped before it had updated the stored pairs. It must outlive the statements that read the
+/// view.
+class PairScope {
+ public:
+  PairScope(db::Connection& db, std::vector<Alias> aliases);
+  PairScope(const PairScope&) = delete;
+  PairScope& operator=(const PairScope&) = delete;
+  ~PairScope();
+
+ private:
+  db::Connection& db_;
+  std::optional<db::Connection::Hold> hold_;  ///< Empty where the stored pairs serve.
+  Predecessors predecessors_;
+};
+
+}  // namespace profdb::kernels

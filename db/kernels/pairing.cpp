@@ -1,0 +1,266 @@
+#include "db/kernels/pairing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "db/kernels/alignment.h"
+
+namespace profdb::kernels {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+using SideMeasurements = std::span<const Measurement* const>;
+using Group = Ambiguity;
+
+constexpr std::string_view kByCode = "same name once normalized, same code";
+constexpr std::string_view kByOrder = "same name once normalized, in launch order";
+
+double blocks_of(const Measurement& measurement) {
+  const auto [x, y, z] = measurement.identity.shape.grid;
+  return static_cast<double>(x) * static_cast<double>(y) * static_cast<double>(z);
+}
+
+class Pairer {
+ public:
+  Pairer(SideMeasurements left, SideMeasurements right, const PairingOptions& options)
+      : left_(left), right_(right), options_(options), left_taken_(left.size()), right_taken_(right.size()) {}
+
+  Matching run() {
+    Group all;
+    for (std::size_t i = 0; i < left_.size(); ++i) all.left.push_back(i);
+    for (std::size_t i = 0; i < right_.size(); ++i) all.right.push_back(i);
+    std::ranges::stable_sort(all.left, {}, [&](std::size_t i) { return left_[i]->order; });
+    std::ranges::stable_sort(all.right, {}, [&](std::size_t i) { return right_[i]->order; });
+    const auto family = [](const Identity& it) {
+      return std::tuple(family_of(it), it.gpu, it.profiler, it.nvtx_path);
+    };
+    for (const Group& group : split(all, family)) {
+      if (group.left.size() + group.right.size() == 2 || has_alias(group)) continue;
+      if (is_renumbered(group)) {
+        pair_renumbered(group);
+      } else if (options_.any_shape) {
+        check_grids(group);
+      }
+    }
+    match_the_rest();
+    return std::move(result_);
+  }
+
+ private:
+  /// The untaken members by a key of their identities; only the parts that have both sides.
+  template <class KeyOf>
+  std::vector<Group> split(const Group& group, const KeyOf& key_of) const {
+    std::map<decltype(key_of(Identity())), std::size_t> positions;
+    std::vector<Group> parts;
+    for (const std::size_t i : group.right) {
+      if (right_taken_[i]) continue;
+      const auto [entry, is_new] = positions.try_emplace(key_of(right_[i]->identity), parts.size());
+      if (is_new) parts.emplace_back();
+      parts[entry->second].right.push_back(i);
+    }
+    for (const std::size_t i : group.left) {
+      const auto entry = positions.find(key_of(left_[i]->identity));
+      if (!left_taken_[i] && entry != positions.end()) parts[entry->second].left.push_back(i);
+    }
+    std::erase_if(parts, [](const Group& part) { return part.left.empty(); });
+    return parts;
+  }
+
+  bool has_alias(const Group& group) const {
+    return std::ranges::any_of(group.left,
+                               [&](std::size_t i) { return left_[i]->identity.name->is_old_in_alias; }) &&
+           !same_numbers(group);
+  }
+
+  static auto numbers_in(SideMeasurements side, const Indices& members) {
+    std::set<std::pair<Key, std::size_t>> numbers;
+    for (const std::size_t i : members) numbers.insert(number_of(side[i]->identity));
+    return numbers;
+  }
+
+  bool same_numbers(const Group& group) const {
+    return numbers_in(left_, group.left) == numbers_in(right_, group.right);
+  }
+
+  /// A kernel that is inserted shifts the counters of all that follow it.
+  bool is_renumbered(const Group& group) const {
+    return !left_[group.left.front()]->identity.name->is_event() && !same_numbers(group) &&
+           std::max(numbers_in(left_, group.left).size(), numbers_in(right_, group.right).size()) > 1;
+  }
+
+  void pair(std::size_t left, std::size_t right, std::string_view how) {
+    left_taken_[left] = right_taken_[right] = true;
+    result_.pairs.push_back({left, right, how});
+  }
+
+  void set_aside(const Group& group, bool is_renumbered) {
+    for (const std::size_t i : group.left) left_taken_[i] = true;
+    for (const std::size_t i : group.right) right_taken_[i] = true;
+    result_.ambiguities.push_back({group.left, group.right, is_renumbered});
+  }
+
+  static std::vector<double> times_of(SideMeasurements side, const Indices& members) {
+    std::vector<double> times;
+    for (const std::size_t i : members)
+      times.push_back(side[i]->durations.empty() ? NAN : side[i]->durations.median());
+    return times;
+  }
+
+  /// Returns whether it could.
+  bool pair_in_order(const Group& group) {
+    const auto pairs = align(times_of(left_, group.left), times_of(right_, group.right));
+    for (const auto& [left, right] : pairs) pair(group.left[left], group.right[right], kByOrder);
+    return !pairs.empty();
+  }
+
+  void pair_renumbered(const Group& family) {
+    for (const Group& group :
+         split(family, [](const Identity& it) { return std::pair(it.shape, it.variant); })) {
+      const bool has_code = left_[group.left.front()]->identity.variant.code_hash.has_value();
+      if (has_code && group.left.size() + group.right.size() == 2)
+        pair(group.left[0], group.right[0], kByCode);
+    }
+    for (const Group& group : split(family, [](const Identity& it) { return it.shape; })) {
+      if (!pair_in_order(group)) set_aside(group, true);
+    }
+    for (const Group& rest : split(family, [](const Identity&) { return 0; })) {
+      if (options_.any_shape && (rest.left.size() != rest.right.size() || !pair_in_order(rest)))
+        set_aside(rest, true);
+    }
+    // What is left has a number that another kernel had.
+    for (const std::size_t i : family.left) {
+      if (!left_taken_[i]) result_.only_left.push_back(i);
+      left_taken_[i] = true;
+    }
+    for (const std::size_t i : family.right) {
+      if (!right_taken_[i]) result_.only_right.push_back(i);
+      right_taken_[i] = true;
+    }
+  }
+
+  /// A new tile size changes every grid, and gives some the size that another problem had.
+  void check_grids(const Group& family) {
+    const std::vector<Group> alike = split(family, [](const Identity& it) { return it.shape; });
+    std::size_t left_alike = 0;
+    std::size_t right_alike = 0;
+    std::size_t credible = 0;
+    for (const Group& group : alike) {
+      left_alike += group.left.size();
+      right_alike += group.right.size();
+      const Measurement& before = *left_[group.left.front()];
+      const Measurement& after = *right_[group.right.front()];
+      credible += before.identity.variant.code_differs_from(after.identity.variant) == false ||
+                  are_close(times_of(left_, group.left).front(), times_of(right_, group.right).front());
+    }
+    if (left_alike == family.left.size() || right_alike == family.right.size()) return;
+    if (2 * credible > alike.size()) return;
+    if (is_same_sweep(family)) {
+      for (std::size_t i = 0; i < family.left.size(); ++i)
+        pair(family.left[i], family.right[i], "same name, in launch order");
+    } else if (!alike.empty()) {
+      set_aside(family, false);
+    }
+  }
+
+  /// Whether the two sides run as many variants, as often, with grids that grow and shrink in step.
+  bool is_same_sweep(const Group& family) const {
+    if (family.left.size() != family.right.size()) return false;
+    for (std::size_t i = 0; i < family.left.size(); ++i) {
+      const Measurement& before = *left_[family.left[i]];
+      const Measurement& after = *right_[family.right[i]];
+      if (before.launches != after.launches || number_of(before.identity) != number_of(after.identity))
+        return false;
+      if (i > 0 && (blocks_of(*left_[family.left[i - 1]]) <=> blocks_of(before)) !=
+                       (blocks_of(*right_[family.right[i - 1]]) <=> blocks_of(after))) {
+        return false;
+      }
+    }
+    // Inputs of random sizes can be in step by chance. Those of a sweep change by one factor.
+    std::vector<double> factors;
+    for (std::size_t i = 0; i < family.left.size(); ++i)
+      factors.push_back(blocks_of(*right_[family.right[i]]) /
+                        std::max(blocks_of(*left_[family.left[i]]), 1.0));
+    std::ranges::sort(factors);
+    return are_close(factors[factors.size() / 4], factors[factors.size() * 3 / 4]);
+  }
+
+  void match_the_rest() {
+    const auto untaken = [](SideMeasurements side, const std::vector<bool>& taken, Indices& indices) {
+      std::vector<const Identity*> identities;
+      for (std::size_t i = 0; i < side.size(); ++i) {
+        if (taken[i]) continue;
+        indices.push_back(i);
+        identities.push_back(&side[i]->identity);
+      }
+      return identities;
+    };
+    Group rest;
+    const Matching matching =
+        match(untaken(left_, left_taken_, rest.left), untaken(right_, right_taken_, rest.right), options_);
+    for (const Pair& it : matching.pairs) pair(rest.left[it.left], rest.right[it.right], it.how);
+    for (Group group : matching.ambiguities) {
+      for (std::size_t& i : group.left) i = rest.left[i];
+      for (std::size_t& i : group.right) i = rest.right[i];
+      result_.ambiguities.push_back(std::move(group));
+    }
+    for (const std::size_t i : matching.only_left) result_.only_left.push_back(rest.left[i]);
+    for (const std::size_t i : matching.only_right) result_.only_right.push_back(rest.right[i]);
+  }
+
+  SideMeasurements left_;
+  SideMeasurements right_;
+  PairingOptions options_;
+  std::vector<bool> left_taken_;
+  std::vector<bool> right_taken_;
+  Matching result_;
+};
+
+}  // namespace
+
+Key family_of(const Identity& identity) {
+  // The reader of traces names graphs by their order: "graph 2".
+  return identity.is_range_or_graph && identity.traits->has_timeline ? 0 : identity.name->stable;
+}
+
+Matching pair_up(SideMeasurements left, SideMeasurements right, const PairingOptions& options) {
+  return Pairer(left, right, options).run();
+}
+
+std::vector<const Measurement*> partners_of(const Measurements& left, const Measurements& right,
+                                            const PairingOptions& options) {
+  const auto kernel_of = [&](std::size_t i) {
+    const Identity& it = right[i].identity;
+    return std::tuple(it.name, it.gpu, it.profiler, it.nvtx_path, it.position);
+  };
+  std::vector<const Measurement*> partners(right.size());
+  std::map<decltype(kernel_of(0)), const Measurement*> of_kernel;
+  const Matching matching = pair_up(addresses_of(left), addresses_of(right), options);
+  for (const Pair& pair : matching.pairs)
+    of_kernel.emplace(kernel_of(pair.right), partners[pair.right] = &left[pair.left]);
+  for (const Ambiguity& group : matching.ambiguities) {
+    if (group.is_renumbered) continue;
+    std::map<std::pair<Key, std::size_t>, const Measurement*> by_name;
+    for (const std::size_t i : group.left) by_name.emplace(number_of(left[i].identity), &left[i]);
+    const auto is_like_first = [&](std::size_t i) { return kernel_of(i) == kernel_of(group.right[0]); };
+    const bool is_one_each = by_name.size() == 1 && std::ranges::all_of(group.right, is_like_first);
+    for (const std::size_t i : group.right) {
+      const auto found = is_one_each ? by_name.begin() : by_name.find(number_of(right[i].identity));
+      if (found != by_name.end()) of_kernel.emplace(kernel_of(i), found->second);
+    }
+  }
+  for (std::size_t i = 0; i < right.size(); ++i) {
+    if (partners[i] == nullptr) partners[i] = of_kernel[kernel_of(i)];
+  }
+  return partners;
+}
+
+std::vector<const Measurement*> addresses_of(const Measurements& measurements) {
+  std::vector<const Measurement*> addresses;
+  for (const Measurement& measurement : measurements) addresses.push_back(&measurement);
+  return addresses;
+}
+
+}  // namespace profdb::kernels
