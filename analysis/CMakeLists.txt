@@ -10,4 +10,4 @@ foreach(header ${dtl_headers})
 endforeach()
 
 target_include_directories(profdb_analysis SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_link_libraries(profdb_analysis PUBLIC profdb_db PRIVATE PkgConfig::re2)
+target_link_libraries(profdb_analysis PUBLIC profdb_rules PRIVATE PkgConfig::re2)

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "db/rules/results.h"
 #include "rules/encoding.h"
 #include "rules/sql_rule.h"
 #include "rules/workbench.h"
@@ -16,28 +17,7 @@ namespace {
 
 using Redo = RuleRunOptions::Redo;
 
-struct StoredResult {
-  std::string title;
-  std::string section;
-  std::string key;
-  std::string status;
-  std::string handover;
-};
-
-std::map<std::string, StoredResult> read_stored_results(db::Connection& db, ActionId action) {
-  std::map<std::string, StoredResult> results;
-  for (auto row = db.query(
-           "SELECT r.identifier, r.title, r.section, r.version, x.status, "
-           "  (SELECT content FROM _rule_attachments t WHERE t.result_id = x.result_id AND t.kind = ?) "
-           "FROM _rule_results x CROSS JOIN _rules r USING (rule_id) WHERE x.action_id = ? AND r.origin = "
-           "'rerun'",
-           kHandoverKind, action);
-       row.next();) {
-    const auto text = [&](int column) { return row.get<std::string>(column); };
-    results[text(0)] = {text(1), text(2), text(3), text(4), text(5)};
-  }
-  return results;
-}
+using db::StoredResult;
 
 bool add_same_metrics(std::string_view a, std::string_view b) {
   const auto metrics = [](std::string_view bytes) {
@@ -46,34 +26,27 @@ bool add_same_metrics(std::string_view a, std::string_view b) {
   return a == b || metrics(a) == metrics(b);
 }
 
-/// A failure is a finding too, so that nobody takes a broken rule's silence for a pass.
-db::Finding failure_finding(const std::string& reason) {
-  return {.type = "error",
-          .title = "Rule failed",
-          .message = fmt::format("The rule failed: {}", split(reason, '\n').front())};
-}
-
 class ActionPass {
  public:
   ActionPass(const Plan& plan, const Target& target, db::ObjectStore& store, PythonApplier& python)
       : plan_(plan), target_(target), store_(store), python_(python), workbench_(store, target.action) {
-    stored_ = read_stored_results(store.db(), target.action);
+    stored_ = db::rerun_results_of(store.db(), target.action, kHandoverKind);
   }
 
   std::vector<NewResult> run() {
     std::vector<NewResult> results;
     for (const LoadedRule& rule : plan_.set->rules()) {
-      const std::string key = plan_.keys.key(rule, target_.run);
+      const std::string key = rule.is_about_runs ? "" : plan_.keys.key(rule, target_.run);
       const StoredResult& stored = stored_[rule.info.identifier];
       if (const auto status = current_status(rule, key, stored)) {
-        note({*status, false}, stored.handover);
+        note({*status, false}, stored.attachment);
         continue;
       }
       db::RuleResult result = apply(rule);
       label(result, rule, key);
       const std::string_view handover = encoded_handover(result);
       // Any later rule may read an added metric without saying so.
-      metrics_changed_ = metrics_changed_ || !add_same_metrics(handover, stored.handover);
+      metrics_changed_ = metrics_changed_ || !add_same_metrics(handover, stored.attachment);
       note({result.status, true}, handover);
       results.push_back({steps_.size() - 1, std::move(result)});
     }
@@ -101,7 +74,7 @@ class ActionPass {
       if (shared.empty() && target_.action == kernel->first) return std::nullopt;
       if (!shared.empty() && stored.status.empty()) return shared == "failed" ? "done" : shared;
     }
-    if (stored.key != key || stored.title != rule.info.title || stored.section != rule.info.section)
+    if (stored.version != key || stored.title != rule.info.title || stored.section != rule.info.section)
       return std::nullopt;
     if (stored.status == "failed" && redo == Redo::Failed) return std::nullopt;
     return stored.status;
@@ -110,19 +83,6 @@ class ActionPass {
   void note(Step step, std::string_view handover) {
     steps_.push_back(std::move(step));
     if (!handover.empty()) handovers_.emplace_back(handover);
-  }
-
-  static void label(db::RuleResult& result, const LoadedRule& rule, const std::string& key) {
-    result.identifier = rule.info.identifier;
-    result.title = rule.info.title;
-    result.section = rule.info.section;
-    result.origin = "rerun";
-    result.version = key;
-    if (result.status == "failed") {
-      result.findings.push_back(failure_finding(result.reason));
-    } else if (rule.reports_changes && !result.findings.empty()) {
-      result.attachments.push_back({std::string(db::kChangeKind)});
-    }
   }
 
   /// With all that the rules so far have left.
@@ -201,7 +161,7 @@ class ActionPass {
 std::vector<NewResult> pass_through_rules(const Plan& plan, const Target& target, db::ObjectStore& store,
                                           PythonApplier& python) {
   const db::Transaction snapshot(store.db(), db::Transaction::Kind::Snapshot);
-  if (!store.db().find<int>("SELECT 1 FROM _actions WHERE action_id = ?", target.action)) return {};
+  if (!store.db().find<int>("SELECT 1 FROM actions WHERE action_id = ?", target.action)) return {};
   return ActionPass(plan, target, store, python).run();
 }
 

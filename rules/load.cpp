@@ -7,6 +7,7 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "rules/builtin/builtin.h"
+#include "rules/causes.h"
 #include "rules/installations.h"
 #include "rules/python/discovery.h"
 #include "rules/sql_rule.h"
@@ -44,6 +45,10 @@ std::vector<LoadedRule> load_builtin_rules() {
   for (const auto& [path, text] : sql_rule_files()) {
     rules.push_back(load_sql_rule(fs::path(path).stem().string(), text));
   }
+  for (LoadedRule& rule : rules) {
+    rule.author = RuleAuthor::Profdb;
+    rule.info.same_cause_as = rule.info.identifier;
+  }
   return rules;
 }
 
@@ -73,6 +78,13 @@ std::vector<LoadedRule> load_files(const fs::path& source, Seconds time_limit, d
     (to_lower(file.extension().string()) == ".py" ? python_files : sql_files).push_back(file);
   }
   std::vector<LoadedRule> rules = load_python_rules(python_files, time_limit, memory);
+  // People copy the stock rules about, and put their own beside them, so a file's folder does not tell whose
+  // it is.
+  for (LoadedRule& rule : rules) {
+    if (is_vendor_rule(rule.info.identifier) &&
+        read_file(rule.file).find("NVIDIA CORPORATION") != std::string::npos)
+      rule.author = RuleAuthor::NsightCompute;
+  }
   for (const fs::path& file : sql_files) {
     rules.push_back(load_sql_rule(file.stem().string(), read_file(file)));
     rules.back().file = file;
@@ -94,7 +106,9 @@ std::vector<LoadedRule> load_source(const std::string& source, Seconds time_limi
   if (found.empty()) {
     fail(ErrorKind::NotFound, "found no Nsight Compute installation; set PROFDB_NCU to its folder");
   }
-  return load_files(found.front(), time_limit, memory);
+  std::vector<LoadedRule> stock = load_files(found.front(), time_limit, memory);
+  for (LoadedRule& rule : stock) rule.author = RuleAuthor::NsightCompute;
+  return stock;
 }
 
 }  // namespace
@@ -102,6 +116,7 @@ std::vector<LoadedRule> load_source(const std::string& source, Seconds time_limi
 LoadedRule load_native_rule(std::shared_ptr<const Rule> rule) {
   LoadedRule loaded{.info = rule->info(), .language = "c++"};
   loaded.version = digest_of(loaded.info.version);
+  loaded.is_about_runs = dynamic_cast<const RunRule*>(rule.get()) != nullptr;
   Evaluator evaluator(loaded);
   rule->evaluate(evaluator);
   loaded.body = std::move(rule);

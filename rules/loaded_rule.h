@@ -35,10 +35,12 @@ struct LoadedRule {
   std::string_view language;   ///< "c++", "python" or "sql"
   std::filesystem::path file;  ///< Empty for a rule that is compiled in.
   std::variant<std::shared_ptr<const Rule>, PythonRule, std::shared_ptr<SqlRule>, BrokenRule> body;
-  /// Of its content and its helpers; in a RuleSet, also of the rules that it builds on.
+  /// Of its content and its helpers; in a RuleSet, also of its author and the rules that it builds on.
   Digest version;
   /// Its findings report a change, such as "registers rose", and not lasting problems.
   bool reports_changes = false;
+  bool is_about_runs = false;
+  RuleAuthor author = RuleAuthor::User;
 };
 
 /// An action that rules are applied to.

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "db/store/rule_versions.h"
+#include "db/rules/results.h"
+#include "db/rules/versions.h"
 #include "db/store/traits.h"
 #include "rules/sql_rule.h"
 
@@ -13,21 +14,6 @@ namespace profdb::rules {
 namespace {
 
 using Redo = RuleRunOptions::Redo;
-
-/// The versions under which results are stored, of those that start like this.
-std::map<std::string, std::int64_t> rule_ids(db::Connection& db, const RuleInfo& rule,
-                                             const std::string& start) {
-  const std::string end = start + std::string(3 * sizeof(Digest), '\xff');
-  std::map<std::string, std::int64_t> ids;
-  for (auto row = db.query(R"(
-           SELECT version, rule_id FROM _rules
-           WHERE (identifier, title, section, origin) = (?, ?, ?, 'rerun') AND version BETWEEN ? AND ?)",
-                           rule.identifier, rule.title, rule.section, db::BlobView{start}, db::BlobView{end});
-       row.next();) {
-    ids.emplace(row.text(0), row.integer(1));
-  }
-  return ids;
-}
 
 void keep_unchanged_results(db::Connection& db, const Plan& plan) {
   for (std::size_t i = 0; i < plan.agenda.size(); ++i) {
@@ -72,8 +58,8 @@ class Planner {
   bool redoes(Redo what) const { return std::ranges::count(plan_.agenda, what) > 0; }
 
   void find_rule_ids(RunId run) {
-    const bool is_first = id_list_.empty();
-    id_list_ = "[0";
+    const bool is_first = due_ids_.empty();
+    due_ids_.clear();
     for (std::size_t i = 0; i < ids_.size(); ++i) {
       const LoadedRule& rule = plan_.set->rules()[i];
       if (!plan_.agenda[i]) continue;
@@ -81,33 +67,18 @@ class Planner {
         const std::string key = plan_.keys.key(rule, run);
         ids_[i] = rule_ids(db_, rule.info, key)[key];
       }
-      id_list_ += fmt::format(",{}", ids_[i]);
+      due_ids_.push_back(ids_[i]);
     }
-    id_list_ += "]";
-  }
-
-  /// The id of each selected action, then `columns`, which can look up a rule_id `IN current`.
-  db::Rows launches_of(ReportId report, std::string_view columns) {
-    std::vector<db::Param> params = {id_list_, report};
-    params.insert(params.end(), nvtx_.values.begin(), nvtx_.values.end());
-    return db_.query_with(fmt::format(R"(
-        WITH current AS (SELECT value FROM json_each(?))
-        SELECT a.action_id, {} FROM _actions a WHERE a.report_id = ? AND {} ORDER BY a.idx)",
-                                      columns, nvtx_.sql),
-                          params);
   }
 
   void add_launches(Target target) {
-    // The + makes it one walk over an action's results, rather than a seek for each rule.
-    const std::string count = fmt::format(
-        "(SELECT count(*) FROM _rule_results x WHERE x.action_id = a.action_id AND +x.rule_id IN current {})",
-        redoes(Redo::Failed) ? "AND x.status <> 'failed'" : "");
-    const auto due = std::ranges::count_if(plan_.agenda, [](const auto& redo) { return redo.has_value(); });
-    const bool redoes_all = redoes(Redo::Everything);
-    for (auto row = launches_of(target.report, count); row.next(); ++plan_.selected) {
-      target.action = row.get<ActionId>(0);
-      if (redoes_all || row.integer(1) < due) plan_.pending.push_back(target);
-    }
+    db::count_results(db_, target.report, nvtx_, due_ids_, [&](const db::LaunchResults& it) {
+      ++plan_.selected;
+      target.action = it.action;
+      if (redoes(Redo::Everything) || it.results < std::ssize(due_ids_) ||
+          (it.failures > 0 && redoes(Redo::Failed)))
+        plan_.pending.push_back(target);
+    });
   }
 
   void add_trace(Target target) {
@@ -116,14 +87,12 @@ class Planner {
       bool retries = false;
     };
     std::map<std::pair<KernelId, std::int64_t>, Launches> kernels;
-    const std::string_view columns = !redoes(Redo::Failed) ? "kernel_id, device_id, 0" : R"(
-        kernel_id, device_id, EXISTS (SELECT 1 FROM _rule_results x
-          WHERE x.action_id = a.action_id AND +x.rule_id IN current AND x.status = 'failed'))";
-    for (auto row = launches_of(target.report, columns); row.next(); ++plan_.selected) {
-      Launches& launches = kernels[{row.get<KernelId>(1), row.integer(2)}];
-      launches.actions.push_back(row.get<ActionId>(0));
-      launches.retries = launches.retries || row.get<bool>(3);
-    }
+    db::count_results(db_, target.report, nvtx_, due_ids_, [&](const db::LaunchResults& it) {
+      ++plan_.selected;
+      Launches& launches = kernels[{it.kernel, it.device}];
+      launches.actions.push_back(it.action);
+      launches.retries = launches.retries || (it.failures > 0 && redoes(Redo::Failed));
+    });
     for (auto& [key, launches] : kernels) {
       TracedKernel kernel{launches.actions.front(),
                           fmt::format("{} {}", launches.actions.size(), filter_digest_)};
@@ -143,13 +112,8 @@ class Planner {
     for (std::size_t i = 0; i < ids_.size(); ++i) {
       std::string& status = kernel.statuses.emplace_back();
       if (!plan_.agenda[i]) continue;
-      if (plan_.agenda[i] != Redo::Everything) {
-        status = db_.find<std::string>(R"(
-            SELECT status FROM _rule_results JOIN _rule_attachments USING (result_id)
-            WHERE action_id = ? AND rule_id = ? AND kind = ? AND content = ?)",
-                                       kernel.first, ids_[i], kCoverKind, db::BlobView{kernel.cover})
-                     .value_or("");
-      }
+      if (plan_.agenda[i] != Redo::Everything)
+        status = db::status_with_attachment(db_, kernel.first, ids_[i], kCoverKind, kernel.cover);
       is_complete = is_complete && !status.empty();
     }
     return is_complete;
@@ -160,7 +124,7 @@ class Planner {
   sql::Condition nvtx_;
   std::string filter_digest_;
   std::vector<std::int64_t> ids_;  ///< The rule_id of each rule for the run at hand; 0 if it has no results.
-  std::string id_list_;            ///< Those of the rules that are due, as JSON.
+  std::vector<std::int64_t> due_ids_;  ///< Those of the rules that are due.
 };
 
 }  // namespace

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "db/nvtx/nvtx_filter.h"
 #include "db/store/connection.h"
 #include "profdb/run_rules.h"
 #include "rules/result_keys.h"
 #include "rules/rule_set.h"
-#include "sql/nvtx_filter.h"
 
 namespace profdb::rules {
 
@@ -37,7 +37,8 @@ struct TracedKernel {
 };
 inline constexpr std::string_view kCoverKind = "cover";
 
-/// For each rule: what of it is made anew. Empty for a rule that has to wait for the results of others.
+/// For each rule: what of it is made anew. Empty for a rule about runs, and for one that has to wait for the
+/// results of others.
 using Agenda = std::vector<std::optional<RuleRunOptions::Redo>>;
 
 /// The work that is to be done. Any thread may read it.

@@ -13,9 +13,10 @@
 
 namespace profdb::rules {
 
-/// The keys that results are stored under. That of a rule in C++ or Python is its version. An SQL rule reads
-/// more than one action, so its key has three digests: the version, the run, and what the query may have
-/// read. A run that arrives late, a new tag or another rule's new findings can change the last.
+/// The keys that results are stored under. That of a rule in C++ or Python is its version. An SQL rule, or
+/// one about runs, reads more than one action, so its key has three digests: the version, the run, and what
+/// the query may have read. A run that arrives late, a new tag or another rule's new findings can change the
+/// last.
 class ResultKeys {
  public:
   /// For the given run, else for all.

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "rules/causes.h"
 
 namespace profdb::rules {
 namespace {
@@ -51,7 +52,11 @@ RuleSet::RuleSet(std::vector<LoadedRule> rules) : rules_(std::move(rules)) {
   sort();
   for (LoadedRule& rule : rules_) {
     Hasher hasher;
-    hasher.field(rule.version.view());
+    hasher.field(rule.version.view()).field(rule.author).field(rule.info.same_cause_as);
+    const std::string& cause = rule.info.same_cause_as;
+    if (rule.author == RuleAuthor::User && !cause.empty() && cause_named(cause) == nullptr)
+      fail(ErrorKind::InvalidArgument, "{} names the cause of '{}', which is not one of {}", origin_of(rule),
+           cause, join(cause_names(), ", "));
     for (const std::size_t needed : builds_on(rule)) hasher.field(rules_[needed].version.view());
     rule.version = hasher.digest();
   }

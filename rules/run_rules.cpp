@@ -29,15 +29,16 @@ rules::RunSettings settings_of(db::Connection& db, const RuleRequest& request) {
   return settings;
 }
 
-void summarize(RuleRun& run) {
-  if (run.applied == 0) {
+void summarize(RuleRun& run, std::size_t whole_runs) {
+  if (run.applied + whole_runs == 0) {
     return run.notices.push_back(
         fmt::format("Nothing to do: {} up to date.", count_of(run.selected, "action is", "actions are")));
   }
   const std::size_t current = run.selected - run.applied;
-  run.notices.push_back(fmt::format("Applied rules to {}{}. `profdb findings` ranks what they found.",
+  run.notices.push_back(fmt::format("Applied rules to {}{}{}. `profdb findings` ranks what they found.",
                                     count_of(run.applied, "action"),
-                                    current == 0 ? "" : fmt::format(" ({} up to date)", current)));
+                                    current == 0 ? "" : fmt::format(" ({} up to date)", current),
+                                    whole_runs == 0 ? "" : " and " + count_of(whole_runs, "whole run")));
   std::size_t skipped = 0;
   std::size_t failed = 0;
   for (const RuleTally& tally : run.tallies) {
@@ -66,9 +67,7 @@ RuleRun run_rules(const Database& database, const RuleRequest& request) {
   RuleRun run;
   for (const std::string& warning : db::alias_warnings(db, request.aliases))
     run.notices.push_back("warning: " + warning);
-  const auto on_failure = [&](const rules::LoadedRule& rule, ActionId action, const std::string& reason) {
-    const std::string text =
-        fmt::format("{} failed on action {}: {}", rule.info.identifier, raw(action), reason);
+  const auto on_failure = [&](const std::string& text) {
     request.on_failure ? request.on_failure(text) : run.notices.push_back(text);
   };
   const rules::RunSummary summary =
@@ -81,7 +80,7 @@ RuleRun run_rules(const Database& database, const RuleRequest& request) {
   if (run.selected == 0 && !settings.nvtx.empty()) {
     run.notices.push_back(db::explain_no_match(db, {.run = settings.run, .nvtx = settings.nvtx}));
   } else {
-    summarize(run);
+    summarize(run, summary.whole_runs);
   }
   return run;
 }

@@ -10,12 +10,17 @@
 #include <thread>
 #include <utility>
 
+#include <fmt/format.h>
 #include "db/kernels/pair_scope.h"
+#include "db/rules/results.h"
+#include "db/rules/versions.h"
+#include "db/store/runs.h"
+#include "db/store/traits.h"
 #include "db/store/upkeep/remove.h"
 #include "rules/action_pass.h"
 #include "rules/python/discovery.h"
+#include "rules/run_pass.h"
 #include "rules/sql_rule.h"
-#include "rules/stored_results.h"
 
 namespace profdb::rules {
 namespace {
@@ -37,6 +42,18 @@ struct Finished {
 
 bool says_nothing(const db::RuleResult& result) {
   return result.findings.empty() && result.markers.empty() && result.attachments.empty();
+}
+
+void count(const LoadedRule& rule, const std::function<std::string()>& subject, const db::RuleResult& result,
+           RuleTally& tally, const RunObserver& observer) {
+  if (result.status == "done") {
+    ++tally.done;
+    tally.findings += result.findings.size();
+  } else if (result.status == "skipped") {
+    ++tally.skipped;
+  } else if (++tally.failed == 1 && observer.on_failure) {
+    observer.on_failure(fmt::format("{} failed on {}: {}", rule.info.identifier, subject(), result.reason));
+  }
 }
 
 /// Several threads call work(), each with a connection of its own, and with its own Python worker.
@@ -115,7 +132,7 @@ class Runner {
   void write(db::Connection& db, const Finished& finished) {
     const ActionId action = finished.target.action;
     const TracedKernel* traced = finished.target.traced;
-    if (!db.find<int>("SELECT 1 FROM _actions WHERE action_id = ?", action)) return;  // removed meanwhile
+    if (!db.find<int>("SELECT 1 FROM actions WHERE action_id = ?", action)) return;  // removed meanwhile
     // Read here, not in the pass: another `rules run` may have stored some since.
     auto old = rerun_results_of(db, action);
     for (const auto& [index, result] : finished.results) {
@@ -123,7 +140,7 @@ class Runner {
       // While a file is too broken to tell its identifier, it goes by its name.
       for (const std::string& name : {rule.info.identifier, rule.file.filename().string()}) {
         if (const auto replaced = old.extract(name)) {
-          db::remove_rule_result(db, replaced.mapped());
+          db::remove_rule_result(db, replaced.mapped().id);
           replaced_any_ = true;
         }
       }
@@ -134,19 +151,7 @@ class Runner {
       } else if (traced == nullptr || !says_nothing(result)) {
         db::write_rule_result(db, action, result);
       }
-      count(index, action, result);
-    }
-  }
-
-  void count(std::size_t index, ActionId action, const db::RuleResult& result) {
-    RuleTally& tally = tallies_[index];
-    if (result.status == "done") {
-      ++tally.done;
-      tally.findings += result.findings.size();
-    } else if (result.status == "skipped") {
-      ++tally.skipped;
-    } else if (++tally.failed == 1 && observer_.on_failure) {
-      observer_.on_failure(plan_.set->rules()[index], action, result.reason);
+      count(rule, [&] { return fmt::format("action {}", raw(action)); }, result, tallies_[index], observer_);
     }
   }
 
@@ -192,6 +197,41 @@ bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings&
   return !plan.pending.empty();
 }
 
+/// They are few and quick, so one thread does.
+void apply_run_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
+                     const RunObserver& observer, RunSummary& summary) {
+  if (!settings.nvtx.empty() || std::ranges::none_of(set.rules(), &LoadedRule::is_about_runs)) return;
+  db::Connection& db = store.db();
+  const ResultKeys keys(db, set, settings.run, settings.aliases);
+  for (const RunId run : keys.runs()) {
+    const bool is_traced = db::is_traced(db, run);
+    const std::vector<db::Message> stored = db::messages_about(db, run);
+    std::vector<db::RuleResult> results;
+    for (std::size_t i = 0; i < set.rules().size(); ++i) {
+      const LoadedRule& rule = set.rules()[i];
+      if (!rule.is_about_runs || (rule.author == RuleAuthor::Profdb && !is_traced)) continue;
+      const std::string key = keys.key(rule, run);
+      const auto old =
+          std::ranges::find(stored, db::rule_ids(db, rule.info, key)[key], &db::Message::rule_id);
+      using enum RuleRunOptions::Redo;
+      if (old != stored.end() && settings.redo != Everything && (old->is_done || settings.redo != Failed))
+        continue;
+      label(results.emplace_back(apply_to_run(rule, store, run, settings.time_limit)), rule, key);
+      count(
+          rule, [&] { return "run " + db::run_name(db, run); }, results.back(), summary.tallies[i], observer);
+    }
+    if (results.empty()) continue;
+    ++summary.whole_runs;
+    db::Transaction transaction(db);
+    for (const db::RuleResult& result : results) db::write_run_result(db, run, result);
+    transaction.commit();
+  }
+  if (summary.whole_runs == 0) return;
+  db::Transaction transaction(db);
+  erase_unused_rules(db);
+  transaction.commit();
+}
+
 }  // namespace
 
 RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
@@ -202,9 +242,9 @@ RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSett
   std::vector<std::size_t> readers;  // of other rules' results, which must be stored first
   for (const LoadedRule& rule : set.rules()) {
     const SqlRule* sql = as_sql_rule(rule);
-    const bool waits = sql != nullptr && sql->reads_results();
+    const bool waits = sql != nullptr && sql->reads_results() && !rule.is_about_runs;
     if (waits) readers.push_back(agenda.size());
-    agenda.push_back(waits ? std::nullopt : std::optional(settings.redo));
+    agenda.push_back(waits || rule.is_about_runs ? std::nullopt : std::optional(settings.redo));
     summary.tallies.push_back({.identifier = rule.info.identifier});
   }
   apply_agenda(store, set, settings, agenda, observer, summary);
@@ -213,12 +253,15 @@ RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSett
   bool has_changed = true;
   for (std::size_t round = 0; round < readers.size() && std::exchange(has_changed, false); ++round) {
     for (const std::size_t reader : readers) {
-      agenda.assign(agenda.size(), RuleRunOptions::Redo::Nothing);
+      for (auto& redo : agenda) {
+        if (redo) redo = RuleRunOptions::Redo::Nothing;
+      }
       for (const std::size_t other : readers) agenda[other].reset();
       agenda[reader] = round == 0 ? settings.redo : RuleRunOptions::Redo::Nothing;
       has_changed = apply_agenda(store, set, settings, agenda, observer, summary) || has_changed;
     }
   }
+  apply_run_rules(store, set, settings, observer, summary);
   return summary;
 }
 

@@ -15,12 +15,13 @@ struct RunObserver {
   /// With the share of the work that is done.
   std::function<void(double)> on_progress;
   /// For the first failure of each rule.
-  std::function<void(const LoadedRule&, ActionId, const std::string& reason)> on_failure;
+  std::function<void(const std::string& message)> on_failure;
 };
 
 struct RunSummary {
   std::size_t selected = 0;        ///< Actions that the settings select.
   std::size_t pending = 0;         ///< Those of them that were not up to date.
+  std::size_t whole_runs = 0;      ///< To which rules about runs were applied.
   std::vector<RuleTally> tallies;  ///< One for each rule, in their order.
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "db/query/time_limit.h"
+#include "db/rules/results.h"
 #include "profdb/error.h"
 #include "rules/sql_rule_rows.h"
 #include "sql/tokens.h"
@@ -33,6 +34,10 @@ void read_header_line(std::string_view line, LoadedRule& rule, bool& reads_only_
     rule.reports_changes = to_lower(trim(line.substr(colon + 1))) == "changes";
   } else if (key == "reads" && to_lower(trim(line.substr(colon + 1))) == "previous run") {
     reads_only_previous_run = true;
+  } else if (key == "about" && to_lower(trim(line.substr(colon + 1))) == "runs") {
+    rule.is_about_runs = true;
+  } else if (key == "same cause as") {
+    info.same_cause_as = trim(line.substr(colon + 1));
   } else if (info.title.empty()) {
     info.title = line;
   } else {
@@ -70,9 +75,9 @@ struct SqlRule::Execution {
 };
 
 // A query about one run or action is taken to look back only. Else each new run would redo all others.
-SqlRule::SqlRule(std::string sql, bool reads_only_previous_run)
+SqlRule::SqlRule(std::string sql, bool reads_only_previous_run, bool is_about_runs)
     : sql_(std::move(sql)),
-      scope_(scope_of(sql_)),
+      scope_(is_about_runs ? Scope::WholeRun : scope_of(sql_)),
       reach_(reads_only_previous_run     ? Reach::PreviousRun
              : scope_ == Scope::Database ? Reach::AllRuns
                                          : Reach::EarlierRuns),
@@ -85,7 +90,7 @@ void SqlRule::forget_executions() {
 
 std::shared_ptr<SqlRule::Execution> SqlRule::execution_for(const Target& target) {
   if (scope_ == Scope::Action) return std::make_shared<Execution>();
-  const std::int64_t key = scope_ == Scope::Run ? raw(target.run) : 0;
+  const std::int64_t key = scope_ == Scope::Database ? 0 : raw(target.run);
   const std::scoped_lock lock(mutex_);
   for (const auto& execution : recent_) {
     if (execution->key == key) return execution;
@@ -129,25 +134,14 @@ bool SqlRule::says_the_same(db::Connection& db, RunId run, std::int64_t rule_id,
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   // A launch without a result is one of a trace, which had no rows or was skipped like its kernel's first.
   std::set<KernelId> skipped;
-  for (auto row = db.query(R"(
-           SELECT a.action_id, a.report_id, a.kernel_id, x.status,
-             (SELECT content FROM _rule_attachments t WHERE t.result_id = x.result_id AND t.kind = ?)
-           FROM _reports r CROSS JOIN _actions a USING (report_id)
-           LEFT JOIN _rule_results x ON x.action_id = a.action_id AND x.rule_id = ?
-           WHERE r.run_id = ? ORDER BY r.report_id, a.idx)",
-                           kRowsKind, rule_id, run);
-       row.next();) {
-    const auto kernel = row.get<KernelId>(2);
-    if (row.text(3) == "failed") return false;
-    if (row.text(3) == "skipped") skipped.insert(kernel);
-    if (row.text(3) == "done") skipped.erase(kernel);
-    if (skipped.contains(kernel)) continue;
-    const Target target{row.get<ActionId>(0), row.get<ReportId>(1), run};
-    const auto execution = execute(db, target, time_limit);
-    if (!execution->failure.empty() || digest_of_rows(execution->rows, target.action) != row.text(4))
-      return false;
-  }
-  return true;
+  return db::all_results(db, run, rule_id, kRowsKind, [&](const db::LaunchResult& stored) {
+    if (stored.status == "failed") return false;
+    if (stored.status == "skipped") skipped.insert(stored.kernel);
+    if (stored.status == "done") skipped.erase(stored.kernel);
+    if (skipped.contains(stored.kernel)) return true;
+    const auto execution = execute(db, {stored.action, stored.report, run}, time_limit);
+    return execution->failure.empty() && digest_of_rows(execution->rows, stored.action) == stored.attachment;
+  });
 }
 
 SqlRule* as_sql_rule(const LoadedRule& rule) {
@@ -168,7 +162,9 @@ LoadedRule load_sql_rule(std::string identifier, std::string_view text) {
     if (start != std::string_view::npos)
       read_header_line(trim(line.substr(start)), rule, reads_only_previous_run);
   }
-  rule.body = std::make_shared<SqlRule>(std::string(text), reads_only_previous_run);
+  rule.body = std::make_shared<SqlRule>(std::string(text), reads_only_previous_run, rule.is_about_runs);
+  if (rule.is_about_runs && scope_of(text) != SqlRule::Scope::Run)
+    rule.body = BrokenRule{"a rule about runs must use the parameter :run_id, and not :action_id"};
   return rule;
 }
 

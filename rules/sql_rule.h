@@ -17,13 +17,14 @@ namespace profdb::rules {
 /// A query whose rows are findings; docs/rules.md has its columns. Several threads may apply it at once.
 class SqlRule {
  public:
-  /// What one execution of the query covers. It follows from the parameters that the query uses.
-  enum class Scope { Action, Run, Database };
+  /// What one execution of the query covers. It follows from the parameters that the query uses. With
+  /// WholeRun, its rows are about the run itself, and stand under the action 0.
+  enum class Scope { Action, Run, WholeRun, Database };
 
   /// Which runs it may read besides the one that it reports on.
   enum class Reach { PreviousRun, EarlierRuns, AllRuns };
 
-  SqlRule(std::string sql, bool reads_only_previous_run);
+  SqlRule(std::string sql, bool reads_only_previous_run, bool is_about_runs);
 
   Reach reach() const { return reach_; }
   /// Whether it names a view of what rules have found.
@@ -73,6 +74,8 @@ SqlRule* as_sql_rule(const LoadedRule& rule);
 ///   -- section: LaunchStats
 ///   -- reports: changes
 ///   -- reads: previous run
+///   -- about: runs
+///   -- same cause as: LowOccupancy
 LoadedRule load_sql_rule(std::string identifier, std::string_view text);
 
 }  // namespace profdb::rules

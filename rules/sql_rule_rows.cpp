@@ -71,9 +71,11 @@ SqlRows read_rows(db::Connection& db, const std::string& sql, SqlRule::Scope sco
                       db::UserQuery::Unused::Ignore);
   const NamedColumns row(query);
   if (!row.has("message")) fail(ErrorKind::InvalidArgument, "it must select a column named 'message'");
-  const bool names_actions = row.has("action_id");
-  if (!names_actions && scope != SqlRule::Scope::Action) {
-    fail(ErrorKind::InvalidArgument, "it must select a column named 'action_id'");
+  const bool is_about_run = scope == SqlRule::Scope::WholeRun;
+  const bool names_actions = row.has("action_id") && !is_about_run;
+  if (!names_actions && !is_about_run && scope != SqlRule::Scope::Action) {
+    fail(ErrorKind::InvalidArgument,
+         "it must select a column named 'action_id', or begin with '-- about: runs'");
   }
 
   SqlRows rows;

@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include <fmt/format.h>
+#include "base/text.h"
 #include "db/objects/action.h"
 #include "profdb/error.h"
 #include "rules/encoding.h"
@@ -46,20 +48,43 @@ void restore(IMutableMetric& metric, const AddedMetric& saved) {
     assign_instances(*metric.mutable_correlation_ids(), saved.correlation_ids);
 }
 
-Ending ending_of(const Workbench::Body& body, const std::shared_ptr<IContext>& context) {
+}  // namespace
+
+db::RuleResult outcome_of(Frontend& frontend, const std::function<Ending()>& body) {
+  Ending ending;
   try {
-    return body(context);
+    ending = body();
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Storage) throw;  // not the rule's fault, and the next would fare no better
-    return {"failed", error.what()};
+    ending = {"failed", error.what()};
   } catch (const std::exception& error) {
-    return {"failed", error.what()};
+    ending = {"failed", error.what()};
   } catch (...) {
-    return {"failed", "it threw something that is not a std::exception"};
+    ending = {"failed", "it threw something that is not a std::exception"};
   }
+  // All that a rule says before it gives up over a missing metric is that the metric is missing.
+  db::RuleResult result = ending.status == "skipped" ? db::RuleResult() : frontend.take_result();
+  result.status = std::move(ending.status);
+  result.reason = std::move(ending.reason);
+  return result;
 }
 
-}  // namespace
+void label(db::RuleResult& result, const LoadedRule& rule, const std::string& key) {
+  result.identifier = rule.info.identifier;
+  result.title = rule.info.title;
+  result.section = rule.info.section;
+  result.origin = "rerun";
+  result.version = key;
+  result.author = rule.author;
+  result.cause = rule.info.same_cause_as;
+  // A failure is a finding too, so that nobody takes a broken rule's silence for a pass.
+  if (result.status == "failed") {
+    result.findings.push_back(
+        {"error", "Rule failed", fmt::format("The rule failed: {}", split(result.reason, '\n').front())});
+  } else if (rule.reports_changes && !result.findings.empty()) {
+    result.attachments.push_back({std::string(db::kChangeKind)});
+  }
+}
 
 Workbench::Workbench(db::ObjectStore& store, ActionId action)
     : store_(&store), action_(store.action(action)) {}
@@ -86,12 +111,8 @@ Handover Workbench::take_handover() {
 
 db::RuleResult Workbench::apply(const RuleInfo& rule, const std::filesystem::path& folder, const Body& body) {
   const auto frontend = std::make_shared<Frontend>(rule, folder, vault_);
-  Ending ending = ending_of(body, store_->rule_context(action_, frontend, frontend));
-
-  // All that a rule says before it gives up over a missing metric is that the metric is missing.
-  db::RuleResult result = ending.status == "skipped" ? db::RuleResult() : frontend->take_result();
-  result.status = std::move(ending.status);
-  result.reason = std::move(ending.reason);
+  db::RuleResult result =
+      outcome_of(*frontend, [&] { return body(store_->rule_context(action_, frontend, frontend)); });
   if (const Handover handover = take_handover(); !handover.dicts.empty() || !handover.metrics.empty()) {
     result.attachments.push_back({std::string(kHandoverKind), encode(handover)});
   }

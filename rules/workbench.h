@@ -9,6 +9,7 @@
 #include "db/store/writer/rule_result.h"
 #include "rules/frontend.h"
 #include "rules/handover.h"
+#include "rules/loaded_rule.h"
 
 namespace profdb::rules {
 
@@ -23,6 +24,12 @@ inline db::RuleResult skipped(std::string reason) {
 }
 inline db::RuleResult failed(std::string reason) { return {.status = "failed", .reason = std::move(reason)}; }
 
+/// What the body of a rule has told its frontend. An exception is a failed result.
+db::RuleResult outcome_of(Frontend& frontend, const std::function<Ending()>& body);
+
+/// Says whose result it is, and under which key it is stored.
+void label(db::RuleResult& result, const LoadedRule& rule, const std::string& key);
+
 /// One action, with the metrics and dictionaries that the rules so far have left on it.
 class Workbench {
  public:
@@ -35,7 +42,7 @@ class Workbench {
   /// Takes in what a rule left that was applied elsewhere.
   void adopt(std::string_view encoded_handover);
 
-  /// Calls the body of a rule with a frontend of its own. An exception is a failed result.
+  /// Calls the body of a rule with a frontend of its own.
   db::RuleResult apply(const RuleInfo& rule, const std::filesystem::path& folder, const Body& body);
 
  private:

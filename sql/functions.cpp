@@ -11,9 +11,7 @@
 #include "sql/aggregates.h"
 #include "sql/arguments.h"
 #include "sql/gpu_functions.h"
-#include "sql/kernel_functions.h"
 #include "sql/ncu_functions.h"
-#include "sql/nvtx_function.h"
 #include "sql/source_text.h"
 
 namespace profdb::sql {
@@ -50,10 +48,8 @@ void register_functions(sqlite3* connection) {
   sqlite3_create_function(connection, "_mask_secrets", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
                           changed_text<gpu::mask_secrets>, nullptr, nullptr);
   register_aggregates(connection);
-  add_nvtx_function(connection);
   register_source_text(connection);
   register_gpu_functions(connection);
-  register_kernel_functions(connection);
   register_ncu_functions(connection);
 }
 

@@ -4,7 +4,8 @@ struct sqlite3;
 
 namespace profdb::sql {
 
-/// Adds profdb's SQL functions to a connection. The views use none of them.
+/// Adds those of profdb's SQL functions that read no private table to a connection. The views use none of
+/// them.
 void register_functions(sqlite3* connection);
 
 }  // namespace profdb::sql

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "sql/nvtx_filter.h"
+#include "db/nvtx/nvtx_filter.h"
 
 namespace re2 {
 class RE2;

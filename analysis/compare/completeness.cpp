@@ -47,21 +47,21 @@ void check_side(db::Connection& db, const Side& side, const std::function<double
   for (const RunInfo& run : side.runs) {
     for (auto row = db.query(R"(
         SELECT 0, path, 'is of a program that failed: ' || min(d.message)
-        FROM _reports CROSS JOIN _diagnostics d USING (report_id)
+        FROM reports CROSS JOIN diagnostics d USING (report_id)
         WHERE run_id = ?1 AND d.code IN ('program_failed', 'profiler_error') GROUP BY report_id
         UNION ALL
-        SELECT 1, path, 'was cut short, so launches may be missing' FROM _reports WHERE run_id = ?1 AND partial
+        SELECT 1, path, 'was cut short, so launches may be missing' FROM reports WHERE run_id = ?1 AND partial
         UNION ALL
         SELECT 1, path, 'may lack launches (' || min(d.message) || ')'
-        FROM _reports CROSS JOIN _diagnostics d USING (report_id)
+        FROM reports CROSS JOIN diagnostics d USING (report_id)
         WHERE run_id = ?1 AND d.code IN ('lost_events', 'no_timestamps') GROUP BY report_id
         UNION ALL
         SELECT 2, path, 'ended with status ' || p.value || ', so events may be missing'
-        FROM _reports CROSS JOIN _report_properties p USING (report_id)
+        FROM reports CROSS JOIN report_properties p USING (report_id)
         WHERE run_id = ?1 AND p.name = 'exit_status' AND p.value <> '0'
         UNION ALL
         SELECT DISTINCT 3, path, 'lost events (' || d.code || ' in the view diagnostics)'
-        FROM _reports CROSS JOIN _diagnostics d USING (report_id)
+        FROM reports CROSS JOIN diagnostics d USING (report_id)
         WHERE run_id = ?1 AND d.code IN ('dropped_events', 'damaged_recording', 'still_running'))",
                              run.id);
          row.next();) {
@@ -102,7 +102,8 @@ std::int64_t steps_of(db::Connection& db, const Side& side) {
   std::int64_t most = 0;
   for (const RunInfo& run : side.runs) {
     const auto last = db.find<std::int64_t>(
-        "SELECT max((SELECT max(position) FROM _steps s WHERE s.report_id = r.report_id)) FROM _reports r "
+        "SELECT max((SELECT max(position) FROM timeline_steps s WHERE s.report_id = r.report_id)) FROM "
+        "reports r "
         "WHERE run_id = ?",
         run.id);
     most = std::max(most, last.value_or(-1) + 1);

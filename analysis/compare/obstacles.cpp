@@ -90,7 +90,7 @@ std::optional<bool> clocks_were_locked(db::Connection& db, const Side& side) {
   std::set<bool> states;
   for (const RunInfo& run : side.runs) {
     for (const bool is_locked : db.list<bool>(R"(
-             SELECT a.clock_locked FROM _reports r CROSS JOIN _actions a USING (report_id)
+             SELECT a.clock_locked FROM reports r CROSS JOIN actions a USING (report_id)
              WHERE r.run_id = ? AND a.idx = 0 AND a.clock_locked NOT NULL)",
                                               run.id)) {
       states.insert(is_locked);
@@ -130,7 +130,7 @@ void add_missing_ranks(db::Connection& db, const Side& baseline, const Side& can
   for (const Side* side : {&baseline, &candidate}) {
     for (const RunInfo& run : side->runs) {
       auto ranks = db.list<std::int64_t>(
-          "SELECT DISTINCT rank FROM _reports WHERE run_id = ? AND rank IS NOT NULL ORDER BY 1", run.id);
+          "SELECT DISTINCT rank FROM reports WHERE run_id = ? AND rank IS NOT NULL ORDER BY 1", run.id);
       all.insert(ranks.begin(), ranks.end());
       if (!ranks.empty()) runs.emplace_back(run.name, std::move(ranks));
     }
@@ -149,8 +149,7 @@ void add_missing_ranks(db::Connection& db, const Side& baseline, const Side& can
 
 Names values_of_setting(db::Connection& db, const Side& side, std::string_view column) {
   Names values;
-  const std::string sql =
-      fmt::format("SELECT {0} FROM _reports WHERE run_id = ? AND {0} IS NOT NULL", column);
+  const std::string sql = fmt::format("SELECT {0} FROM reports WHERE run_id = ? AND {0} IS NOT NULL", column);
   for (const RunInfo& run : side.runs) {
     for (std::string& value : db.list<std::string>(sql, run.id)) values.insert(std::move(value));
   }

@@ -20,7 +20,7 @@ std::vector<MarkedLine> marked_lines(db::Connection& db, std::int64_t result_id,
   for (auto row = db.query(R"(
            SELECT file, line, message FROM source_markers
            WHERE result_id = ?1 AND file IS NOT NULL AND line > 0
-             AND (message = ?2 OR message NOT IN (SELECT message FROM _findings WHERE result_id = ?1)))",
+             AND (message = ?2 OR message NOT IN (SELECT message FROM findings WHERE result_id = ?1)))",
                            result_id, message);
        row.next();) {
     if (seen.emplace(row.text(0), row.integer(1)).second)
@@ -52,10 +52,10 @@ RuleMessage stored_message(db::Connection& db, std::int64_t finding_id, RuleAuth
 
 /// What a built-in rule said about a launch.
 std::optional<std::int64_t> finding_of(db::Connection& db, ActionId action, std::string_view rule) {
-  return db.find<std::int64_t>(
-      "SELECT finding_id FROM findings WHERE action_id = ? AND rule = ? AND origin = 'rerun' AND type <> "
-      "'error'",
-      action, rule);
+  return db.find<std::int64_t>(R"(
+      SELECT finding_id FROM rule_results x CROSS JOIN findings f USING (result_id)
+      WHERE x.action_id = ? AND x.rule = ? AND x.author = 'profdb' AND f.type <> 'error')",
+                               action, rule);
 }
 
 }  // namespace
@@ -65,11 +65,12 @@ RuleMessage Details::message(const Problem& problem) {
   if (leading && leading->finding_id) return stored_message(*db_, *leading->finding_id, problem.author);
   RuleMessage said{.rule = problem.key.rule, .origin = "rerun"};
   if (problem.about_run) {
-    said.type = "optimization";
-    said.title = problem.about_run->title;
+    said.author = problem.author;
+    said.type = problem.about_run->type;
+    said.title = problem.about_run->title.empty() ? said.rule : problem.about_run->title;
     said.message = problem.about_run->message;
     said.rule_speedup = problem.estimate.speedup;
-    said.speedup_type = "global";
+    said.speedup_type = said.rule_speedup ? "global" : "";
   } else if (leading) {
     said.finding_id = finding_of(*db_, leading->launch.action, gpu::kDebugBuildRule);
     said.type = "warning";
@@ -83,7 +84,7 @@ RuleMessage Details::message(const Problem& problem) {
 KernelInfo Details::kernel(const Launch& launch) {
   runs_.insert(finder_->runs()[launch.run]);
   auto row =
-      db_->query("SELECT name, demangled_name, stable_name FROM _kernels WHERE kernel_id = ?", launch.kernel);
+      db_->query("SELECT name, demangled_name, stable_name FROM actions WHERE action_id = ?", launch.action);
   row.next();
   return {.action = launch.action,
           .id = launch.kernel,

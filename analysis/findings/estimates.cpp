@@ -96,10 +96,11 @@ Estimate Estimator::of_launch(const Occurrence& occurrence, const LaunchFinding&
 
 Estimate Estimator::estimate(const Occurrence& occurrence, bool has_own_verdict) {
   if (const auto& finding = occurrence.about_run) {
-    return {.speedup = 100 * finding->share,
-            .is_upper_bound = true,
-            .severity = severity_of("optimization"),
-            .at_stake_ns = finding->at_stake_ns};
+    Estimate one{.is_upper_bound = true, .severity = severity_of(finding->type)};
+    one.is_description = one.severity == 0;
+    if (finding->share > 0)
+      std::tie(one.speedup, one.at_stake_ns) = std::pair(100 * finding->share, finding->at_stake_ns);
+    return one;
   }
   Estimate leading;
   double kernel_ns = 0;

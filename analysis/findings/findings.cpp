@@ -5,11 +5,11 @@
 
 #include "analysis/findings/details.h"
 #include "analysis/findings/search.h"
-#include "analysis/timeline/run_rules.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/query/action_selection.h"
+#include "rules/builtin/builtin.h"
 
 namespace profdb::analysis {
 namespace {
@@ -21,7 +21,7 @@ class FindingListing {
       : db_(store.db()),
         options_(options),
         settings_(settings),
-        search_(db_, options, settings),
+        search_(store, options, settings),
         estimator_(store),
         details_(db_, search_.finder(), estimator_),
         limit_(options.limit ? static_cast<std::size_t>(*options.limit) : SIZE_MAX) {}
@@ -72,10 +72,11 @@ class FindingListing {
   }
 
   bool has_results() {
-    const auto needs_no_results = [](const std::string& rule) {
-      return std::ranges::count(kRunRules, rule) > 0;
+    const auto needs_no_results = [&](const auto& rule) {
+      return std::ranges::count(options_.rules, rule->info().identifier) > 0;
     };
-    return std::ranges::any_of(options_.rules, needs_no_results) || !search_.applied_authors().empty();
+    return std::ranges::any_of(rules::builtin_run_rules(), needs_no_results) ||
+           !search_.applied_authors().empty();
   }
 
   void judge(const std::vector<Problem>& problems, const std::set<std::string>& crashed_rules) {

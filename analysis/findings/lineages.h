@@ -8,8 +8,8 @@
 
 #include <deque>
 #include <map>
-#include "analysis/findings/launches.h"
 #include "db/kernels/predecessors.h"
+#include "db/rules/launch_finder.h"
 
 namespace profdb::analysis {
 
@@ -32,7 +32,7 @@ struct Lineage {
 
 class Lineages {
  public:
-  Lineages(LaunchFinder& finder, kernels::Predecessors& predecessors)
+  Lineages(db::LaunchFinder& finder, kernels::Predecessors& predecessors)
       : finder_(finder), predecessors_(predecessors) {}
 
   /// Those that have had this name.
@@ -41,7 +41,7 @@ class Lineages {
  private:
   void follow(const std::vector<KernelId>& related);
 
-  LaunchFinder& finder_;
+  db::LaunchFinder& finder_;
   kernels::Predecessors& predecessors_;
   std::deque<Lineage> all_;
   std::map<KernelId, std::vector<const Lineage*>> by_name_;

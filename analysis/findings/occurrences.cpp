@@ -3,25 +3,11 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "db/store/writer/rule_result.h"
 #include "gpu/bottleneck.h"
 #include "gpu/closed_library.h"
 
 namespace profdb::analysis {
 namespace {
-
-constexpr int kWordsInTopic = 5;
-
-std::string first_words(std::string_view message) {
-  std::string words;
-  int count = 0;
-  for (const std::string_view word : split(message, ' ')) {
-    if (word.empty() || word.find_first_of("0123456789") != std::string_view::npos) continue;
-    words.append(word).append(" ");
-    if (++count == kWordsInTopic) break;
-  }
-  return words;
-}
 
 void add_time(const Launch& launch, KernelTime& time) {
   if (time.launches++ == 0 || launch.duration_ns > time.longest.duration_ns) time.longest = launch;
@@ -41,6 +27,19 @@ void add_debug_build(const Launch& launch, const std::string& device, const Find
 
 }  // namespace
 
+std::string topic_of(std::string_view title, std::string_view message) {
+  constexpr int kWordsInTopic = 5;
+  if (!title.empty()) return std::string(title);
+  std::string words;
+  int count = 0;
+  for (const std::string_view word : split(message, ' ')) {
+    if (word.empty() || word.find_first_of("0123456789") != std::string_view::npos) continue;
+    words.append(word).append(" ");
+    if (++count == kWordsInTopic) break;
+  }
+  return words;
+}
+
 int severity_of(std::string_view type) {
   if (type == "error") return 3;
   if (type == "warning") return 2;
@@ -55,34 +54,22 @@ const std::set<std::size_t>& Occurrences::runs_checked(const std::string& device
 }
 
 /// A result, with one of its findings if it has any.
-struct OccurrenceReader::Row {
+struct OccurrenceReader::Row : db::Message {
   const StoredRule* rule = nullptr;
-  bool is_done = false;
-  LaunchFinding finding;
-  std::string type;
-  std::string topic;
-  bool is_change = false;
 };
 
 OccurrenceReader::OccurrenceReader(db::Connection& db, FindingFilter filter)
     : db_(&db), filter_(std::move(filter)) {
   if (!filter_.takes_origin("report")) return;
-  for (auto row = db.query(
-           "SELECT DISTINCT section, identifier FROM _rules WHERE origin = 'report' AND section <> ''");
-       row.next();) {
-    report_rules_.emplace(row.text(0), row.text(1));
-  }
+  for (auto& it : db::sections_of_report_rules(db)) report_rules_.insert(std::move(it));
 }
 
 const OccurrenceReader::StoredRule& OccurrenceReader::rule(std::int64_t rule_id) {
   const auto [entry, is_new] = rules_.try_emplace(rule_id);
   if (is_new) {
-    auto row = db_->query("SELECT identifier, origin FROM _rules WHERE rule_id = ?", rule_id);
-    row.next();
-    const auto identifier = row.get<std::string>(0);
-    const bool is_rerun = row.text(1) == "rerun";
-    entry->second = {identifier, author_of(identifier, !is_rerun), is_rerun,
-                     filter_.takes_rule(identifier) && filter_.takes_origin(row.text(1))};
+    const db::StoredRule stored = db::read_rule(*db_, rule_id);
+    entry->second = {stored, filter_.takes_rule(stored.identifier) &&
+                                 filter_.takes_origin(stored.is_rerun ? "rerun" : "report")};
   }
   return entry->second;
 }
@@ -93,7 +80,7 @@ std::string_view OccurrenceReader::library_of(KernelId kernel) {
   const auto [entry, is_new] = libraries_.try_emplace(kernel);
   if (is_new) {
     entry->second = gpu::closed_library(
-        db_->find<std::string>("SELECT demangled_name FROM _kernels WHERE kernel_id = ?", kernel)
+        db_->find<std::string>("SELECT demangled_name FROM kernels WHERE kernel_id = ?", kernel)
             .value_or(""));
   }
   return entry->second;
@@ -101,32 +88,15 @@ std::string_view OccurrenceReader::library_of(KernelId kernel) {
 
 std::vector<OccurrenceReader::Row> OccurrenceReader::rows_of(ActionId action) {
   std::vector<Row> rows;
-  // A message without text or title only carries a table.
-  for (auto row = db_->query(R"(
-           SELECT x.rule_id, x.status = 'done', f.finding_id, f.type, f.title, iif(f.title <> '', NULL, f.message),
-             f.speedup, f.speedup_type,
-             f.finding_id AND EXISTS (SELECT 1 FROM _rule_attachments WHERE result_id = x.result_id AND kind = ?)
-           FROM _rule_results x
-           LEFT JOIN _findings f ON f.result_id = x.result_id AND (f.message <> '' OR f.title <> '' OR f.type <> 'none')
-           WHERE x.action_id = ? AND x.status <> 'skipped')",
-                             db::kChangeKind, action);
-       row.next();) {
-    const StoredRule& stored = rule(row.integer(0));
-    if (!stored.is_taken) continue;
-    rows.push_back({&stored,
-                    row.get<bool>(1),
-                    {.finding_id = row.get<std::optional<std::int64_t>>(2),
-                     .severity = severity_of(row.text(3)),
-                     .speedup = row.get<std::optional<double>>(6),
-                     .is_global = row.text(7) == "global"},
-                    row.get<std::string>(3),
-                    row.is_null(5) ? row.get<std::string>(4) : first_words(row.text(5)),
-                    row.get<bool>(8)});
+  for (db::Message& message : db::messages_about(*db_, action)) {
+    const StoredRule& stored = rule(message.rule_id);
+    if (stored.is_taken) rows.push_back({std::move(message), &stored});
   }
-
   std::set<std::string_view> reapplied;
   for (const Row& row : rows) {
-    if (row.rule->is_rerun && row.is_done) reapplied.insert(row.rule->identifier);
+    const bool is_namesake =
+        row.rule->author == RuleAuthor::User && rules::is_vendor_rule(row.rule->identifier);
+    if (row.rule->is_rerun && row.is_done && !is_namesake) reapplied.insert(row.rule->identifier);
   }
   std::erase_if(
       rows, [&](const Row& row) { return !row.rule->is_rerun && reapplied.contains(row.rule->identifier); });
@@ -138,7 +108,7 @@ std::vector<OccurrenceReader::Row> OccurrenceReader::rows_of(ActionId action) {
 /// measurements only say that the rule could not run.
 bool OccurrenceReader::counts(const Row& row, const Launch& launch) {
   const StoredRule& stored = *row.rule;
-  if (stored.identifier == gpu::kDebugBuildRule && row.is_done) return false;  // see add_debug_build()
+  if (stored.cause == gpu::kDebugBuildRule && row.is_done) return false;  // see add_debug_build()
   if (!filter_.rules.empty() || stored.author == RuleAuthor::User || (stored.is_rerun && !row.is_done))
     return true;
   if (launch.debug_build.value_or(false)) return false;
@@ -146,7 +116,7 @@ bool OccurrenceReader::counts(const Row& row, const Launch& launch) {
     has_unmeasured_ = true;
     return false;
   }
-  if (row.finding.severity == 0 || (stored.author == RuleAuthor::Profdb && !row.is_change)) return true;
+  if (severity_of(row.type) == 0 || (stored.author == RuleAuthor::Profdb && !row.is_change)) return true;
   const std::string_view library = library_of(launch.kernel);
   if (!library.empty()) closed_libraries_.insert(library);
   return library.empty();
@@ -174,24 +144,28 @@ void OccurrenceReader::add(const Launch& launch, Occurrences& found) {
     add_silent_rules(launch, device, found);
   }
   std::set<ProblemKey> seen;
-  for (Row& row : rows_of(launch.action)) {
+  for (const Row& row : rows_of(launch.action)) {
     if (!counts(row, launch)) continue;
     if (!row.is_done && row.rule->is_rerun) {
       std::size_t& last = found.crashed[row.rule->identifier];
       last = std::max(last, launch.run);
     }
     if (row.is_done) found.checked[{device, row.rule->identifier}].insert(launch.run);
-    if (!row.finding.finding_id || !filter_.takes_type(row.type)) continue;
+    if (!row.finding_id || !filter_.takes_type(row.type)) continue;
 
-    ProblemKey key{device, row.rule->identifier, row.topic};
+    ProblemKey key{device, row.rule->identifier, topic_of(row.title, row.message)};
     while (!seen.insert(key).second) ++key.ordinal;
     Occurrence& occurrence = found.problems[key][launch.run];
     occurrence.author = row.rule->author;
     // An error is about the rule, and not about the kernel.
-    occurrence.cause = row.type == "error" ? nullptr : cause_of(key.rule, key.topic);
+    if (row.type != "error") {
+      occurrence.cause = occurrence.author == RuleAuthor::NsightCompute
+                             ? rules::cause_in_vendor_rule(key.rule, key.topic)
+                             : rules::cause_named(row.rule->cause);
+    }
     occurrence.is_change = row.is_change;
-    row.finding.launch = launch;
-    occurrence.launches.push_back(std::move(row.finding));
+    occurrence.launches.push_back(
+        {launch, row.finding_id, severity_of(row.type), row.speedup, row.is_global});
   }
 }
 

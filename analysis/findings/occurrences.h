@@ -11,11 +11,17 @@
 #include <string>
 #include <vector>
 
-#include "analysis/findings/known_rules.h"
-#include "analysis/findings/launches.h"
+#include "db/rules/launch_finder.h"
+#include "db/rules/results.h"
+#include "db/rules/versions.h"
 #include "profdb/timeline.h"
+#include "rules/causes.h"
 
 namespace profdb::analysis {
+
+using db::LaunchFinder;
+using rules::Cause;
+using Launch = db::JudgedLaunch;
 
 /// Which findings to look at. An empty set or text does not narrow.
 struct FindingFilter {
@@ -39,6 +45,9 @@ struct ProblemKey {
   int ordinal = 0;    ///< Among the findings of one result that share the topic.
   auto operator<=>(const ProblemKey&) const = default;
 };
+
+/// See ProblemKey.
+std::string topic_of(std::string_view title, std::string_view message);
 
 /// 0 for "none" and "ok", then "optimization", "warning" and "error".
 int severity_of(std::string_view type);
@@ -85,7 +94,7 @@ class OccurrenceReader {
   /// The launches are those of one kernel, under any of its names.
   Occurrences read(std::span<const Launch> launches);
 
-  /// Whether the filter takes this row of `_rules`.
+  /// Whether the filter takes this version of a rule.
   bool takes(std::int64_t rule_id);
   RuleAuthor author(std::int64_t rule_id) { return rule(rule_id).author; }
 
@@ -95,10 +104,7 @@ class OccurrenceReader {
   bool has_unmeasured() const { return has_unmeasured_; }
 
  private:
-  struct StoredRule {
-    std::string identifier;
-    RuleAuthor author = RuleAuthor::Profdb;
-    bool is_rerun = false;
+  struct StoredRule : db::StoredRule {
     bool is_taken = false;
   };
   struct Row;

@@ -27,8 +27,9 @@ std::optional<double> speedup_of_kernel(const Occurrences& now, const Occurrence
 /// As opposed to a user's policy, a rule's failure or a debug build.
 bool is_tuning_advice(const Problem& problem) {
   if (!problem.is_fault() || problem.estimate.severity >= severity_of("error")) return false;
-  return problem.author == RuleAuthor::Profdb ? problem.key.rule != gpu::kDebugBuildRule
-                                              : problem.cause != nullptr;
+  return problem.author == RuleAuthor::Profdb
+             ? problem.key.rule != gpu::kDebugBuildRule
+             : problem.author == RuleAuthor::NsightCompute && problem.cause != nullptr;
 }
 
 /// The first run, from this place on, in which the rule would have seen the problem.
@@ -138,7 +139,7 @@ std::vector<Problem> merge_and_rank(std::vector<Problem> problems) {
     if (problem.cause != nullptr) {
       const Group group(problem.subject, problem.key.device, problem.run, problem.status,
                         problem.estimate.is_description, problem.cause,
-                        problem.cause->differs_by_topic ? stall_reason_in(problem.key.topic) : "");
+                        problem.cause->differs_by_topic ? rules::stall_reason_in(problem.key.topic) : "");
       if (const auto [leader, is_new] = leaders.try_emplace(group, merged.size()); !is_new) {
         merged[leader->second].fails_gate |= problem.fails_gate;
         merged[leader->second].same_cause.push_back(std::move(problem));

@@ -22,17 +22,18 @@ FindingFilter filter_of(const FindingsOptions& options) {
 
 }  // namespace
 
-ProblemSearch::ProblemSearch(db::Connection& db, const FindingsOptions& options, const Settings& settings)
-    : db_(&db),
+ProblemSearch::ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings)
+    : store_(&store),
+      db_(&store.db()),
       options_(&options),
       settings_(&settings),
       filter_(filter_of(options)),
-      finder_(db, settings.nvtx),
-      reader_(db, filter_),
-      predecessors_(db, settings.aliases) {
-  if (!options.baseline.empty()) baseline_ = db::find_run(db, options.baseline);
+      finder_(*db_, settings.nvtx),
+      reader_(*db_, filter_),
+      predecessors_(*db_, settings.aliases) {
+  if (!options.baseline.empty()) baseline_ = db::find_run(*db_, options.baseline);
   if (!options.run.empty() || baseline_)
-    run_ = db::find_run(db, options.run.empty() ? "latest" : options.run);
+    run_ = db::find_run(*db_, options.run.empty() ? "latest" : options.run);
   if (options.action) run_ = finder_.runs()[finder_.of_action(*options.action).run];
 }
 
@@ -114,7 +115,7 @@ void ProblemSearch::add_kernels(ProblemList& list) {
 
 void ProblemSearch::add_programs(ProblemList& list) {
   const auto read = [&](const std::vector<RunId>& runs) {
-    return read_run_findings(*db_, finder_, filter_, runs);
+    return read_run_findings(*store_, finder_, filter_, runs);
   };
   if (run_ && baseline_) {
     list.add(read({*run_}), read({*baseline_}), {});
@@ -145,7 +146,7 @@ Occurrences ProblemSearch::history_of(const Problem& problem) {
   }
   for (const std::vector<RunId>& runs : traced_programs(*db_)) {
     if (std::ranges::count(runs, finder_.runs()[problem.run]) > 0)
-      return read_run_findings(*db_, finder_, filter_, runs);
+      return read_run_findings(*store_, finder_, filter_, runs);
   }
   return {};
 }

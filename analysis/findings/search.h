@@ -9,13 +9,14 @@
 #include "analysis/findings/lineages.h"
 #include "analysis/findings/problems.h"
 #include "analysis/settings/settings.h"
+#include "db/objects/object_store.h"
 
 namespace profdb::analysis {
 
 class ProblemSearch {
  public:
   /// Throws for an unknown run. The arguments must outlive it.
-  ProblemSearch(db::Connection& db, const FindingsOptions& options, const Settings& settings);
+  ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings);
 
   ProblemList find(Estimator& estimator);
   /// A step of its own, as it reads all of history for their kernels.
@@ -38,6 +39,7 @@ class ProblemSearch {
   void add_programs(ProblemList& list);
   Occurrences history_of(const Problem& problem);
 
+  db::ObjectStore* store_;
   db::Connection* db_;
   const FindingsOptions* options_;
   const Settings* settings_;

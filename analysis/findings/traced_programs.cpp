@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
-#include "analysis/timeline/run_rules.h"
+#include "db/kernels/namesakes.h"
 #include "db/store/traits.h"
+#include "rules/run_pass.h"
 
 namespace profdb::analysis {
 namespace {
@@ -20,10 +21,9 @@ bool are_alike(const std::vector<std::int64_t>& a, const std::vector<std::int64_
 std::vector<std::vector<RunId>> traced_programs(db::Connection& db) {
   std::vector<std::vector<RunId>> programs;
   std::vector<std::vector<std::int64_t>> last_kernels;
-  for (const RunId run : db.list<RunId>("SELECT run_id FROM _runs ORDER BY time, run_id")) {
-    if (!db::is_traced(db, run)) continue;
-    auto kernels =
-        db.list<std::int64_t>("SELECT DISTINCT family FROM _run_kernels WHERE run_id = ? ORDER BY 1", run);
+  for (const RunId run : db.list<RunId>("SELECT run_id FROM runs ORDER BY time, run_id")) {
+    if (!db::is_traced(db, run) && db::messages_about(db, run).empty()) continue;
+    auto kernels = kernels::families_of(db, run);
     std::size_t program = programs.size();
     while (program > 0 && !are_alike(last_kernels[program - 1], kernels)) --program;
     if (program == 0) {
@@ -37,16 +37,23 @@ std::vector<std::vector<RunId>> traced_programs(db::Connection& db) {
   return programs;
 }
 
-Occurrences read_run_findings(db::Connection& db, const LaunchFinder& finder, const FindingFilter& filter,
+Occurrences read_run_findings(db::ObjectStore& store, const LaunchFinder& finder, const FindingFilter& filter,
                               std::span<const RunId> runs) {
   Occurrences found;
-  if (!filter.takes_type("optimization") || !filter.takes_origin("rerun")) return found;
+  if (!filter.takes_origin("rerun")) return found;
   for (const RunId run : runs) {
-    if (!db::is_traced(db, run)) continue;
     const std::size_t place = finder.place_of(run);
-    for (const std::string_view rule : kRunRules) found.checked[{"", std::string(rule)}].insert(place);
-    for (const RunFinding& finding : run_findings(db, run)) {
-      if (filter.takes_rule(finding.rule)) found.problems[{"", finding.rule}][place].about_run = finding;
+    const rules::RunResults results = rules::results_of_run(store, run);
+    for (const std::string& rule : results.done) found.checked[{"", rule}].insert(place);
+    for (const std::string& rule : results.failed) {
+      if (filter.takes_rule(rule)) found.crashed[rule] = place;
+    }
+    for (const RunFinding& it : results.findings) {
+      if (!filter.takes_rule(it.rule) || !filter.takes_type(it.type)) continue;
+      // A built-in rule has one thing to say, under a title that goes with the details.
+      ProblemKey key{"", it.rule, it.author == RuleAuthor::Profdb ? "" : topic_of(it.title, it.message)};
+      while (found.problems[key].contains(place)) ++key.ordinal;
+      found.problems[key][place] = {.author = it.author, .about_run = it};
     }
   }
   return found;

@@ -3,12 +3,13 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/settings/options.h"
-#include "analysis/timeline/run_rules.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/query/kernel_names.h"
+#include "db/rules/versions.h"
 #include "gpu/bottleneck.h"
+#include "rules/builtin/builtin.h"
 
 namespace profdb {
 namespace {
@@ -42,8 +43,8 @@ void check(const FindingsOptions& options) {
 
 void require_known_rules(db::Connection& db, const std::vector<std::string>& rules) {
   if (rules.empty()) return;
-  auto known = db.list<std::string>("SELECT DISTINCT identifier FROM _rules");
-  known.insert(known.end(), analysis::kRunRules.begin(), analysis::kRunRules.end());
+  auto known = db::stored_rule_names(db);
+  for (const auto& rule : rules::builtin_run_rules()) known.push_back(rule->info().identifier);
   known.emplace_back(gpu::kDebugBuildRule);
   for (const std::string& rule : rules) {
     if (std::ranges::count(known, rule) > 0) continue;
@@ -59,11 +60,6 @@ void require_known_rules(db::Connection& db, const std::vector<std::string>& rul
 std::string_view name_of(FindingStatus status) {
   constexpr std::array kNames = {"new", "persisting", "open", "fixed", "unchecked", "past"};
   return kNames.at(static_cast<std::size_t>(status));
-}
-
-std::string_view name_of(RuleAuthor author) {
-  constexpr std::array kNames = {"profdb", "Nsight Compute", "user"};
-  return kNames.at(static_cast<std::size_t>(author));
 }
 
 Findings findings(const Database& database, const FindingsOptions& options) {

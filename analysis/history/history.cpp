@@ -40,7 +40,7 @@ std::vector<std::size_t> select(const std::vector<const KernelName*>& names, std
 ReportId first_report_of(db::Connection& db, const std::vector<RunInfo>& runs) {
   std::optional<ReportId> first;
   for (const RunInfo& run : runs) {
-    const auto own = db.find<ReportId>("SELECT min(report_id) FROM _reports WHERE run_id = ?", run.id);
+    const auto own = db.find<ReportId>("SELECT min(report_id) FROM reports WHERE run_id = ?", run.id);
     if (own && (!first || *own < *first)) first = own;
   }
   return first.value_or(ReportId{});
@@ -187,7 +187,7 @@ History read_history(db::Connection& db, const HistoryQuery& query, const Settin
   if (!branch) return history;
   // A kernel that is only being worked on has no other history.
   if (history.series.empty()) return read_line(db, query, std::nullopt, settings);
-  if (db.find<bool>("SELECT 1 FROM _runs WHERE coalesce(branch, '') <> ?", *branch)) {
+  if (db.find<bool>("SELECT 1 FROM runs WHERE coalesce(branch, '') <> ?", *branch)) {
     history.notes.push_back(fmt::format("These are the runs {}; {} takes another, and {} all runs.",
                                         branch->empty() ? "without a branch" : "of the branch " + *branch,
                                         option_name("branch"), option_name("branch", "'*'")));

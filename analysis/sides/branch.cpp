@@ -80,7 +80,7 @@ bool is_set_aside(db::Connection& db, const RunInfo& run) {
 std::optional<RunInfo> last_run_excused_by(db::Connection& db, std::string_view acceptance,
                                            const RunInfo& until) {
   const Runs runs = select_runs(db, R"(
-      WHERE run_id IN (SELECT run_id FROM _run_tags WHERE key = ? AND instr(value, ?))
+      WHERE run_id IN (SELECT run_id FROM run_tags WHERE key = ? AND instr(value, ?))
         AND coalesce(branch, '') = ? AND (time, run_id) <= (?, ?))",
                                 kAcceptedTag, acceptance, until.branch, until.time, until.id);
   return runs.empty() ? std::nullopt : std::optional(runs.back());

@@ -128,13 +128,13 @@ std::vector<RunInfo> newest_runs(db::Connection& db, std::string_view branch, st
 }
 
 std::optional<std::string> main_line(db::Connection& db) {
-  if (!db.find<bool>("SELECT 1 FROM _runs WHERE branch <> ''")) return std::nullopt;
+  if (!db.find<bool>("SELECT 1 FROM runs WHERE branch <> ''")) return std::nullopt;
   constexpr std::string_view kOrigin = "origin/";
   const std::string head =
       git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"}).value_or("");
   return db.find<std::string>(R"(
-      SELECT coalesce(branch, '') FROM _runs
-      WHERE branch <> '' OR run_id NOT IN (SELECT run_id FROM _run_tags WHERE key = ?)
+      SELECT coalesce(branch, '') FROM runs
+      WHERE branch <> '' OR run_id NOT IN (SELECT run_id FROM run_tags WHERE key = ?)
       GROUP BY 1 ORDER BY branch IS ? DESC, branch IS 'main' DESC, branch IS 'master' DESC,
         julianday(max(time)) - julianday(min(time)) DESC, count(*) DESC)",
                               kGateTag,
@@ -144,7 +144,7 @@ std::optional<std::string> main_line(db::Connection& db) {
 Runs runs_of_line(db::Connection& db, const std::optional<std::string>& branch, std::size_t last) {
   return select_runs(db, R"(
       WHERE (?1 IS NULL OR coalesce(branch, '') = ?1) AND (branch <> '' OR NOT EXISTS (
-        SELECT 1 FROM _run_tags t WHERE t.run_id = _runs.run_id AND key = ?3 AND (?1 NOT NULL OR value = ?4)))
+        SELECT 1 FROM run_tags t WHERE t.run_id = runs.run_id AND key = ?3 AND (?1 NOT NULL OR value = ?4)))
       ORDER BY time DESC, run_id DESC LIMIT ?2)",
                      branch, last == 0 ? -1 : static_cast<std::int64_t>(last), kGateTag, kGateAgainst);
 }

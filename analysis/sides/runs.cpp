@@ -39,11 +39,10 @@ Models::Models(db::Connection& db, const Runs& runs) {
 
 void Models::add(db::Connection& db, const RunInfo& run) {
   for (db::Rows row = db.query(R"(
-           SELECT a.action_id IS NOT NULL, d.name, d.compute_capability, d.sm_count
-           FROM _reports r
-           LEFT JOIN _actions a ON a.report_id = r.report_id AND a.idx = 0
-           LEFT JOIN _devices d ON d.device_id = a.device_id
-           WHERE r.run_id = ?)",
+           SELECT first.device_id NOT NULL, d.name, d.compute_capability, d.sm_count
+           FROM (SELECT (SELECT coalesce(device_id, 0) FROM actions a WHERE a.report_id = r.report_id AND a.idx = 0) AS device_id
+                 FROM reports r WHERE r.run_id = ?) first
+           LEFT JOIN devices d ON d.device_id = first.device_id)",
                                run.id);
        row.next();) {
     std::optional<Gpu> model;

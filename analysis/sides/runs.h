@@ -24,7 +24,7 @@ Runs runs_of(db::Rows row);
 template <class... Args>
 Runs select_runs(db::Connection& db, std::string_view clauses, const Args&... args) {
   return runs_of(
-      db.query("SELECT run_id, name, commit_id, branch, time FROM _runs " + std::string(clauses), args...));
+      db.query("SELECT run_id, name, commit_id, branch, time FROM runs " + std::string(clauses), args...));
 }
 
 bool has_run(const Runs& runs, RunId run);

@@ -23,7 +23,7 @@ Runs of_commit(db::Connection& db, std::string_view id) {
   Runs runs = select_runs(db, R"(
       WHERE commit_id = ?1
         OR length(?1) >= 4 AND instr(commit_id, ?1) = 1 AND ?1 NOT GLOB '*[^0-9a-f]*'
-           AND NOT EXISTS (SELECT 1 FROM _runs WHERE commit_id = ?1 AND length(?1) < 7)
+           AND NOT EXISTS (SELECT 1 FROM runs WHERE commit_id = ?1 AND length(?1) < 7)
         OR length(commit_id) >= 7 AND instr(?1, commit_id) = 1 AND ?1 NOT GLOB '*[^0-9a-f]*')",
                           id);
   if (runs.empty()) return runs;
@@ -39,7 +39,7 @@ Runs of_commit(db::Connection& db, std::string_view id) {
 
 Runs of_tag(db::Connection& db, std::string_view tag) {
   return select_runs(
-      db, "WHERE run_id IN (SELECT run_id FROM _run_tags WHERE key || '=' || value = ?1 OR value = ?1)", tag);
+      db, "WHERE run_id IN (SELECT run_id FROM run_tags WHERE key || '=' || value = ?1 OR value = ?1)", tag);
 }
 
 struct Kind {
@@ -67,7 +67,7 @@ NamedRuns named_by_id(db::Connection& db, std::string_view name) {
 
 std::optional<NamedRuns> by_bare_name(db::Connection& db, std::string_view text) {
   const bool is_run_id =
-      db.find<bool>("SELECT 1 FROM _runs WHERE run_id = ?1 AND run_id || '' = ?1", text).has_value();
+      db.find<bool>("SELECT 1 FROM runs WHERE run_id = ?1 AND run_id || '' = ?1", text).has_value();
   for (const Kind& kind : kKinds) {
     if (kind.name == "tag" && (is_run_id || text == "latest")) return named_by_id(db, text);
     if (Runs runs = kind.find(db, text); !runs.empty()) return named(kind.name, text, std::move(runs));
@@ -132,7 +132,7 @@ NamedRuns find_named_runs(db::Connection& db, std::string_view text, const MayBe
   if (may_be_branch && may_be_branch(text)) return named("branch", text, {});
 
   const auto similar = closest(
-      text, db.list<std::string>("SELECT name FROM _runs UNION SELECT branch FROM _runs WHERE branch <> ''"));
+      text, db.list<std::string>("SELECT name FROM runs UNION SELECT branch FROM runs WHERE branch <> ''"));
   fail(ErrorKind::NotFound, "no run, branch, commit or tag is called '{}'; {}", text,
        similar.empty() ? "`profdb runs` lists them" : fmt::format("did you mean {}?", join(similar, " or ")));
 }

@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "analysis/settings/options.h"
-#include "analysis/timeline/devices.h"
-#include "analysis/timeline/run_rules.h"
 #include "analysis/timeline/traced_kernels.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
 #include "db/store/traits.h"
+#include "db/timeline/device_times.h"
+#include "rules/run_pass.h"
 
 namespace profdb {
 namespace {
@@ -118,10 +118,12 @@ Timeline timeline(const Database& database, const TimelineOptions& options) {
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   const RunId run = traced_run(db, options.run);
 
-  Timeline result{.run = db::run_name(db, run), .devices = analysis::device_times(db, run)};
+  Timeline result{.run = db::run_name(db, run), .devices = db::device_times(db, run)};
   double spans_ns = 0;
   for (const DeviceTime& device : result.devices) spans_ns += static_cast<double>(device.span_ns);
-  result.findings = analysis::run_findings(db, run);
+  result.findings = rules::results_of_run(database.store(), run).findings;
+  std::erase_if(result.findings, [](const RunFinding& it) { return it.type == "ok"; });
+  for (RunFinding& it : result.findings) it.title = it.title.empty() ? it.rule : it.title;
   result.idle = read_idle(db, run, limit);
   result.gaps = read_gaps(db, run, result.devices, limit);
   result.steps = read_steps(db, run);

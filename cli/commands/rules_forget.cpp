@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "rules/stored_results.h"
+#include "db/rules/results.h"
 
 namespace profdb::cli {
 namespace {
@@ -22,7 +22,7 @@ class RulesForgetCommand final : public Command {
 
   int run() override {
     db::Connection db(database_.path(), db::OpenMode::Write);
-    notice(fmt::format("Deleted {}.", count_of(rules::forget_rules(db, identifiers_), "result")));
+    notice(fmt::format("Deleted {}.", count_of(db::forget_rules(db, identifiers_), "result")));
     return kDone;
   }
 

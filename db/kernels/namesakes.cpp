@@ -48,6 +48,10 @@ std::vector<KernelId> kernels_of(db::Connection& db, RunId run) {
   return db.list<KernelId>("SELECT DISTINCT kernel_id FROM _run_kernels WHERE run_id = ? ORDER BY 1", run);
 }
 
+std::vector<std::int64_t> families_of(db::Connection& db, RunId run) {
+  return db.list<std::int64_t>("SELECT DISTINCT family FROM _run_kernels WHERE run_id = ? ORDER BY 1", run);
+}
+
 std::vector<RunOnGpu> profiles_of(db::Connection& db, const StableNames& names, const std::string& device) {
   std::set<std::tuple<bool, std::string, RunId, std::string>, std::greater<>> ranked;
   for (const std::string& name : names) {

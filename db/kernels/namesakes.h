@@ -33,6 +33,9 @@ class Namesakes {
 /// In the order of their ids.
 std::vector<KernelId> kernels_of(db::Connection& db, RunId run);
 
+/// A hash for each stable name on each GPU model, in ascending order.
+std::vector<std::int64_t> families_of(db::Connection& db, RunId run);
+
 struct RunOnGpu {
   RunId run{};
   std::string device;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "db/kernels/pairing.h"
-#include "sql/kernel_functions.h"
+#include "db/query/kernel_functions.h"
 
 namespace profdb::kernels {
 namespace {

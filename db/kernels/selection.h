@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "db/nvtx/nvtx_filter.h"
 #include "gpu/kernel_name.h"
 #include "profdb/alias.h"
 #include "profdb/verdict.h"
-#include "sql/nvtx_filter.h"
 
 namespace profdb::kernels {
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "db/store/connection.h"
+#include "profdb/database.h"
 #include "profdb/nvrules.h"
 
 namespace profdb::db {
@@ -35,6 +36,11 @@ class ObjectStore : public std::enable_shared_from_this<ObjectStore> {
  private:
   std::shared_ptr<Connection> connection_;
   std::unique_ptr<ObjectCaches> caches_;
+};
+
+/// What a Database hides from its users.
+struct Internals {
+  static Database wrap(ObjectStore& store) { return Database(store.shared_from_this()); }
 };
 
 }  // namespace profdb::db

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "db/nvtx/nvtx_filter.h"
 #include "db/store/connection.h"
 #include "profdb/ids.h"
-#include "sql/nvtx_filter.h"
 
 namespace profdb::db {
 

@@ -8,7 +8,9 @@
 
 #include "base/fail.h"
 #include "base/notice.h"
+#include "db/nvtx/nvtx_function.h"
 #include "db/objects/action_code_function.h"
+#include "db/query/kernel_functions.h"
 #include "db/query/metrics_join.h"
 #include "db/store/migrate.h"
 #include "db/store/open_file.h"
@@ -133,6 +135,8 @@ void Connection::open() {
   }
   sqlite3_db_config(handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sql::register_functions(handle());  // migrations use them too
+  sql::register_kernel_functions(handle());
+  sql::add_nvtx_function(handle());
   register_sass_text(*this);
   register_metrics_join(handle());
   if (state.mode == OpenMode::Foreign || (state.mode == OpenMode::AsItIs && version < newest_format()))

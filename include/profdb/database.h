@@ -18,7 +18,8 @@ namespace profdb {
 
 namespace db {
 class ObjectStore;
-}
+struct Internals;
+}  // namespace db
 
 /// A row of the `runs` view, with its tags. Empty text means "not given".
 struct Run {
@@ -77,6 +78,7 @@ class Database {
   db::ObjectStore& store() const { return *store_; }
 
  private:
+  friend struct db::Internals;
   explicit Database(std::shared_ptr<db::ObjectStore> store) : store_(std::move(store)) {}
 
   std::shared_ptr<db::ObjectStore> store_;

@@ -16,6 +16,7 @@
 #include "profdb/format.h"
 #include "profdb/ids.h"
 #include "profdb/match_options.h"
+#include "profdb/rule_results.h"
 
 namespace profdb {
 
@@ -30,10 +31,6 @@ enum class FindingStatus {
   Past,        ///< A change in an earlier run, or a description that no longer fits.
 };
 std::string_view name_of(FindingStatus status);
-
-/// Whose rule it is.
-enum class RuleAuthor { Profdb, NsightCompute, User };
-std::string_view name_of(RuleAuthor author);
 
 struct MarkedLine {
   std::string file;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "profdb/database.h"
 #include "profdb/frontend.h"
 #include "profdb/nvrules.h"
 
@@ -23,6 +24,8 @@ struct RuleInfo {
   /// Change it with the rule's code, so that the rule is applied again. Built-in rules leave it empty: their
   /// source is their version.
   std::string version;
+  /// The built-in rule, if any, that reports the same cause. The findings of the two are then listed as one.
+  std::string same_cause_as;
 };
 
 /// A rule in C++. Several threads apply one object at once, each to another action.
@@ -36,6 +39,17 @@ class Rule {
   /// `context` has one range with one action, and a frontend for the findings. An exception fails this rule
   /// for this action alone.
   virtual void apply(IContext& context) const = 0;
+};
+
+/// A rule about a whole run, such as how a trace spent its time. Sections, metrics and parents do not apply
+/// to it.
+class RunRule : public Rule {
+ public:
+  /// Of the frontend, messages and their speedups are kept. A speedup is a percentage of the run's time.
+  virtual void apply_to_run(const Database& database, RunId run, IFrontend& frontend) const = 0;
+
+ private:
+  void apply(IContext& /*context*/) const final {}
 };
 
 using RuleList = std::vector<std::shared_ptr<const Rule>>;

@@ -2,12 +2,21 @@
 
 // What rules said when a report was collected. Types and severities are spelt as in the SQL views.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace profdb {
+
+/// Whose rule it is. The numbers are stored in databases.
+enum class RuleAuthor { Profdb, NsightCompute, User };
+
+inline std::string_view name_of(RuleAuthor author) {
+  return std::array{"profdb", "Nsight Compute", "user"}.at(static_cast<std::size_t>(author));
+}
 
 /// One message of a rule, or the place of an item that has none, such as a chart.
 struct StoredFinding {

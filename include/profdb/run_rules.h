@@ -24,7 +24,8 @@ struct RuleRunOptions {
   Redo redo = Redo::Nothing;
 };
 
-/// What one call did with one rule. The first three count actions, without those that were up to date.
+/// What one call did with one rule. The first three count actions or runs, without those that were up to
+/// date.
 struct RuleTally {
   std::string identifier;
   std::size_t done = 0;

@@ -95,7 +95,9 @@ struct RunFinding {
   std::string title;
   std::string message;
   double at_stake_ns = 0;  ///< The most by which a fix could shorten the run.
-  double share = 0;        ///< That as a fraction of the span.
+  double share = 0;        ///< That as a fraction of the span. Both are 0 where the rule gave no estimate.
+  std::string type = "optimization";
+  RuleAuthor author = RuleAuthor::Profdb;
 };
 
 /// What a rule said about the Nsight Compute launches of a traced kernel.

@@ -32,6 +32,7 @@ RuleList builtin_rules() {
                           leading_stall, unused_tensor_cores, idle_tensor_pipe, debug_build}) {
     rules.push_back(std::make_shared<CheckRule>(make()));
   }
+  for (auto& rule : builtin_run_rules()) rules.push_back(std::move(rule));
   return rules;
 }
 

@@ -7,4 +7,7 @@ namespace profdb::rules {
 /// profdb's own rules in C++; docs/builtin-rules.md describes each.
 RuleList builtin_rules();
 
+/// Those of them that are about a whole traced run. Each is a RunRule.
+RuleList builtin_run_rules();
+
 }  // namespace profdb::rules

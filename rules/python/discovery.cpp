@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "db/store/rule_rows.h"
+#include "db/rules/versions.h"
 #include "rules/encoding.h"
 #include "rules/python/protocol.h"
 

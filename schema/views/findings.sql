@@ -28,9 +28,28 @@ SELECT
   r.title,               -- The rule's name for people.
   r.section,             -- The section that it belongs to, or empty.
   nullif(lower(hex(substr(r.version, 1, 16))), '')
-    AS version           -- A hash of the rule, its helpers and the rules that it builds on; NULL from a report.
+    AS version,          -- A hash of the rule, its helpers and the rules that it builds on; NULL from a report.
+  CASE r.author WHEN 0 THEN 'profdb' WHEN 1 THEN 'Nsight Compute' ELSE 'user' END
+    AS author,           -- `profdb`, `Nsight Compute` or `user`.
+  coalesce((SELECT CAST(content AS INTEGER) FROM _rule_attachments t
+            WHERE t.result_id = x.result_id AND t.kind = 'cover' AND x.status = 'skipped'), 1)
+    AS launches          -- 1, except for a skip in a trace, which stands for all launches of its kernel.
 FROM _rule_results x
 JOIN _rules r ON r.rule_id = x.rule_id;
+
+-- A row for each message that `profdb rules run` has stored about a whole run.
+CREATE VIEW run_findings AS
+SELECT
+  p.run_id,              -- The run.
+  r.identifier AS rule,  -- The rule's identifier.
+  f.type,                -- As in `findings`. The failure of a rule is an `error`.
+  f.title,               -- The message's own heading, or NULL.
+  f.message,             -- The text.
+  f.speedup              -- The percentage of the run's time that a fix could save, or NULL.
+FROM _run_findings f
+JOIN _reports p ON p.report_id = f.report_id
+JOIN _rules r ON r.rule_id = f.rule_id
+WHERE f.type IS NOT NULL;
 
 -- The numbers that a rule gave as evidence for a finding.
 CREATE VIEW focus_metrics AS

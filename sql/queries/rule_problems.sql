@@ -3,12 +3,10 @@
 SELECT
   rule,
   status,
-  -- A skip of a kernel's first launch in a trace stands for all its launches.
-  sum(coalesce((SELECT CAST(content AS INTEGER) FROM _rule_attachments t
-                WHERE t.result_id = x.result_id AND t.kind = 'cover' AND x.status = 'skipped'), 1)) AS actions,
+  sum(launches) AS actions,
   min(action_id) AS first_action_id,
   substr(reason, 1, instr(reason || char(10), char(10)) - 1) AS reason
-FROM rule_results x
+FROM rule_results
 WHERE status <> 'done' AND (:rule IS NULL OR rule = :rule)
 GROUP BY rule, status, 5
 ORDER BY status, rule, actions DESC;

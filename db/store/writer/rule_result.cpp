@@ -12,8 +12,10 @@ std::int64_t rule_id_of(Connection& db, const RuleResult& result) {
       "SELECT rule_id FROM _rules WHERE (identifier, title, section, origin, version) = (?, ?, ?, ?, ?)",
       key);
   if (known.next()) return known.integer(0);
-  return db.insert("INSERT INTO _rules (identifier, title, section, origin, version) VALUES (?, ?, ?, ?, ?)",
-                   key[0], key[1], key[2], key[3], key[4]);
+  return db.insert(
+      "INSERT INTO _rules (identifier, title, section, origin, version, author, cause) VALUES (?, ?, ?, ?, "
+      "?, ?, ?)",
+      key[0], key[1], key[2], key[3], key[4], result.author, result.cause);
 }
 
 void write_finding(Connection& db, std::int64_t result_id, const Finding& finding) {
@@ -52,6 +54,21 @@ std::int64_t write_rule_result(Connection& db, ActionId action, const RuleResult
                position++, attachment.kind, BlobView{attachment.content});
   }
   return id;
+}
+
+void write_run_result(Connection& db, RunId run, const RuleResult& result) {
+  db.execute(R"(
+      DELETE FROM _run_findings WHERE report_id IN (SELECT report_id FROM _reports WHERE run_id = ?)
+        AND (SELECT identifier FROM _rules r WHERE r.rule_id = _run_findings.rule_id) = ?)",
+             run, result.identifier);
+  const std::int64_t rule = rule_id_of(db, result);
+  int position = 0;
+  for (const Finding& it : result.findings.empty() ? std::vector{Finding{.type = ""}} : result.findings) {
+    db.execute(R"(
+        INSERT INTO _run_findings (report_id, rule_id, position, status, type, title, message, speedup)
+        SELECT report_id, ?, ?, ?, ?, ?, ?, ? FROM _reports WHERE run_id = ? ORDER BY report_id LIMIT 1)",
+               rule, position++, result.status, unless_empty(it.type), it.title, it.message, it.speedup, run);
+  }
 }
 
 }  // namespace profdb::db

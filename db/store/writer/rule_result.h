@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profdb/ids.h"
+#include "profdb/rule_results.h"
 
 namespace profdb::db {
 
@@ -60,6 +61,8 @@ struct RuleResult {
   std::string version;            ///< For a rerun, the digest of the rule's content.
   std::string status = "done";    ///< or "skipped", "failed"
   std::string reason;
+  RuleAuthor author = RuleAuthor::NsightCompute;
+  std::string cause;
   std::vector<Finding> findings;
   std::vector<SourceMarker> markers;
   std::vector<Attachment> attachments;
@@ -67,5 +70,8 @@ struct RuleResult {
 
 /// Stores a result inside the caller's transaction, and returns its result_id.
 std::int64_t write_rule_result(Connection& db, ActionId action, const RuleResult& result);
+
+/// Likewise for a whole run, in place of what the rule said about it before.
+void write_run_result(Connection& db, RunId run, const RuleResult& result);
 
 }  // namespace profdb::db

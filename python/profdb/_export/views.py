@@ -27,6 +27,7 @@ _OTHER_TYPES: dict[str, Type] = {
     "focus_metrics.value": "REAL",
     "metric_instances.idx": "INTEGER",
     "rule_attachments.content": "BLOB",
+    "rule_results.launches": "INTEGER",
     "source_files.compressed": "BLOB",
     "source_markers.line": "INTEGER",
     "timing_statistics.count": "INTEGER",

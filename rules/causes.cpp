@@ -1,19 +1,13 @@
-#include "analysis/findings/known_rules.h"
+#include "rules/causes.h"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "analysis/timeline/run_rules.h"
 #include "base/text.h"
 
-namespace profdb::analysis {
+namespace profdb::rules {
 namespace {
-
-constexpr auto kOwnRules = std::to_array<std::string_view>(
-    {"BankConflicts", "Bottleneck", "DebugBuild", "Divergence", "DoublePrecision", "IdleTensorPipe",
-     "LeadingStall", "LocalMemory", "LowOccupancy", "OccupancyFell", "RegistersRose", "ReplayedAccess",
-     "SmallGrid", "SpillAppeared", "TailWave", "UncoalescedAccess", "UnusedTensorCores"});
 
 struct VendorRule {
   std::string_view rule;
@@ -78,19 +72,30 @@ const std::vector<VendorRule>& vendor_rules() {
 
 }  // namespace
 
-RuleAuthor author_of(std::string_view rule, bool is_from_report) {
-  if (is_from_report || std::ranges::count(vendor_rules(), rule, &VendorRule::rule) > 0)
-    return RuleAuthor::NsightCompute;
-  const bool is_own = std::ranges::count(kOwnRules, rule) + std::ranges::count(kRunRules, rule) > 0;
-  return is_own ? RuleAuthor::Profdb : RuleAuthor::User;
-}
-
-const Cause* cause_of(std::string_view rule, std::string_view title) {
+const Cause* cause_named(std::string_view name) {
   for (const VendorRule& known : vendor_rules()) {
-    if (known.rule == rule && title.find(known.in_title) != std::string_view::npos) return known.cause;
-    if (known.cause != nullptr && known.cause->own_rule == rule) return known.cause;
+    if (!name.empty() && known.cause != nullptr && known.cause->own_rule == name) return known.cause;
   }
   return nullptr;
+}
+
+std::vector<std::string> cause_names() {
+  std::set<std::string> names;
+  for (const VendorRule& known : vendor_rules()) {
+    if (known.cause != nullptr && !known.cause->own_rule.empty()) names.emplace(known.cause->own_rule);
+  }
+  return {names.begin(), names.end()};
+}
+
+const Cause* cause_in_vendor_rule(std::string_view rule, std::string_view title) {
+  for (const VendorRule& known : vendor_rules()) {
+    if (known.rule == rule && title.find(known.in_title) != std::string_view::npos) return known.cause;
+  }
+  return nullptr;
+}
+
+bool is_vendor_rule(std::string_view rule) {
+  return std::ranges::count(vendor_rules(), rule, &VendorRule::rule) > 0;
 }
 
 std::string stall_reason_in(std::string_view title) {
@@ -103,4 +108,4 @@ std::string stall_reason_in(std::string_view title) {
   return reason;
 }
 
-}  // namespace profdb::analysis
+}  // namespace profdb::rules

@@ -1,4 +1,4 @@
-#include "analysis/timeline/devices.h"
+#include "db/timeline/device_times.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-namespace profdb::analysis {
+namespace profdb::db {
 namespace {
 
 /// Uses the first way of naming the GPUs that tells them apart.
@@ -31,16 +31,16 @@ void add_labels(std::vector<DeviceTime>& devices, const std::vector<std::string>
 
 }  // namespace
 
-std::vector<DeviceTime> device_times(db::Connection& db, RunId run) {
+std::vector<DeviceTime> device_times(Connection& db, RunId run) {
   std::vector<DeviceTime> devices;
   std::vector<std::string> paths;
-  db::Rows row = db.query(R"(
+  Rows row = db.query(R"(
       SELECT r.path, d.device, gpu_name, report_id, r.rank, kernels, kernel_ns, span_ns, busy_ns, compute_ns,
              communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
              exposed_pageable_copy_ns
       FROM timeline_devices d JOIN reports r USING (report_id)
       WHERE d.run_id = ? ORDER BY r.rank, report_id, d.device)",
-                          run);
+                      run);
   while (row.next()) {
     paths.emplace_back(row.text(0));
     devices.push_back({.device = row.integer(1),
@@ -63,4 +63,23 @@ std::vector<DeviceTime> device_times(db::Connection& db, RunId run) {
   return devices;
 }
 
-}  // namespace profdb::analysis
+std::vector<DeviceTime> working_devices(Connection& db, RunId run) {
+  std::vector<DeviceTime> devices = device_times(db, run);
+  std::int64_t most_busy_ns = 0;
+  for (const DeviceTime& device : devices) most_busy_ns = std::max(most_busy_ns, device.busy_ns);
+  std::erase_if(devices, [&](const DeviceTime& it) {
+    return it.busy_ns < most_busy_ns / 10 && it.communication_ns == 0;
+  });
+  return devices;
+}
+
+double time_of_run(Connection& db, RunId run) {
+  const std::vector<DeviceTime> devices = working_devices(db, run);
+  if (devices.empty())
+    return db.find<double>("SELECT total(total_ns) FROM _run_kernels WHERE run_id = ?", run).value_or(0);
+  double spans_ns = 0;
+  for (const DeviceTime& device : devices) spans_ns += static_cast<double>(device.span_ns);
+  return std::max(1.0, spans_ns / static_cast<double>(devices.size()));
+}
+
+}  // namespace profdb::db

@@ -1,11 +1,11 @@
-#include "analysis/findings/launches.h"
+#include "db/rules/launch_finder.h"
 
 #include "base/fail.h"
 
-namespace profdb::analysis {
+namespace profdb::db {
 namespace {
 
-constexpr std::string_view kColumns = R"(a.action_id, a.kernel_id,
+constexpr std::string_view kJudgedColumns = R"(a.action_id, a.kernel_id,
     (SELECT name FROM _devices d WHERE d.device_id = a.device_id), a.duration_ns, a.debug_build)";
 
 /// The results `x` between the first and the last launch of a report, whose ids rise with their order.
@@ -17,7 +17,7 @@ std::string results_within(std::string_view report) {
                      report);
 }
 
-Launch launch_in(const db::Rows& row, std::size_t run, bool is_traced) {
+JudgedLaunch launch_in(const Rows& row, std::size_t run, bool is_traced) {
   return {row.get<ActionId>(0),
           row.get<KernelId>(1),
           run,
@@ -29,7 +29,7 @@ Launch launch_in(const db::Rows& row, std::size_t run, bool is_traced) {
 
 }  // namespace
 
-LaunchFinder::LaunchFinder(db::Connection& db, const sql::NvtxFilter& nvtx)
+LaunchFinder::LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx)
     : db_(&db), nvtx_(nvtx.on_state("a.nvtx_state_id")) {
   for (auto row = db.query("SELECT run_id, name FROM _runs ORDER BY time, run_id"); row.next();) {
     places_[row.get<RunId>(0)] = runs_.size();
@@ -53,34 +53,36 @@ const LaunchFinder::ReportsOfKernels& LaunchFinder::reports_in(std::optional<Run
   return entry->second;
 }
 
-std::vector<Launch> LaunchFinder::read(const StoredReport& report, std::string_view source,
-                                       std::vector<db::Param> params) {
+std::vector<JudgedLaunch> LaunchFinder::read(const StoredReport& report, std::string_view source,
+                                             std::vector<Param> params) {
   params.insert(params.end(), nvtx_.values.begin(), nvtx_.values.end());
-  std::vector<Launch> launches;
-  const std::string sql = fmt::format("SELECT {} FROM {} AND {} ORDER BY 1", kColumns, source, nvtx_.sql);
+  std::vector<JudgedLaunch> launches;
+  const std::string sql =
+      fmt::format("SELECT {} FROM {} AND {} ORDER BY 1", kJudgedColumns, source, nvtx_.sql);
   for (auto row = db_->query_with(sql, params); row.next();)
     launches.push_back(launch_in(row, report.run, report.is_trace));
   return launches;
 }
 
-const std::vector<Launch>& LaunchFinder::traced(const StoredReport& report, KernelId kernel) {
+const std::vector<JudgedLaunch>& LaunchFinder::traced(const StoredReport& report, KernelId kernel) {
   const auto [entry, is_new] = traces_.try_emplace(report.id);
   if (is_new) {
     const std::string source = fmt::format(R"(
         (SELECT DISTINCT action_id FROM _rule_results x WHERE {}) judged
         CROSS JOIN _actions a ON a.action_id = judged.action_id WHERE +a.report_id = ?1)",
                                            results_within("?1"));
-    for (Launch& launch : read(report, source, {report.id}))
+    for (JudgedLaunch& launch : read(report, source, {report.id}))
       entry->second[launch.kernel].push_back(std::move(launch));
   }
   return entry->second[kernel];
 }
 
-std::vector<Launch> LaunchFinder::of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run) {
+std::vector<JudgedLaunch> LaunchFinder::of_kernels(std::span<const KernelId> kernels,
+                                                   std::optional<RunId> run) {
   constexpr std::string_view kSource =
       "_actions a INDEXED BY _actions_by_kernel WHERE a.kernel_id = ? AND a.report_id = ?";
   const ReportsOfKernels& reports = reports_in(run);
-  std::vector<Launch> launches;
+  std::vector<JudgedLaunch> launches;
   for (const KernelId kernel : kernels) {
     if (!reports.contains(kernel)) continue;
     for (const StoredReport& report : reports.at(kernel)) {
@@ -99,24 +101,28 @@ std::vector<std::size_t> LaunchFinder::runs_with(KernelId kernel) {
   return places;
 }
 
-Launch LaunchFinder::of_action(ActionId action) {
+JudgedLaunch LaunchFinder::of_action(ActionId action) {
   auto row = db_->query(fmt::format("SELECT {}, r.run_id, has_timeline FROM _actions a JOIN _reports r USING "
                                     "(report_id) JOIN _formats USING (format) "
                                     "WHERE a.action_id = ?",
-                                    kColumns),
+                                    kJudgedColumns),
                         action);
   if (!row.next()) fail(ErrorKind::NotFound, "no action has the id {}", raw(action));
   return launch_in(row, place_of(row.get<RunId>(5)), row.get<bool>(6));
 }
 
 std::vector<std::int64_t> LaunchFinder::applied_rules(std::optional<RunId> run) {
-  if (!run)
-    return db_->list<std::int64_t>("SELECT DISTINCT rule_id FROM _rule_results WHERE status <> 'skipped'");
+  if (!run) {
+    return db_->list<std::int64_t>(
+        "SELECT DISTINCT rule_id FROM _rule_results WHERE status <> 'skipped' UNION SELECT rule_id FROM "
+        "_run_findings");
+  }
   return db_->list<std::int64_t>(fmt::format(R"(
       SELECT DISTINCT x.rule_id FROM _reports r CROSS JOIN _rule_results x ON {}
-      CROSS JOIN _actions a ON a.action_id = x.action_id AND +a.report_id = r.report_id WHERE r.run_id = ?)",
+      CROSS JOIN _actions a ON a.action_id = x.action_id AND +a.report_id = r.report_id WHERE r.run_id = ?1
+      UNION SELECT rule_id FROM _reports CROSS JOIN _run_findings USING (report_id) WHERE run_id = ?1)",
                                              results_within("r.report_id")),
                                  *run);
 }
 
-}  // namespace profdb::analysis
+}  // namespace profdb::db

@@ -6,11 +6,11 @@
 #include <iterator>
 #include <utility>
 
-#include "analysis/timeline/run_facts.h"
 #include "base/statistics.h"
 #include "base/units.h"
+#include "rules/builtin/runs/run_facts.h"
 
-namespace profdb::analysis {
+namespace profdb::rules::builtin {
 namespace {
 
 std::string time_text(double ns) { return readable(ns, "ns"); }
@@ -46,7 +46,7 @@ std::vector<DeviceTime> communicating(const RunFacts& run) {
 
 /// How much more of something one GPU has than the median of the others.
 template <class Time>
-double excess(const std::vector<DeviceTime>& devices, const DeviceTime& one, const Time& time) {
+double lead_over_others(const std::vector<DeviceTime>& devices, const DeviceTime& one, const Time& time) {
   std::vector<double> others;
   for (const DeviceTime& device : devices) {
     if (&device != &one) others.push_back(static_cast<double>(std::invoke(time, device)));
@@ -56,9 +56,9 @@ double excess(const std::vector<DeviceTime>& devices, const DeviceTime& one, con
 
 RunFinding straggler(const RunFacts& run, const std::vector<DeviceTime>& devices, const DeviceTime& slowest,
                      double wait_ns) {
-  const double compute = excess(devices, slowest, &DeviceTime::compute_ns);
-  const double idle = excess(devices, slowest, &DeviceTime::idle_ns);
-  const double copies = excess(devices, slowest, &DeviceTime::exposed_copy_ns);
+  const double compute = lead_over_others(devices, slowest, &DeviceTime::compute_ns);
+  const double idle = lead_over_others(devices, slowest, &DeviceTime::idle_ns);
+  const double copies = lead_over_others(devices, slowest, &DeviceTime::exposed_copy_ns);
   const double most = std::max({compute, idle, copies});
   const auto [does, advice] =
       most == compute ? std::pair("computes", "Check how the work is divided, and that GPU's clocks.")
@@ -135,16 +135,17 @@ std::optional<RunFinding> straggling_rank(const RunFacts& run) {
     const auto own_time = [](const DeviceTime& device) {
       return device.span_ns - device.exposed_communication_ns;
     };
-    const double wait_ns = std::min(-excess(devices, slowest, &DeviceTime::exposed_communication_ns),
-                                    excess(devices, slowest, own_time));
+    const double wait_ns =
+        std::min(-lead_over_others(devices, slowest, &DeviceTime::exposed_communication_ns),
+                 lead_over_others(devices, slowest, own_time));
     if (!run.matters(wait_ns)) return std::nullopt;
     return straggler(run, devices, slowest, wait_ns);
   }
   if (run.devices.size() < 2 || !share_one_task(run.devices)) return std::nullopt;
   const DeviceTime& slowest = *std::ranges::max_element(run.devices, {}, &DeviceTime::busy_ns);
-  const double wait_ns = excess(run.devices, slowest, &DeviceTime::busy_ns);
+  const double wait_ns = lead_over_others(run.devices, slowest, &DeviceTime::busy_ns);
   if (!run.matters(wait_ns)) return std::nullopt;
   return straggler(run, run.devices, slowest, wait_ns);
 }
 
-}  // namespace profdb::analysis
+}  // namespace profdb::rules::builtin

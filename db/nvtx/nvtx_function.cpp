@@ -1,4 +1,4 @@
-#include "sql/nvtx_function.h"
+#include "db/nvtx/nvtx_function.h"
 
 #include <sqlite3.h>
 
@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "base/fail.h"
-#include "sql/nvtx_filter.h"
+#include "db/nvtx/nvtx_filter.h"
 #include "sql/nvtx_matcher.h"
 
 namespace profdb::sql {

@@ -1,4 +1,4 @@
-#include "sql/nvtx_filter.h"
+#include "db/nvtx/nvtx_filter.h"
 
 #include <fmt/format.h>
 

@@ -10,13 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "db/nvtx/nvtx_filter.h"
 #include "db/store/connection.h"
 #include "profdb/ids.h"
-#include "sql/nvtx_filter.h"
 
-namespace profdb::analysis {
+namespace profdb::db {
 
-struct Launch {
+struct JudgedLaunch {
   ActionId action{};
   KernelId kernel{};
   std::size_t run = 0;  ///< Its place in history.
@@ -28,15 +28,15 @@ struct Launch {
 
 class LaunchFinder {
  public:
-  LaunchFinder(db::Connection& db, const sql::NvtxFilter& nvtx);
+  LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx);
 
   /// In one run, else in all of history.
-  std::vector<Launch> of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run);
+  std::vector<JudgedLaunch> of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run);
   /// The places of the runs that have it.
   std::vector<std::size_t> runs_with(KernelId kernel);
 
   /// Throws if there is none. The filter does not apply.
-  Launch of_action(ActionId action);
+  JudgedLaunch of_action(ActionId action);
 
   /// The `rule_id` of every result that is not a skip. The filter does not apply.
   std::vector<std::int64_t> applied_rules(std::optional<RunId> run);
@@ -55,17 +55,17 @@ class LaunchFinder {
   using ReportsOfKernels = std::map<KernelId, std::vector<StoredReport>>;
 
   const ReportsOfKernels& reports_in(std::optional<RunId> run);
-  std::vector<Launch> read(const StoredReport& report, std::string_view source,
-                           std::vector<db::Param> params);
-  const std::vector<Launch>& traced(const StoredReport& report, KernelId kernel);
+  std::vector<JudgedLaunch> read(const StoredReport& report, std::string_view source,
+                                 std::vector<Param> params);
+  const std::vector<JudgedLaunch>& traced(const StoredReport& report, KernelId kernel);
 
-  db::Connection* db_;
+  Connection* db_;
   sql::Condition nvtx_;
   std::vector<RunId> runs_;
   std::vector<std::string> run_names_;
   std::map<RunId, std::size_t> places_;
   std::map<std::optional<RunId>, ReportsOfKernels> reports_;
-  std::map<ReportId, std::map<KernelId, std::vector<Launch>>> traces_;
+  std::map<ReportId, std::map<KernelId, std::vector<JudgedLaunch>>> traces_;
 };
 
-}  // namespace profdb::analysis
+}  // namespace profdb::db

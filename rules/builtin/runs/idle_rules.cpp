@@ -8,11 +8,11 @@
 #include <map>
 #include <string_view>
 
-#include "analysis/timeline/run_facts.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "rules/builtin/runs/run_facts.h"
 
-namespace profdb::analysis {
+namespace profdb::rules::builtin {
 namespace {
 
 /// The idle time of some causes, as the mean of the run's GPUs.
@@ -139,4 +139,4 @@ std::optional<RunFinding> other_idle(const RunFacts& run) {
       .at_stake_ns = idle.ns};
 }
 
-}  // namespace profdb::analysis
+}  // namespace profdb::rules::builtin

@@ -1,4 +1,4 @@
-#include "sql/kernel_functions.h"
+#include "db/query/kernel_functions.h"
 
 #include <sqlite3.h>
 

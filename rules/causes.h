@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "gpu/loads.h"
-#include "profdb/findings.h"
 
-namespace profdb::analysis {
+namespace profdb::rules {
 
 struct Cause {
   std::string_view own_rule;      ///< The built-in rule that judges it, if there is one.
@@ -18,12 +18,15 @@ struct Cause {
   bool differs_by_topic = false;  ///< Each stall reason is a cause of its own.
 };
 
-RuleAuthor author_of(std::string_view rule, bool is_from_report);
+/// By its built-in rule. Null where no rule of Nsight Compute reports the same.
+const Cause* cause_named(std::string_view name);
+std::vector<std::string> cause_names();
 
-/// Null where the rule is unknown, or no other reports the same.
-const Cause* cause_of(std::string_view rule, std::string_view title);
+/// Nsight Compute's rules cannot name their causes, so profdb keeps a list of them. Null where it has none.
+const Cause* cause_in_vendor_rule(std::string_view rule, std::string_view title);
+bool is_vendor_rule(std::string_view rule);
 
 /// "long_scoreboard", from any rule's title for that stall.
 std::string stall_reason_in(std::string_view title);
 
-}  // namespace profdb::analysis
+}  // namespace profdb::rules

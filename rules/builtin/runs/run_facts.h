@@ -10,13 +10,12 @@
 #include "db/store/connection.h"
 #include "profdb/timeline.h"
 
-namespace profdb::analysis {
+namespace profdb::rules::builtin {
 
 /// A run's GPUs work side by side, so a time at stake is their mean, and not their sum.
 struct RunFacts {
   db::Connection& db;
-  /// Not empty. A GPU that did little beside the others is left out: it would look idle for no fault.
-  std::vector<DeviceTime> devices;
+  std::vector<DeviceTime> devices;  ///< Those of db::working_devices(); not empty.
 
   template <class Time>
   double mean(const Time& time) const {
@@ -42,4 +41,4 @@ std::optional<RunFinding> exposed_copies(const RunFacts& run);
 std::optional<RunFinding> exposed_communication(const RunFacts& run);
 std::optional<RunFinding> straggling_rank(const RunFacts& run);
 
-}  // namespace profdb::analysis
+}  // namespace profdb::rules::builtin
