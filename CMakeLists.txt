@@ -14,7 +14,7 @@ include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
 # Lowest layer first; docs/architecture.md has the arrows.
-foreach(layer base gpu schema sql db ingest record rules analysis report gate cli)
+foreach(layer base gpu schema sql db ingest record rules analysis report gate verbs cli)
   add_subdirectory(${layer})
 endforeach()
 

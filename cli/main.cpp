@@ -9,10 +9,11 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/fail.h"
 #include "base/leftovers.h"
 #include "base/option_name.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/standard_streams.h"
 #include "cli/stop_signals.h"
 #include "cli/terminal.h"
@@ -49,11 +50,35 @@ void refuse_empty_value(CLI::Option& option, std::string_view command) {
   option.check([](const std::string& value) { return std::string(value.empty() ? "needs a value" : ""); });
 }
 
+/// The values of a repeated KEY=VALUE option.
+Pairs parse_pairs(const Texts& pairs, std::string_view option) {
+  Pairs parsed;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      fail(ErrorKind::InvalidArgument, "{} takes KEY=VALUE, not '{}'", option, pair);
+    if (!parsed.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second)
+      fail(ErrorKind::InvalidArgument, "{} gives '{}' twice", option, pair.substr(0, equals));
+  }
+  return parsed;
+}
+
 void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option = std::visit(
       [&]<class Target>(Target* target) {
         if constexpr (std::is_same_v<Target, bool>) {
           return app.add_flag(argument.names, *target, argument.help);
+        } else if constexpr (std::is_same_v<Target, Pairs>) {
+          const auto take = [target, &argument](const Texts& pairs) {
+            *target = parse_pairs(pairs, split(argument.names, ',').front());
+          };
+          return app.add_option_function<Texts>(argument.names, take, argument.help);
+        } else if constexpr (std::is_same_v<Target, std::filesystem::path>) {
+          return app.add_option_function<std::string>(
+              argument.names, [target](const auto& text) { *target = text; }, argument.help);
+        } else if constexpr (std::is_same_v<Target, std::optional<ActionId>>) {
+          return app.add_option_function<std::int64_t>(
+              argument.names, [target](auto id) { *target = ActionId{id}; }, argument.help);
         } else {
           return app.add_option(argument.names, *target, argument.help);
         }
@@ -109,7 +134,7 @@ int report_bad_usage(CLI::App& program, const CLI::ParseError& error) {
   return kBadInput;
 }
 
-int run(int argc, char** argv) {
+int parse_and_run(int argc, char** argv) {
   CLI::App program("A profiling database for Nsight Compute reports.", "profdb");
   program.set_version_flag("--version", fmt::format("profdb {}", version()));
   program.require_subcommand(1);
@@ -121,7 +146,7 @@ int run(int argc, char** argv) {
 
   const std::vector<std::unique_ptr<Command>> commands = all_commands();
   std::vector<CLI::App*> apps;
-  for (const auto& command : commands) apps.push_back(add_command(program, command->usage()));
+  for (const auto& command : commands) apps.push_back(add_command(program, command->usage));
   try {
     program.parse(guarded_in_reverse(argc, argv));
   } catch (const CLI::Success& help_or_version) {
@@ -130,7 +155,7 @@ int run(int argc, char** argv) {
     return report_bad_usage(program, error);
   }
   const auto chosen = std::find_if(apps.begin(), apps.end(), [](CLI::App* app) { return app->parsed(); });
-  return commands.at(chosen - apps.begin())->run();
+  return run(*commands.at(chosen - apps.begin()));
 }
 
 /// ("rank_pattern", "x") is "--rank-pattern x".
@@ -171,7 +196,7 @@ int main(int argc, char** argv) {
   profdb::db::stop_counting_allocations();
   int status = kBadInput;
   try {
-    status = run(argc, argv);
+    status = parse_and_run(argc, argv);
   } catch (const std::exception& error) {
     print_error(error.what());
   }

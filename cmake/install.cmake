@@ -21,6 +21,7 @@ if(TARGET _core)
     install(DIRECTORY ${PROJECT_BINARY_DIR}/installed_links/ DESTINATION ${package})
   endif()
   install(TARGETS _core LIBRARY DESTINATION ${package})
+  install(FILES ${PROJECT_BINARY_DIR}/python/profdb/_results.py DESTINATION ${package})
   install(DIRECTORY python/profdb/ DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
 endif()
 

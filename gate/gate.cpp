@@ -11,6 +11,7 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/objects/object_store.h"
+#include "db/store/verdicts.h"
 #include "gate/baseline.h"
 #include "gate/build.h"
 #include "gate/outputs.h"
@@ -102,6 +103,7 @@ class Gate {
       latest_.candidate = candidate_.side();
       refuse(latest_, ObstacleKind::Command, failure.what());
     }
+    db::store_verdicts(db_, latest_);
     write_outputs(database_, options_, settings_, latest_, baseline_);
     return {std::move(latest_), candidate_.attempts()};
   }

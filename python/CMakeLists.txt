@@ -11,7 +11,16 @@ profdb_optimize_lightly(_core)
 target_link_libraries(_core PRIVATE profdb_library)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
+# The types of the results. scripts/check-web checks the page against the second file.
+add_executable(profdb_result_types result_types.cpp)
+target_link_libraries(profdb_result_types PRIVATE profdb_library)
+set_target_properties(profdb_result_types PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(types ${package}/_results.py ${CMAKE_CURRENT_BINARY_DIR}/results.ts)
+add_custom_command(OUTPUT ${types} COMMAND profdb_result_types ${types} DEPENDS profdb_result_types VERBATIM)
+add_custom_target(result_types ALL DEPENDS ${types})
+
 file(GLOB_RECURSE stale ${package}/*.py ${package}/*.pyi)
+list(REMOVE_ITEM stale ${types})
 if(stale)
   file(REMOVE ${stale})
 endif()

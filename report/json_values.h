@@ -11,6 +11,11 @@ namespace profdb::report {
 
 using Json = nlohmann::ordered_json;
 
+/// By default on one line. A byte that is not UTF-8 is replaced.
+inline std::string to_text(const Json& document, int indent = -1) {
+  return document.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();

@@ -90,7 +90,7 @@ std::optional<bool> clocks_were_locked(db::Connection& db, const Side& side) {
   std::set<bool> states;
   for (const RunInfo& run : side.runs) {
     for (const bool is_locked : db.list<bool>(R"(
-             SELECT a.clock_locked FROM reports r CROSS JOIN actions a USING (report_id)
+             SELECT a.clock_locked FROM reports r CROSS JOIN main.actions a USING (report_id)
              WHERE r.run_id = ? AND a.idx = 0 AND a.clock_locked NOT NULL)",
                                               run.id)) {
       states.insert(is_locked);

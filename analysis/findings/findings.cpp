@@ -99,9 +99,8 @@ class FindingListing {
   }
 
   std::string why_empty() {
-    const db::ActionSelection selection{.run = search_.run(), .nvtx = settings_.nvtx};
-    if (!selection.nvtx.empty() && !db::selects_any(db_, selection))
-      return db::explain_no_match(db_, selection);
+    if (const auto why = db::why_nothing_matches(db_, {.run = search_.run(), .nvtx = settings_.nvtx}))
+      return *why;
     return has_results() ? "No findings." : fmt::format("No findings, as {}.", lack_of_results());
   }
 

@@ -40,7 +40,7 @@ Models::Models(db::Connection& db, const Runs& runs) {
 void Models::add(db::Connection& db, const RunInfo& run) {
   for (db::Rows row = db.query(R"(
            SELECT first.device_id NOT NULL, d.name, d.compute_capability, d.sm_count
-           FROM (SELECT (SELECT coalesce(device_id, 0) FROM actions a WHERE a.report_id = r.report_id AND a.idx = 0) AS device_id
+           FROM (SELECT (SELECT coalesce(device_id, 0) FROM main.actions a WHERE a.report_id = r.report_id AND a.idx = 0) AS device_id
                  FROM reports r WHERE r.run_id = ?) first
            LEFT JOIN devices d ON d.device_id = first.device_id)",
                                run.id);

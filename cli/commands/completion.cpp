@@ -1,10 +1,8 @@
+// Shell completion, made from the commands' descriptions of themselves.
+
 #include <fmt/format.h>
-
-#include <map>
-
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/terminal.h"
+#include "cli/commands.h"
 #include "sql/named_queries.h"
 
 namespace profdb::cli {
@@ -47,7 +45,7 @@ std::string bash_script() {
   std::string arms;
   std::map<std::string, std::string> next_words;  // after nothing, and after a group such as "rules"
   for (const auto& command : all_commands()) {
-    const Usage usage = command->usage();
+    const Usage& usage = command->usage;
     arms += arm_for(usage);
     const std::vector<std::string_view> words = split(usage.name, ' ');
     if (words.size() == 1 || !next_words.contains(std::string(words[0])))
@@ -61,27 +59,22 @@ std::string bash_script() {
   return fmt::format(kScript, arms);
 }
 
-class CompletionCommand : public Command {
- public:
-  Usage usage() override {
-    return {"completion",
-            "Print a script that makes a shell complete profdb's commands and options.",
-            {{"SHELL", &shell_, "The shell.", "", true, {"bash", "zsh"}}},
-            {"source <(profdb completion bash)"}};
-  }
-
-  int run() override {
-    if (shell_ == "zsh") print("autoload -U +X compinit bashcompinit && compinit && bashcompinit\n");
+Action completion_command(Usage& usage) {
+  usage.describe("completion", "Print a script that makes a shell complete profdb's commands and options.",
+                 {"source <(profdb completion bash)"});
+  auto& shell = usage.require("SHELL", "The shell.");
+  usage.arguments.back().choices = {"bash", "zsh"};
+  usage.formats.clear();
+  usage.takes_database = false;
+  return [&](Caller& /*caller*/) {
+    if (shell == "zsh") print("autoload -U +X compinit bashcompinit && compinit && bashcompinit\n");
     print(bash_script());
-    return kDone;
-  }
-
- private:
-  std::string shell_;
-};
+    return Outcome();
+  };
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_completion_command() { return std::make_unique<CompletionCommand>(); }
+std::vector<Verb> completion_commands() { return {completion_command}; }
 
 }  // namespace profdb::cli

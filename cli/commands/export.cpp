@@ -1,15 +1,14 @@
-#include <charconv>
+// `export`, in its three formats.
 
+#include <fmt/format.h>
+#include <charconv>
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/leftovers.h"
 #include "base/process.h"
 #include "base/python.h"
 #include "base/text.h"
-#include "cli/options.h"
-#include "cli/terminal.h"
-#include "profdb/export_report.h"
-#include "profdb/timeline.h"
+#include "cli/commands.h"
 #include "report/escape.h"
 
 namespace profdb::cli {
@@ -30,87 +29,73 @@ std::vector<Id> parse_ids(const std::vector<std::string>& words, std::string_vie
   return ids;
 }
 
-class ExportCommand final : public Command {
- public:
-  Usage usage() override {
-    return {
-        "export",
-        "Write launches as a report that Nsight Compute opens, a run for Perfetto, or all views as Parquet.",
-        {{"-o,--output", &output_, "The file to write, or the dataset's folder.", "PATH", true},
-         {"--format",
-          &format_,
-          "By default parquet, which needs pyarrow, and writes only what has changed.",
-          "FORMAT",
-          false,
-          {"parquet", "ncu-rep", "trace"}},
-         {"--run", &runs_, "A run to export: a name, an id or 'latest', the default. Not for parquet.",
-          "RUN"},
-         {"--report", &reports_, "For ncu-rep, a report to export in place of a run.", "ID"},
-         {"--action", &actions_, "For ncu-rep, a launch to export in place of a run.", "ID"},
-         {"--kernel", &kernel_, "For ncu-rep, only the launches of this kernel.", "KERNEL"},
-         {"--prune", &prune_, "For parquet, also delete from the dataset what `rm` has removed."},
-         database_.argument()},
-        {"profdb export --format parquet -o dataset",
-         "profdb export --format ncu-rep --run nightly -o nightly.ncu-rep",
-         "profdb export --format ncu-rep --action 12 --action 87 -o two.ncu-rep",
-         "profdb export --format trace --run nightly -o nightly.json"}};
-  }
+void refuse_if(bool is_wrong, std::string_view message) {
+  if (is_wrong) fail(ErrorKind::InvalidArgument, "{}", message);
+}
 
-  int run() override {
-    refuse(prune_ && format_ != "parquet", "--prune is only for a Parquet dataset");
-    if (format_ == "ncu-rep") return write_ncu_report();
-    if (format_ == "trace") return write_trace();
-    refuse(!runs_.empty() || !reports_.empty() || !actions_.empty() || !kernel_.empty(),
-           "a Parquet dataset has all runs; to export some launches, add --format ncu-rep");
-    return write_parquet();
-  }
+/// pyarrow writes the files, and this program does not link Python.
+int write_parquet(const std::filesystem::path& database, const std::filesystem::path& output, bool prune) {
+  const TemporaryPath scratch(output / "_profdb" / ("." + random_digest().hex() + ".part"));
+  std::vector<std::string> command = python_command("profdb._export");
+  command.insert(command.end(), {database, output, scratch.path(), prune ? "prune" : "keep"});
+  const ProcessResult ending = run_attached(command);
+  if (ending.outcome == ProcessResult::Outcome::Exited) return ending.code;
+  fail(ErrorKind::NotFound, "{} {}; set PROFDB_PYTHON to a Python that has pyarrow", command[0],
+       ending.describe());
+}
 
- private:
-  static void refuse(bool is_wrong, std::string_view message) {
-    if (is_wrong) fail(ErrorKind::InvalidArgument, "{}", message);
-  }
-
-  int write_ncu_report() const {
-    const ExportReportOptions options{runs_, parse_ids<ReportId>(reports_, "--report"),
-                                      parse_ids<ActionId>(actions_, "--action"), kernel_};
-    print(to_string(export_report(Database::open(database_.path()), output_, options), Format::Table));
-    return kDone;
-  }
-
-  int write_trace() const {
-    refuse(runs_.size() > 1 || !reports_.empty() || !actions_.empty() || !kernel_.empty(),
-           "a trace is one whole run, so it takes one --run, and no --report, --action or --kernel");
+Action export_command(Usage& usage) {
+  usage.describe(
+      "export",
+      "Write launches as a report that Nsight Compute opens, a run for Perfetto, or all views as Parquet.",
+      {"profdb export --format parquet -o dataset",
+       "profdb export --format ncu-rep --run nightly -o nightly.ncu-rep",
+       "profdb export --format ncu-rep --action 12 --action 87 -o two.ncu-rep",
+       "profdb export --format trace --run nightly -o nightly.json"});
+  struct Given {
+    std::string output, format = "parquet", kernel;
+    Texts runs, reports, actions;
+    bool prune = false;
+  };
+  auto& given = usage.keep<Given>();
+  usage.add("-o,--output", &given.output, "The file to write, or the dataset's folder.", "PATH").required =
+      true;
+  usage
+      .add("--format", &given.format,
+           "By default parquet, which needs pyarrow, and writes only what has changed.")
+      .choices = {"parquet", "ncu-rep", "trace"};
+  usage.add("--run", &given.runs, "A run to export: a name, an id or 'latest', the default. Not for parquet.",
+            "RUN");
+  usage.add("--report", &given.reports, "For ncu-rep, a report to export in place of a run.", "ID");
+  usage.add("--action", &given.actions, "For ncu-rep, a launch to export in place of a run.", "ID");
+  usage.add("--kernel", &given.kernel, "For ncu-rep, only the launches of this kernel.", "KERNEL");
+  usage.add("--prune", &given.prune, "For parquet, also delete from the dataset what `rm` has removed.");
+  usage.formats.clear();
+  return [&](Caller& caller) -> Outcome {
+    refuse_if(given.prune && given.format != "parquet", "--prune is only for a Parquet dataset");
+    if (given.format == "ncu-rep") {
+      const ExportReportOptions options{given.runs, parse_ids<ReportId>(given.reports, "--report"),
+                                        parse_ids<ActionId>(given.actions, "--action"), given.kernel};
+      return outcome_of(export_report(caller.open(), given.output, options));
+    }
+    const bool picks_launches = !given.reports.empty() || !given.actions.empty() || !given.kernel.empty();
+    if (given.format == "parquet") {
+      refuse_if(!given.runs.empty() || picks_launches,
+                "a Parquet dataset has all runs; to export some launches, add --format ncu-rep");
+      return {write_parquet(caller.path, given.output, given.prune)};
+    }
+    refuse_if(given.runs.size() > 1 || picks_launches,
+              "a trace is one whole run, so it takes one --run, and no --report, --action or --kernel");
     const std::size_t events =
-        export_trace(Database::open(database_.path()), output_, runs_.empty() ? "" : runs_.front());
-    print(fmt::format("{}: {}; open it at https://ui.perfetto.dev\n", report::for_terminal(output_),
+        export_trace(caller.open(), given.output, given.runs.empty() ? "" : given.runs.front());
+    print(fmt::format("{}: {}; open it at https://ui.perfetto.dev\n", report::for_terminal(given.output),
                       count_of(events, "event")));
-    return kDone;
-  }
-
-  /// pyarrow writes the files, and this program does not link Python.
-  int write_parquet() const {
-    const TemporaryPath scratch(std::filesystem::path(output_) / "_profdb" /
-                                ("." + random_digest().hex() + ".part"));
-    std::vector<std::string> command = python_command("profdb._export");
-    command.insert(command.end(), {database_.path(), output_, scratch.path(), prune_ ? "prune" : "keep"});
-    const ProcessResult ending = run_attached(command);
-    if (ending.outcome == ProcessResult::Outcome::Exited) return ending.code;
-    fail(ErrorKind::NotFound, "{} {}; set PROFDB_PYTHON to a Python that has pyarrow", command[0],
-         ending.describe());
-  }
-
-  std::string output_;
-  std::string format_ = "parquet";
-  std::vector<std::string> runs_;
-  std::vector<std::string> reports_;
-  std::vector<std::string> actions_;
-  std::string kernel_;
-  bool prune_ = false;
-  DatabaseOption database_;
-};
+    return {};
+  };
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
+std::vector<Verb> export_commands() { return {export_command}; }
 
 }  // namespace profdb::cli

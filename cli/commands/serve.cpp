@@ -1,14 +1,11 @@
+// `serve`.
+
 #include <fmt/format.h>
-
 #include <cmath>
-#include <cstdlib>
-
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "cli/compare_options.h"
-#include "cli/options.h"
-#include "cli/terminal.h"
+#include "cli/commands.h"
 #include "report/serve/access.h"
 #include "report/serve/server.h"
 
@@ -17,80 +14,62 @@ namespace {
 
 namespace serve = report::serve;
 
-class ServeCommand : public Command {
- public:
-  Usage usage() override {
-    Usage usage{
-        .name = "serve",
-        .summary = "Explore the database in a browser: runs, comparisons, histories, launches and SQL.",
-        .arguments = {{"--port", &port_,
-                       fmt::format("By default {} if that is free; 0 picks a free one.", serve::kUsualPort),
-                       "N"},
-                      {"--host", &server_.host,
-                       "The address to listen on; by default 127.0.0.1, for this machine only.", "ADDRESS"},
-                      {"--allow-host", &server_.allowed_hosts,
-                       "Another name or address under which browsers reach it; may be repeated.", "NAME"},
-                      {"--title", &explorer_.title,
-                       "The page's heading; by default the database's file name.", "TEXT"},
-                      {"--query-seconds", &explorer_.query_limits.seconds,
-                       "The time that a query of the SQL console may take; by default 10.", "S"},
-                      {"--query-megabytes", &explorer_.query_limits.megabytes,
-                       "The memory that it may take; by default 512.", "N"},
-                      {"--query-worker", &is_worker_,
-                       "For the server's own use: answer one query of the console."},
-                      database_.argument()},
-        .examples = {"profdb serve", "profdb serve --port 0 --db history.sqlite"}};
-    comparing_.add_to(usage);
-    return usage;
-  }
+void check_numbers(std::optional<std::int64_t> port, const serve::QueryLimits& limits) {
+  if (port && (*port < 0 || *port > 65535)) fail(ErrorKind::InvalidArgument, "--port is from 0 to 65535");
+  if (std::isnan(limits.seconds) || limits.seconds <= 0 || limits.seconds > 86400)
+    fail(ErrorKind::InvalidArgument, "--query-seconds is above 0, and at most a day");
+  if (limits.megabytes < 16 || limits.megabytes > 1'000'000)
+    fail(ErrorKind::InvalidArgument, "--query-megabytes is from 16 to 1000000");
+}
 
-  int run() override {
-    if (is_worker_)
-      return serve::answer_query(database_.path(), read_file("-"), terminal()) ? kDone : kBadInput;
-    check_numbers();
-    explorer_.database = std::filesystem::absolute(database_.path());
-    explorer_.comparing = comparing_.get();
-    explorer_.query_worker = {executable_path().string(), "serve", "--query-worker", "--db",
-                              explorer_.database.string()};
-    if (explorer_.title.empty()) explorer_.title = explorer_.database.filename().string();
-    serve::Explorer explorer(explorer_);
-
+Action serve_command(Usage& usage) {
+  usage.describe("serve",
+                 "Explore the database in a browser: runs, comparisons, histories, launches and SQL.",
+                 {"profdb serve", "profdb serve --port 0 --db history.sqlite"});
+  auto& port = usage.keep<std::optional<std::int64_t>>();
+  auto& is_worker = usage.keep<bool>();
+  auto& server = usage.keep<serve::ServerOptions>();
+  auto& options = usage.keep<serve::ExplorerOptions>();
+  usage.add("--port", &port,
+            fmt::format("By default {} if that is free; 0 picks a free one.", serve::kUsualPort), "N");
+  usage.add("--host", &server.host, "The address to listen on; by default 127.0.0.1, for this machine only.",
+            "ADDRESS");
+  usage.add("--allow-host", &server.allowed_hosts,
+            "Another name or address under which browsers reach it; may be repeated.", "NAME");
+  usage.add("--title", &options.title, "The page's heading; by default the database's file name.", "TEXT");
+  usage.add("--query-seconds", &options.query_limits.seconds,
+            "The time that a query of the SQL console may take; by default 10.", "S");
+  usage.add("--query-megabytes", &options.query_limits.megabytes,
+            "The memory that it may take; by default 512.", "N");
+  usage.add("--query-worker", &is_worker, "For the server's own use: answer one query of the console.");
+  add_comparing(usage, options.comparing);
+  usage.formats.clear();
+  return [&](Caller& caller) -> Outcome {
+    if (is_worker) return {serve::answer_query(caller.path, read_file("-"), terminal()) ? kDone : kBadInput};
+    check_numbers(port, options.query_limits);
+    if (server.host.empty()) fail(ErrorKind::InvalidArgument, "--host is empty; 0.0.0.0 is every interface");
+    options.database = std::filesystem::absolute(caller.path);
+    options.query_worker = {executable_path().string(), "serve", "--query-worker", "--db",
+                            options.database.string()};
+    if (options.title.empty()) options.title = options.database.filename().string();
+    serve::Explorer explorer(options);
     // Not an option, since other users can read a command line.
     const char* token = std::getenv("PROFDB_TOKEN");
-    server_.token = token != nullptr ? token : serve::random_token();
-    if (port_) server_.port = static_cast<int>(*port_);
-    serve::serve(explorer, server_, [](const std::string& address, int port) {
+    server.token = token != nullptr ? token : serve::random_token();
+    if (port) server.port = static_cast<int>(*port);
+    serve::serve(explorer, server, [](const std::string& address, int chosen_port) {
       print(address + '\n');
       notice(
           fmt::format("Open that address; whoever has it can read the database. Ctrl-C stops the server.\n"
                       "From another machine, first run: ssh -N -L {0}:127.0.0.1:{0} THIS_HOST",
-                      port));
+                      chosen_port));
     });
-    return kDone;
-  }
-
- private:
-  void check_numbers() const {
-    const serve::QueryLimits& limits = explorer_.query_limits;
-    if (port_ && (*port_ < 0 || *port_ > 65535))
-      fail(ErrorKind::InvalidArgument, "--port is from 0 to 65535");
-    if (std::isnan(limits.seconds) || limits.seconds <= 0 || limits.seconds > 86400)
-      fail(ErrorKind::InvalidArgument, "--query-seconds is above 0, and at most a day");
-    if (limits.megabytes < 16 || limits.megabytes > 1'000'000)
-      fail(ErrorKind::InvalidArgument, "--query-megabytes is from 16 to 1000000");
-    if (server_.host.empty()) fail(ErrorKind::InvalidArgument, "--host is empty; 0.0.0.0 is every interface");
-  }
-
-  std::optional<std::int64_t> port_;
-  bool is_worker_ = false;
-  serve::ServerOptions server_;
-  serve::ExplorerOptions explorer_;
-  DatabaseOption database_;
-  CompareArguments comparing_;
-};
+    return {};
+  };
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_serve_command() { return std::make_unique<ServeCommand>(); }
+std::vector<Verb> serve_commands() { return {serve_command}; }
 
 }  // namespace profdb::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "db/kernels/predecessors.h"
+#include "db/store/temporary_objects.h"
 
 namespace profdb::kernels {
 
@@ -16,8 +17,8 @@ class PairScope {
 
  private:
   db::Connection& db_;
-  std::optional<db::Connection::Hold> hold_;  ///< Empty where the stored pairs serve.
   Predecessors predecessors_;
+  std::optional<db::TemporaryView> view_;  ///< Empty where the stored pairs serve.
 };
 
 }  // namespace profdb::kernels

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/nvtx_pattern.h"
+#include "db/nvtx/nvtx_pattern.h"
 
 namespace profdb::sql {
 

@@ -8,7 +8,7 @@
 
 #include "base/fail.h"
 #include "db/nvtx/nvtx_filter.h"
-#include "sql/nvtx_matcher.h"
+#include "db/nvtx/nvtx_matcher.h"
 
 namespace profdb::sql {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "base/fail.h"
 #include "db/objects/object_store.h"
-#include "db/query/user_query.h"
 #include "db/store/runs.h"
 
 namespace profdb {
@@ -58,12 +57,5 @@ RunId Database::find_run(std::string_view name) const { return db::find_run(stor
 std::shared_ptr<IContext> Database::report(ReportId id) const { return store_->report(id); }
 
 std::shared_ptr<IAction> Database::action(ActionId id) const { return store_->action(id); }
-
-QueryResult Database::query(std::string_view sql, const std::map<std::string, Cell>& parameters) const {
-  db::UserQuery statement(store_->db(), sql, parameters);
-  QueryResult result{.columns = statement.columns()};
-  while (statement.next()) result.rows.push_back(statement.row());
-  return result;
-}
 
 }  // namespace profdb

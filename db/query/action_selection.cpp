@@ -31,6 +31,11 @@ bool selects_any(Connection& db, const ActionSelection& selection) {
   return selection.query(db, "SELECT 1 FROM _actions a WHERE " + selection.condition()).next();
 }
 
+std::optional<std::string> why_nothing_matches(Connection& db, const ActionSelection& selection) {
+  if (selection.nvtx.empty() || selects_any(db, selection)) return std::nullopt;
+  return explain_no_match(db, selection);
+}
+
 void narrow_views(Connection& db, const ActionSelection& selection) {
   // A view cannot have parameters, so the selection goes into a table. Names in `temp` hide those in `main`.
   const TemporaryObjects allowed(db);

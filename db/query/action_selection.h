@@ -32,6 +32,9 @@ bool selects_any(Connection& db, const ActionSelection& selection);
 /// For a filter that selects nothing: lines that say so, what may have been meant, and which ranges exist.
 std::string explain_no_match(Connection& db, const ActionSelection& selection);
 
+/// That, if there is a filter and it selects nothing.
+std::optional<std::string> why_nothing_matches(Connection& db, const ActionSelection& selection);
+
 /// Until the connection closes, every public view with an `action_id` shows only the selected actions.
 void narrow_views(Connection& db, const ActionSelection& selection);
 

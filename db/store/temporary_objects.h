@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "db/store/connection.h"
+#include "profdb/error.h"
 
 namespace profdb::db {
 
@@ -23,6 +24,30 @@ class TemporaryObjects {
   Connection::Hold hold_;
   sqlite3* handle_;
   bool was_query_only_;
+};
+
+/// While it lives, it hides the view of its name in `main`.
+class TemporaryView {
+ public:
+  TemporaryView(Connection& db, const std::string& name, const std::string& select)
+      : db_(db), hold_(db), drop_("DROP VIEW temp." + name) {
+    const TemporaryObjects allowed(db);
+    db.execute_script("CREATE TEMP VIEW " + name + " AS " + select);
+  }
+  TemporaryView(const TemporaryView&) = delete;
+  TemporaryView& operator=(const TemporaryView&) = delete;
+  ~TemporaryView() {
+    try {
+      const TemporaryObjects allowed(db_);
+      db_.execute_script(drop_);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it goes with the connection at the latest
+    }
+  }
+
+ private:
+  Connection& db_;
+  Connection::Hold hold_;
+  std::string drop_;
 };
 
 }  // namespace profdb::db

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
 #include "profdb/cell.h"
 #include "profdb/database.h"
 #include "profdb/explanation.h"
@@ -49,6 +50,10 @@ struct OpcodeDiff {
 };
 
 enum class LineStatus { Same, Changed, Removed, Added };
+
+inline std::string_view name_of(LineStatus status) {
+  return std::array{"same", "changed", "removed", "added"}.at(static_cast<std::size_t>(status));
+}
 
 /// A source line or an instruction, beside its counterpart.
 struct AlignedLine {

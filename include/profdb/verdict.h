@@ -51,6 +51,7 @@ inline constexpr auto kBasisNames = std::to_array<std::string_view>({"repeats", 
 inline std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<std::size_t>(verdict)]; }
 inline std::string_view name_of(ObstacleKind kind) { return kObstacleNames[static_cast<std::size_t>(kind)]; }
 inline std::string_view name_of(TotalKind kind) { return kTotalKindNames[static_cast<std::size_t>(kind)]; }
+inline std::string_view name_of(Better better) { return better == Better::Lower ? "lower" : "higher"; }
 inline std::string_view name_of(Basis basis) { return kBasisNames[static_cast<std::size_t>(basis)]; }
 
 }  // namespace profdb

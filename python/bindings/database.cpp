@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/python.h"
 #include "db/objects/object_store.h"
+#include "db/query/fingerprints.h"
 #include "python/bindings/bindings.h"
 #include "python/bindings/interrupts.h"
 
@@ -139,6 +140,18 @@ void bind_database(py::module_& module) {
       .def("query", query)
       .def("ingest", ingest, py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(),
            py::arg("decimal") = py::none(), py::arg("rank") = py::none(), py::arg("rank_pattern") = "")
+      .def("run_uids",
+           [](const Database& self) {
+             py::dict uids;
+             for (const db::RunIdentity& it : db::run_identities(self.store().db()))
+               uids[py::cast(raw(it.run))] = py::bytes(it.uid);
+             return uids;
+           })
+      .def("highest_run_id", [](const Database& self) { return raw(db::highest_run_id(self.store().db())); })
+      .def("fingerprint",
+           [](const Database& self, std::int64_t run) {
+             return db::digest_of_rows_in_run(self.store().db(), RunId{run}).hex();
+           })
       .def("is_outdated", [](const Database& self) { return self.store().db().is_outdated(); })
       .def("statement_count", [](const Database& self) { return self.store().db().statement_count(); });
 }

@@ -10,14 +10,11 @@ from . import ncu_report
 from ._core import ProfilingStatistics
 from ._core import version as __version__
 from ._rows import Row, Rows
-from ._verbs.comparison import Comparison
-from ._verbs.diff import Diff
+from ._verbs.compare import Comparison, GateResult, History
 from ._verbs.export_report import ExportedReport
 from ._verbs.findings import Findings, RuleRun
-from ._verbs.gate import GateResult
-from ._verbs.history import History
-from ._verbs.roofline import Roofline
-from ._verbs.timeline import Timeline
+from ._verbs.launches import Diff, Roofline, Timeline
+from ._verbs.listings import Listing
 from ._verbs.upkeep import Check, Merge, Removal
 from .database import Database, IngestResult, Report, Run, open
 from .errors import BadInputError, Error, InvalidArgumentError, NotFoundError, OutOfRangeError, StorageError
@@ -39,6 +36,7 @@ __all__ = [
     "History",
     "IngestResult",
     "InvalidArgumentError",
+    "Listing",
     "Merge",
     "NotFoundError",
     "OutOfRangeError",

@@ -19,7 +19,14 @@ std::string describe(const NewFinding& finding, Trend trend) {
   return fmt::format("{}: {}", finding.title, finding.message);
 }
 
-std::string_view heading_of_work(const std::vector<WorkDone>& work) {
+}  // namespace
+
+std::string_view heading_of_metrics(const Explanation& explanation) {
+  return explanation.trend == Trend::Same ? "What moved" : "What moved with it";
+}
+
+std::string_view heading_of_work(const Explanation& explanation) {
+  const std::vector<WorkDone>& work = explanation.work;
   if (std::ranges::none_of(work, &WorkDone::differs)) return "About the same work";
   const auto arithmetic = std::ranges::find(work, WorkKind::Arithmetic, &WorkDone::kind);
   if (arithmetic == work.end()) return "Different amounts of data moved";
@@ -27,21 +34,19 @@ std::string_view heading_of_work(const std::vector<WorkDone>& work) {
                              : "The same arithmetic, with different amounts of data moved";
 }
 
-std::string_view heading_of_lines(Trend trend) {
-  if (trend == Trend::Same) return "Lines that gained or lost samples";
-  return trend == Trend::Slower ? "Lines that gained samples" : "Lines that lost samples";
+std::string_view heading_of_lines(const Explanation& explanation) {
+  if (explanation.trend == Trend::Same) return "Lines that gained or lost samples";
+  return explanation.trend == Trend::Slower ? "Lines that gained samples" : "Lines that lost samples";
 }
 
-}  // namespace
-
 std::vector<ExplanationPart> parts_of(const Explanation& explanation) {
-  ExplanationPart along{explanation.trend == Trend::Same ? "What moved" : "What moved with it"};
+  ExplanationPart along{heading_of_metrics(explanation)};
   ExplanationPart against{"What moved the other way"};
   for (const MovedMetric& metric : explanation.metrics) {
     (metric.opposes ? against : along).lines.push_back(metric.text);
   }
   if (!explanation.busiest_unit.empty()) along.lines.push_back("busiest unit: " + explanation.busiest_unit);
-  ExplanationPart work{heading_of_work(explanation.work)};
+  ExplanationPart work{heading_of_work(explanation)};
   for (const WorkDone& amount : explanation.work) work.lines.push_back(amount.text);
   ExplanationPart fixed{"Findings that are gone"};
   for (const NewFinding& finding : explanation.fixed_findings) fixed.lines.push_back(finding.title);
@@ -49,7 +54,7 @@ std::vector<ExplanationPart> parts_of(const Explanation& explanation) {
   for (const NewFinding& finding : explanation.findings) {
     added.lines.push_back(describe(finding, explanation.trend));
   }
-  ExplanationPart lines{heading_of_lines(explanation.trend)};
+  ExplanationPart lines{heading_of_lines(explanation)};
   for (const HotterLine& line : explanation.lines) {
     lines.lines.push_back(line.source.empty()
                               ? line.text

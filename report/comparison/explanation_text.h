@@ -13,6 +13,10 @@ struct ExplanationPart {
   std::vector<std::string> lines;  ///< At least one. Plain text, which the caller escapes.
 };
 
+std::string_view heading_of_metrics(const Explanation& explanation);
+std::string_view heading_of_work(const Explanation& explanation);
+std::string_view heading_of_lines(const Explanation& explanation);
+
 /// An explanation as every format for people shows it.
 std::vector<ExplanationPart> parts_of(const Explanation& explanation);
 

@@ -1,29 +1,19 @@
 #pragma once
 
-// The formats of a comparison, and of a history.
+// The formats of a comparison.
 
 #include <string>
 #include <vector>
 
 #include "analysis/compare/comparison.h"
-#include "analysis/history/history.h"
 #include "report/output.h"
-
-namespace profdb {
-struct GateResult;
-}
 
 namespace profdb::report {
 
 void print_for_terminal(Output& out, const Comparison& comparison);
 /// Fit for a comment on a pull request.
 void print_markdown(Output& out, const Comparison& comparison);
-void print_csv(Output& out, const Comparison& comparison);
 void print_junit(Output& out, const Comparison& comparison);
-
-void print_json(Output& out, const Comparison& comparison);
-void print_json(Output& out, const GateResult& result);
-void print_json(Output& out, const History& history);
 
 /// The kernel's reasons, then its explanation, as plain lines.
 std::vector<std::string> account_of(const KernelComparison& kernel);

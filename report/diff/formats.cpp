@@ -3,10 +3,11 @@
 #include <array>
 
 #include "report/launch/source_page.h"
+#include "report/print.h"
+#include "report/results/results.h"
 #include "report/table.h"
 
-namespace profdb {
-namespace report {
+namespace profdb::report {
 namespace {
 
 void print_metrics_csv(Output& out, const Diff& diff) {
@@ -36,7 +37,7 @@ void print_code_csv(Output& out, const Diff& diff) {
     if (!alignment) return;
     for (const AlignedLine& line : alignment->lines) {
       std::vector<Cell> row = {std::string(view == CodeView::Sass ? "sass" : "source"),
-                               std::string(status_name(line.status))};
+                               std::string(name_of(line.status))};
       add_side(row, line.baseline, view);
       add_side(row, line.candidate, view);
       table.add(row);
@@ -55,23 +56,10 @@ void print_csv(Output& out, const Diff& diff) {
 
 }  // namespace
 
-std::string_view status_name(LineStatus status) {
-  constexpr auto kNames = std::to_array<std::string_view>({"same", "changed", "removed", "added"});
-  return kNames.at(static_cast<std::size_t>(status));
-}
-
-void print_diff(Output& out, const Diff& diff, Format format) {
-  if (format == Format::Json) return print_diff_json(out, diff);
+void print(Output& out, const Diff& diff, Format format) {
+  if (format == Format::Json) return print_document(out, json_of(diff));
   if (format == Format::Csv) return print_csv(out, diff);
   print_diff_for_people(out, diff, format);
 }
 
-}  // namespace report
-
-std::string to_string(const Diff& diff, Format format) {
-  report::TextOutput out;
-  report::print_diff(out, diff, format);
-  return std::move(out.text);
-}
-
-}  // namespace profdb
+}  // namespace profdb::report

@@ -9,9 +9,6 @@
 
 namespace profdb::report {
 
-/// With the notes. `verbose` adds whole messages, their links and their evidence to a table.
-void print_findings(Output& out, const Findings& found, Format format, bool verbose);
-
 /// For a terminal: each kernel's bottleneck, then a few lines for each of its findings.
 void print_finding_list(Output& out, const Findings& found, bool verbose);
 

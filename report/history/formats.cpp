@@ -1,4 +1,4 @@
-#include "report/history/formats.h"
+#include "report/print.h"
 
 #include <fmt/format.h>
 
@@ -8,10 +8,8 @@
 
 #include "analysis/compare/verdict.h"
 #include "base/statistics.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "report/comparison/formats.h"
-#include "report/escape.h"
+#include "report/results/results.h"
 #include "report/table.h"
 
 namespace profdb::report {
@@ -70,16 +68,13 @@ void print_overview(Output& out, const History& history, Format format) {
 }
 
 void print_changes(Output& out, const History& history, Format format) {
-  if (std::ranges::all_of(history.series, [](const Series& series) { return series.changes.empty(); }))
-    return;
+  const std::vector<ChangeRow> rows = rows_of(history);
+  if (rows.empty()) return;
   out.print("\n");
   Table table(out, format, {"kernel", "first run", "commit", "before", "after", "change", "with it"});
-  for (const Series& series : history.series) {
-    for (const ChangePoint& point : series.changes) {
-      const RunInfo& run = history.runs[series.points[point.point].run];
-      table.add({series.subject.label, run.name, run.short_commit(), readable(point.before, history.unit),
-                 readable(point.after, history.unit), analysis::signed_percent(point.change), point.cause});
-    }
+  for (const auto& [subject, metric, point, run] : rows) {
+    table.add({subject.label, run.name, run.short_commit(), readable(point.before, history.unit),
+               readable(point.after, history.unit), analysis::signed_percent(point.change), point.cause});
   }
   table.finish();
 }
@@ -107,9 +102,9 @@ void print_points(Output& out, const History& history, Format format) {
 
 }  // namespace
 
-void print_history(Output& out, const History& history, Format format, bool points) {
+void print(Output& out, const History& history, Format format, bool points) {
   if (format == Format::Json) {
-    print_json(out, history);
+    print_document(out, json_of(history));
   } else if (format == Format::Csv || points) {
     print_points(out, history, format);
   } else if (!history.series.empty()) {
@@ -120,14 +115,3 @@ void print_history(Output& out, const History& history, Format format, bool poin
 }
 
 }  // namespace profdb::report
-
-std::string profdb::to_string(const History& history, Format format, bool points) {
-  report::TextOutput out;
-  report::print_history(out, history, format, points);
-  if (format == Format::Json || format == Format::Csv) return out.text;
-  const auto escaped = format == Format::Markdown ? report::for_markdown : report::for_terminal;
-  for (const std::string& note : out.notices) {
-    for (const std::string_view line : split(note, '\n')) out.text += '\n' + escaped(line) + '\n';
-  }
-  return out.text;
-}

@@ -93,8 +93,8 @@ void print_instructions_for_people(Output& out, const Lines& lines, Format forma
 
 using LinePrinter = void (*)(Output&, const Lines&, Format);
 
-void print(Output& out, const analysis::Listing& listing, Format format, LinePrinter for_programs,
-           LinePrinter for_people) {
+void print_listing(Output& out, const analysis::Listing& listing, Format format, LinePrinter for_programs,
+                   LinePrinter for_people) {
   if (format == Format::Json || format == Format::Csv) {
     for_programs(out, listing.lines, format);
   } else if (!listing.lines.empty()) {
@@ -107,11 +107,11 @@ void print(Output& out, const analysis::Listing& listing, Format format, LinePri
 }  // namespace
 
 void print_source_lines(Output& out, const analysis::Listing& listing, Format format) {
-  print(out, listing, format, print_lines_for_programs, print_lines_for_people);
+  print_listing(out, listing, format, print_lines_for_programs, print_lines_for_people);
 }
 
 void print_instructions(Output& out, const analysis::Listing& listing, Format format) {
-  print(out, listing, format, print_instructions_for_programs, print_instructions_for_people);
+  print_listing(out, listing, format, print_instructions_for_programs, print_instructions_for_people);
 }
 
 std::string readable_sass(const CodeLine& instruction) {

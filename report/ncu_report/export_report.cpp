@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/fail.h"
@@ -11,7 +10,8 @@
 #include "db/query/kernel_names.h"
 #include "report/escape.h"
 #include "report/ncu_report/writer.h"
-#include "report/table.h"
+#include "report/print.h"
+#include "report/results/results.h"
 
 namespace profdb {
 namespace {
@@ -135,30 +135,17 @@ ExportedReport export_report(const Database& database, const std::filesystem::pa
   return exported;
 }
 
-std::string to_string(const ExportedReport& exported, Format format) {
-  const std::string path = exported.path.string();
-  if (format == Format::Json) {
-    const nlohmann::ordered_json json = {{"path", path},
-                                         {"launches", exported.launches},
-                                         {"bytes", exported.bytes},
-                                         {"lacks", exported.lacks}};
-    return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-  }
-  report::TextOutput out;
-  if (format == Format::Csv) {
-    report::Table table(out, format, {"path", "launches", "bytes", "lacks"});
-    table.add({path, static_cast<std::int64_t>(exported.launches), static_cast<std::int64_t>(exported.bytes),
-               join(exported.lacks, " ")});
-    table.finish();
-    return out.text;
-  }
-  const auto print = [&](std::string_view line) {
-    out.print(format == Format::Markdown ? report::for_markdown(line) + "\n\n"
-                                         : report::for_terminal(line) + "\n");
+void report::print(Output& out, const ExportedReport& exported, Format format) {
+  Json json = json_of(exported);
+  if (format == Format::Json) return print_document(out, json);
+  json["lacks"] = join(exported.lacks, " ");
+  if (format == Format::Csv) return print_objects(out, format, json, Json::array({json}));
+  const auto say = [&](std::string_view line) {
+    out.print(format == Format::Markdown ? for_markdown(line) + "\n\n" : for_terminal(line) + "\n");
   };
-  print(fmt::format("Wrote {} to {}.", count_of(exported.launches, "launch", "launches"), path));
-  std::ranges::for_each(exported.lacks, print);
-  return out.text;
+  say(fmt::format("Wrote {} to {}.", count_of(exported.launches, "launch", "launches"),
+                  exported.path.string()));
+  std::ranges::for_each(exported.lacks, say);
 }
 
 }  // namespace profdb

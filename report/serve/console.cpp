@@ -12,8 +12,9 @@
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "db/query/user_query.h"
+#include "db/objects/object_store.h"
 #include "report/page/documents/parts.h"
+#include "report/sql/query.h"
 #include "report/table.h"
 #include "sql/named_queries.h"
 
@@ -55,7 +56,7 @@ Json rows_json(db::UserQuery& query) {
   bool is_cut = false;
   while (!is_cut && query.next()) {
     Json row = array_of(query.row(), page::cell_json);
-    bytes += page::to_text(row).size();
+    bytes += to_text(row).size();
     is_cut = rows.size() == kMostRows || bytes > kMostBytes;
     if (!is_cut) rows.push_back(std::move(row));
   }
@@ -80,20 +81,23 @@ Json csv_json(db::UserQuery& query) {
 }
 
 std::string run_job(const std::filesystem::path& database, const Json& job) {
-  db::Connection db(database, db::OpenMode::Read);
+  const Database opened = Database::open(database);
+  db::Connection& db = opened.store().db();
   const db::Connection::Hold hold(db);
   db.execute_script("PRAGMA temp_store = MEMORY");  // or a large sort would fill the disk
   limit_memory(job["megabytes"].get<std::int64_t>());
   const page::Request request{job["parameters"].get<std::map<std::string, std::string>>()};
   const std::string sql = request.required("sql");
-  db::UserQuery query(db, sql, parameters_of(request, sql), db::UserQuery::Unused::Ignore);
-  return page::to_text(job["document"] == "csv" ? csv_json(query) : rows_json(query));
+  Query query(opened, sql, parameters_of(request, sql),
+              {.config = job["config"].get<std::string>(), .aliases = job["aliases"]},
+              db::UserQuery::Unused::Ignore);
+  return to_text(job["document"] == "csv" ? csv_json(*query) : rows_json(*query));
 }
 
 }  // namespace
 
-Console::Console(std::vector<std::string> worker, QueryLimits limits)
-    : worker_(std::move(worker)), limits_(limits) {}
+Console::Console(std::vector<std::string> worker, QueryLimits limits, AliasOptions aliases)
+    : worker_(std::move(worker)), limits_(limits), aliases_(std::move(aliases)) {}
 
 std::string Console::answer(std::string_view document, const page::Request& request) {
   struct Turn {
@@ -105,10 +109,12 @@ std::string Console::answer(std::string_view document, const page::Request& requ
   if (turn.number > kMostQueries)
     fail(ErrorKind::Storage, "{} queries are running already; try again in a moment", kMostQueries);
 
-  const std::string job = page::to_text({{"document", document},
-                                         {"parameters", request.parameters},
-                                         {"seconds", limits_.seconds},
-                                         {"megabytes", limits_.megabytes}});
+  const std::string job = to_text({{"document", document},
+                                   {"parameters", request.parameters},
+                                   {"config", aliases_.config.string()},
+                                   {"aliases", aliases_.aliases},
+                                   {"seconds", limits_.seconds},
+                                   {"megabytes", limits_.megabytes}});
   const auto time_limit =
       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(limits_.seconds));
   ProcessResult result = run_process(worker_, {.input = job, .time_limit = time_limit});

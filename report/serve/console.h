@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profdb/match_options.h"
 #include "report/output.h"
 #include "report/page/request.h"
 
@@ -23,7 +24,7 @@ struct QueryLimits {
 class Console {
  public:
   /// `worker` is a command that calls answer_query() for the same database.
-  Console(std::vector<std::string> worker, QueryLimits limits);
+  Console(std::vector<std::string> worker, QueryLimits limits, AliasOptions aliases);
 
   static bool answers(std::string_view document) { return document == "query" || document == "csv"; }
 
@@ -33,6 +34,7 @@ class Console {
  private:
   std::vector<std::string> worker_;
   QueryLimits limits_;
+  AliasOptions aliases_;
   std::atomic<int> running_ = 0;
 };
 

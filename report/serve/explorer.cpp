@@ -25,7 +25,8 @@ page::Request parse_request(std::string_view text) {
 Explorer::Explorer(ExplorerOptions options)
     : options_(std::move(options)),
       page_(page::explorer_html(options_.title)),
-      console_(options_.query_worker, options_.query_limits) {
+      console_(options_.query_worker, options_.query_limits,
+               {options_.comparing.matching.config, options_.comparing.matching.aliases}) {
   analysis::settings_from(options_.comparing);
   keep_if_copy(take_database());
 }
@@ -34,7 +35,7 @@ std::string Explorer::document(std::string_view name, std::string_view request) 
   if (Console::answers(name)) return console_.answer(name, parse_request(request));
   Database database = take_database();
   std::string text =
-      page::to_text(page::read_document({database, options_.comparing}, name, parse_request(request)));
+      to_text(page::read_document({database, options_.comparing}, name, parse_request(request)));
   keep_if_copy(std::move(database));
   return text;
 }

@@ -1,6 +1,6 @@
 // A timeline for people, in a terminal or as Markdown.
 
-#include "report/timeline/timeline.h"
+#include "report/print.h"
 
 #include <fmt/format.h>
 
@@ -14,6 +14,7 @@
 #include "base/units.h"
 #include "db/store/writer/records.h"
 #include "report/escape.h"
+#include "report/results/results.h"
 #include "report/table.h"
 #include "report/wrap.h"
 
@@ -26,14 +27,6 @@ constexpr std::size_t kAdviceWidth = 98;
 std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 std::string name_cell(std::string_view name) { return shorten(name, kLongestName); }
-
-std::string cause_text(const std::string& cause, const std::string& call) {
-  if (cause == "synchronisation") return "synchronised in " + call;
-  if (cause == "cuda_call") return "slow " + call;
-  if (cause == "late_host") return "the host was late";
-  if (cause == "launch_rate") return "between launches";
-  return cause == "queued" ? "launched, not yet started" : cause;
-}
 
 class TimelinePrinter {
  public:
@@ -99,8 +92,8 @@ class TimelinePrinter {
     if (result_.findings.empty()) return;
     heading("Findings");
     for (const RunFinding& finding : result_.findings) {
-      const std::string title = fmt::format("{} ({}), {} at stake", finding.title, finding.rule,
-                                            readable(finding.at_stake_ns, "ns"));
+      std::string title = escaped(fmt::format("{} ({})", finding.title, finding.rule));
+      if (finding.at_stake_ns > 0) title += fmt::format(", {} at stake", readable(finding.at_stake_ns, "ns"));
       if (format_ == Format::Markdown) {
         out_.print(fmt::format("- **{}.** {}\n", title, escaped(finding.message)));
       } else {
@@ -229,24 +222,19 @@ class TimelinePrinter {
 
 }  // namespace
 
-void print_timeline(Output& out, const Timeline& result, Format format) {
-  if (format == Format::Json || format == Format::Csv) {
-    print_timeline_data(out, result, format);
-  } else {
-    TimelinePrinter(out, result, format).print();
-  }
-  if (format == Format::Json) return;
+std::string cause_text(const std::string& cause, const std::string& call) {
+  if (cause == "synchronisation") return "synchronised in " + call;
+  if (cause == "cuda_call") return "slow " + call;
+  if (cause == "late_host") return "the host was late";
+  if (cause == "launch_rate") return "between launches";
+  return cause == "queued" ? "launched, not yet started" : cause;
+}
+
+void print(Output& out, const Timeline& result, Format format) {
+  if (format == Format::Json) return print_document(out, json_of(result));
+  format == Format::Csv ? print_records(out, format, result.devices)
+                        : TimelinePrinter(out, result, format).print();
   for (const std::string& note : result.notes) out.notice("note: " + note);
 }
 
 }  // namespace profdb::report
-
-namespace profdb {
-
-std::string to_string(const Timeline& result, Format format) {
-  report::TextOutput out;
-  report::print_timeline(out, result, format);
-  return std::move(out.text);
-}
-
-}  // namespace profdb

@@ -1,4 +1,4 @@
-#include "report/upkeep/formats.h"
+#include "report/print.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@
 namespace profdb::report {
 namespace {
 
-Cell or_null(const std::optional<std::string>& text) { return text ? Cell(*text) : Cell(); }
+Cell text_cell(const std::optional<std::string>& text) { return text ? Cell(*text) : Cell(); }
 
 std::string size_text(std::uint64_t bytes) { return readable(static_cast<double>(bytes), "byte"); }
 
@@ -48,30 +48,19 @@ void sum_up(Output& out, const MergedDatabase& other) {
   if (!other.error.empty()) out.notice("error: " + other.error);
 }
 
-template <class Result>
-std::string text_of(const Result& result, Format format) {
-  TextOutput out;
-  print_result(out, result, format);
-  if (format != Format::Table && format != Format::Markdown) return out.text;
-  for (const std::string& note : out.notices) {
-    out.text += format == Format::Table ? for_terminal(note) + '\n' : '\n' + for_markdown(note) + '\n';
-  }
-  return out.text;
-}
-
 }  // namespace
 
-void print_result(Output& out, const Edit& edit, Format format) {
+void print(Output& out, const Edit& edit, Format format) {
   if (edit.changes.empty()) out.notice(fmt::format("nothing about the run '{}' has changed", edit.run));
   if (edit.changes.empty() && format == Format::Table) return;
   Table table(out, format, {"run", "field", "before", "after"}, Numbers::Exact);
   for (const Edit::Change& change : edit.changes) {
-    table.add({edit.run, change.field, or_null(change.before), or_null(change.after)});
+    table.add({edit.run, change.field, text_cell(change.before), text_cell(change.after)});
   }
   table.finish();
 }
 
-void print_result(Output& out, const Removal& removal, Format format) {
+void print(Output& out, const Removal& removal, Format format) {
   if (format == Format::Table) {
     for (const std::string& name : removal.runs) out.print(for_terminal(name) + '\n');
   } else {
@@ -85,7 +74,7 @@ void print_result(Output& out, const Removal& removal, Format format) {
                          size_text(removal.bytes_before), size_text(removal.bytes_after)));
 }
 
-void print_result(Output& out, const Merge& merge, Format format) {
+void print(Output& out, const Merge& merge, Format format) {
   if (format != Format::Table) {
     Table table(out, format, {"database", "run", "status", "note"}, Numbers::Exact);
     for (const MergedDatabase& other : merge.databases) {
@@ -100,7 +89,7 @@ void print_result(Output& out, const Merge& merge, Format format) {
   for (const MergedDatabase& other : merge.databases) sum_up(out, other);
 }
 
-void print_result(Output& out, const Check& check, Format format) {
+void print(Output& out, const Check& check, Format format) {
   if (check.problems.empty() && (format == Format::Table || format == Format::Markdown))
     return out.print("ok\n");
   Table table(out, format, {"check", "problem"}, Numbers::Exact);
@@ -110,7 +99,7 @@ void print_result(Output& out, const Check& check, Format format) {
                          check.path.string(), count_of(check.problems.size(), "problem")));
 }
 
-void print_result(Output& out, const Backup& backup, Format format) {
+void print(Output& out, const Backup& backup, Format format) {
   if (format == Format::Table) {
     return out.notice(fmt::format("wrote {} ({})", backup.path.string(), size_text(backup.bytes)));
   }
@@ -120,13 +109,3 @@ void print_result(Output& out, const Backup& backup, Format format) {
 }
 
 }  // namespace profdb::report
-
-namespace profdb {
-
-std::string to_string(const Edit& edit, Format format) { return report::text_of(edit, format); }
-std::string to_string(const Removal& removal, Format format) { return report::text_of(removal, format); }
-std::string to_string(const Merge& merge, Format format) { return report::text_of(merge, format); }
-std::string to_string(const Check& check, Format format) { return report::text_of(check, format); }
-std::string to_string(const Backup& backup, Format format) { return report::text_of(backup, format); }
-
-}  // namespace profdb

@@ -53,6 +53,18 @@ SELECT
   mangled_name     -- The linker's name.
 FROM _kernels;
 
+-- How often each report launched each kernel on each model of GPU. It is quick, however many launches there are.
+CREATE VIEW run_kernels AS
+SELECT
+  run_id,     -- The run.
+  report_id,  -- The report.
+  kernel_id,  -- The kernel.
+  nullif(device, '')
+    AS device,  -- The GPU's name.
+  launches,   -- How many launches.
+  total_ns    -- The sum of their durations; NULL if none was timed.
+FROM _run_kernels;
+
 -- A device is a distinct set of `device__attribute_*` values. They are also in `metrics`, for each action.
 CREATE VIEW devices AS
 SELECT

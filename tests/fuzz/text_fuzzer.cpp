@@ -10,7 +10,7 @@
 #include "gpu/ncu_options.h"
 #include "gpu/trace_names.h"
 #include "profdb/error.h"
-#include "sql/nvtx_pattern.h"
+#include "db/nvtx/nvtx_pattern.h"
 #include "sql/tokens.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -21,19 +21,7 @@ from . import archive
 from .parquet import read_rows, write_rows, write_table
 from .views import View, public_views
 
-# Between them, these change whenever a run's rows in any view do: when it is joined, tagged, recorded into or
-# thinned, or when rules run. They spare reading its values.
-_ACTIONS = "_reports r JOIN _actions a USING (report_id)"
-_FINGERPRINTS = [
-    "SELECT * FROM _runs LEFT JOIN _run_tags USING (run_id) WHERE run_id = ?1",
-    """SELECT *, (SELECT max(idx) FROM _events e WHERE e.report_id = r.report_id)
-       FROM _reports r LEFT JOIN _diagnostics USING (report_id) WHERE run_id = ?1""",
-    f"""SELECT a.*, EXISTS (SELECT 1 FROM _instances i WHERE i.value_set_id = a.value_set_id)
-        FROM {_ACTIONS} WHERE run_id = ?1""",
-    f"""SELECT x.*, version, f.* FROM {_ACTIONS} JOIN _rule_results x USING (action_id)
-        JOIN _rules USING (rule_id) LEFT JOIN _findings f USING (result_id) WHERE run_id = ?1""",
-]
-_THINNED = "SELECT 1 FROM _reports JOIN _diagnostics USING (report_id) WHERE run_id = ? AND code = 'thinned'"
+_THINNED = "SELECT 1 FROM reports JOIN diagnostics USING (report_id) WHERE run_id = ? AND code = 'thinned'"
 _FILE = "part.parquet"
 _NO_RUN = 0
 # Endings of a run's mark.
@@ -74,7 +62,7 @@ class _Dataset:
         self._shared = [view for view in views if not view.run_condition]
 
     def update(self) -> Summary:
-        uids = dict(self._database.query("SELECT run_id, hex(uid) FROM _runs", {})[1])
+        uids = {run: uid.hex().upper() for run, uid in self._database.run_uids().items()}
         exported = {int(path.name): path.read_text() for path in self._state.glob("[0-9]*")}
         self._require_same_database(uids, exported)
 
@@ -114,13 +102,13 @@ class _Dataset:
             self._install(files[name])
 
     def _has_run(self, run: int) -> bool:
-        return bool(self._database.query("SELECT 1 FROM _runs WHERE run_id = ?", {"1": run})[1])
+        return bool(self._database.query("SELECT 1 FROM runs WHERE run_id = ?", {"1": run})[1])
 
     def _require_same_database(self, uids: dict[int, str], exported: dict[int, str]) -> None:
         """A database never gives a run's id to another, and remembers the highest that it has given."""
-        _, rows = self._database.query("SELECT total(seq) FROM sqlite_sequence WHERE name = '_runs'", {})
+        highest = self._database.highest_run_id()
         for run, mark in exported.items():
-            if run > rows[0][0] or not mark.startswith(uids.get(run, "")):
+            if run > highest or not mark.startswith(uids.get(run, "")):
                 raise InvalidArgumentError(
                     f"{self._folder}: was exported from another database; give each a folder of its own"
                 )
@@ -156,10 +144,7 @@ class _Dataset:
         return bool(self._database.query(_THINNED, {"1": run})[1])
 
     def _fingerprint(self, run: int) -> str:
-        digest = hashlib.sha256(repr(self._by_run).encode())
-        for sql in _FINGERPRINTS:
-            _core.scan(self._database, sql, run, lambda batch: digest.update(repr(batch).encode()))
-        return digest.hexdigest()
+        return hashlib.sha256(f"{self._by_run} {self._database.fingerprint(run)}".encode()).hexdigest()
 
     def _set_mark(self, run: int, mark: str) -> None:
         self._scratch.write_text(mark)

@@ -1,12 +1,11 @@
 """The methods of `Database` that do what a command does. Each module has one group, with its results."""
 
 from .compare import CompareVerbs
-from .diff import DiffVerbs
 from .export_report import ExportReportVerbs
 from .findings import FindingVerbs
+from .launches import LaunchVerbs
+from .listings import ListingVerbs
 from .metrics_frame import MetricsFrameVerbs
-from .roofline import RooflineVerbs
-from .timeline import TimelineVerbs
 from .upkeep import UpkeepVerbs
 
 
@@ -15,9 +14,8 @@ class AllVerbs(
     ExportReportVerbs,
     FindingVerbs,
     MetricsFrameVerbs,
-    DiffVerbs,
-    RooflineVerbs,
-    TimelineVerbs,
+    LaunchVerbs,
+    ListingVerbs,
     UpkeepVerbs,
 ):
     """What `Database` inherits."""

@@ -1,13 +1,12 @@
 """What all verbs share."""
 
-import json
 import os
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .. import _core
+from .options import arguments_of
 
 AnyPath = str | bytes | os.PathLike[str]
 
@@ -15,30 +14,6 @@ AnyPath = str | bytes | os.PathLike[str]
 def path_texts(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
     """A lone path is a list of one."""
     return list(map(os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths))
-
-
-class Result:
-    """What a verb found. It prints as the command does in a terminal, and as Markdown in a notebook."""
-
-    def __init__(self, printable: _core.Printable) -> None:
-        self._printable = printable
-
-    def to_dict(self) -> Any:
-        """The command's JSON, as Python values."""
-        return json.loads(self._printable.json())
-
-    def to_markdown(self) -> str:
-        return self._printable.markdown()
-
-    def __repr__(self) -> str:
-        return self._printable.table().rstrip("\n")
-
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
-
-    @cached_property
-    def _data(self) -> Any:
-        return self.to_dict()
 
 
 class Verbs:
@@ -62,3 +37,10 @@ class Verbs:
         writer = _core.Database.open(str(self.path), True)
         self._reader = None  # it would never see a file that was empty, or in an older format, until now
         return writer
+
+    def _ask(self, verb: str, arguments: dict[str, Any]) -> _core.Outcome:
+        """`arguments` are a method's `locals()` on entry, under the names of the command's options."""
+        return _core.call(self._read(), verb, arguments_of(arguments), {}, False)
+
+    def _change(self, verb: str, arguments: dict[str, Any], *, create: bool = False) -> _core.Outcome:
+        return _core.call(self._write(create=create), verb, arguments_of(arguments), {}, True)

@@ -1,25 +1,18 @@
 """`Database.export_report`."""
 
 import operator
+import os
 from collections.abc import Iterable
 from typing import Any
 
-from .. import _core
-from .base import AnyPath, Result, Verbs
+from .. import _core, _results
+from .base import AnyPath, Verbs
+from .result import Result
 from .selection import chosen
 
 
-class ExportedReport(Result):
-    """The report that was written."""
-
-    @property
-    def launches(self) -> int:
-        return int(self._data["launches"])
-
-    @property
-    def lacks(self) -> list[str]:
-        """A sentence for each thing that the profiler's own files had, and this one lacks."""
-        return list(self._data["lacks"])
+class ExportedReport(Result, _results.ExportedReport):
+    """The report that was written. `lacks` says what the profiler's own files had, and this one has not."""
 
 
 class ExportReportVerbs(Verbs):
@@ -36,11 +29,8 @@ class ExportReportVerbs(Verbs):
 
         Give one or more runs, reports or action ids; by default, it is the latest run.
         """
-        arguments: dict[str, object] = {
-            "output": output,
-            "run": [str(one) for one in chosen(run, "name", "run")],
-            "report": [str(operator.index(one)) for one in chosen(report, "report_id", "report")],
-            "action": [str(operator.index(one)) for one in chosen(action, "action_id", "action")],
-            "kernel": kernel,
-        }
-        return ExportedReport(_core.call(self._read(), "export_report", arguments))
+        runs = [str(one) for one in chosen(run, "name", "run")]
+        reports = [operator.index(one) for one in chosen(report, "report_id", "report")]
+        actions = [operator.index(one) for one in chosen(action, "action_id", "action")]
+        path = os.fsdecode(output)
+        return ExportedReport(_core.export_report(self._read(), path, runs, reports, actions, kernel or ""))

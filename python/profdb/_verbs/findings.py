@@ -1,99 +1,36 @@
 """The verbs that apply rules, and list what they found. docs/findings.md describes each field."""
 
-import os
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from .. import _core
-from .base import AnyPath, Result, Verbs
-from .comparison import record
-from .options import Aliases, Named, Texts, arguments_of
+from .. import _results
+from .base import AnyPath, Verbs, path_texts
+from .options import Aliases, RunName, Texts
+from .result import Result, frame_of
 
 if TYPE_CHECKING:
     import pandas
-
-RunName = str | int | Named  # a name, an id or "latest"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One problem of one kernel, or of a whole traced run."""
-
-    run: str
-    kernel: str | None
-    label: str | None  # the kernel's name, with whatever tells it from the others
-    demangled_name: str | None
-    device: str | None
-    bottleneck: str | None
-    action_id: int | None
-    finding_id: int | None
-    rule: str
-    author: Literal["profdb", "Nsight Compute", "user"]
-    origin: Literal["report", "rerun"]
-    same_cause: list[str]  # the other rules that report it
-    type: Literal["none", "ok", "optimization", "warning", "error"]
-    status: Literal["new", "persisting", "open", "fixed", "unchecked", "past"]
-    title: str
-    message: str
-    caveat: str | None
-    speedup: float | None  # in percent, within what the busiest unit allows
-    rule_speedup: float | None  # as the rule gave it
-    speedup_type: Literal["global", "local"] | None
-    launches: int
-    kernel_ns: float
-    at_stake_ns: float | None
-    is_description: bool
-    fails_gate: bool
-    first_seen: str | None
-    last_seen: str | None
-    fixed_in: str | None
-    file: str | None
-    line: int | None
-
-
-@dataclass(frozen=True)
-class RuleTally:
-    """What one call did with one rule. The first three numbers count launches."""
-
-    rule: str
-    done: int
-    skipped: int
-    failed: int
-    findings: int
 
 
 class _NotedResult(Result):
     @property
     def notes(self) -> list[str]:
         """What the command prints on stderr."""
-        return self._printable.other("notes").splitlines()
-
-    def __repr__(self) -> str:
-        return "\n".join(filter(None, [super().__repr__(), *self.notes]))
+        return [line for note in self._outcome.notes() for line in note.splitlines()]
 
 
 class Findings(_NotedResult):
     """What rules found, most time at stake first."""
 
     @cached_property
-    def findings(self) -> list[Finding]:
-        return [
-            record(
-                Finding,
-                row,
-                same_cause=(row["same_cause"] or "").split(),
-                is_description=bool(row["is_description"]),
-                fails_gate=bool(row["fails_gate"]),
-            )
-            for row in self._data
-        ]
+    def findings(self) -> list[_results.Finding]:
+        return self._rows(_results.Finding)
 
     @property
     def passed(self) -> bool:
         """False where the command exits with 1, for its `fail_on`."""
-        return self._printable.other("gate") == "passed"
+        return self._outcome.status == 0
 
     def assert_passed(self) -> None:
         """For a test: raises AssertionError, with the findings as its message, unless `passed`."""
@@ -102,33 +39,20 @@ class Findings(_NotedResult):
             raise AssertionError(repr(self))
 
     def to_sarif(self) -> str:
-        return self._printable.other("sarif")
+        return self._outcome.text("sarif")
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each finding."""
-        import pandas
-
-        columns = [field.name for field in fields(Finding)]
-        frame: pandas.DataFrame = pandas.DataFrame(map(vars, self.findings), columns=columns)
-        return frame.astype(dict.fromkeys(["speedup", "rule_speedup", "kernel_ns", "at_stake_ns"], float))
+        return frame_of(_results.Finding, self.findings)
 
 
 class RuleRun(_NotedResult):
     """What applying rules did."""
 
     @cached_property
-    def tallies(self) -> list[RuleTally]:
-        """One for each rule that had something to do."""
-        return [record(RuleTally, row) for row in self._data]
-
-
-def _arguments(variables: dict[str, Any]) -> dict[str, object]:
-    runs = {
-        name: str(getattr(run, "name", run))
-        for name in ("run", "baseline")
-        if (run := variables.get(name)) is not None
-    }
-    return arguments_of(variables | runs)
+    def tallies(self) -> list[_results.RuleTally]:
+        """One for each rule that had something to do. The first three numbers count launches, or runs."""
+        return self._rows(_results.RuleTally)
 
 
 class FindingVerbs(Verbs):
@@ -158,8 +82,7 @@ class FindingVerbs(Verbs):
         Without `run`, it lists every finding of history as it was last seen. `action` takes one launch
         instead, and `baseline_action` a launch of any kernel to hold it against.
         """
-        limit = None if all else limit
-        return Findings(_core.call(self._read(), "findings", _arguments(locals())))
+        return Findings(self._ask("findings", locals()))
 
     def run_rules(
         self,
@@ -180,6 +103,5 @@ class FindingVerbs(Verbs):
 
         `rules` are folders or files of .py and .sql rules, "ncu" or "builtin"; by default the built-in ones.
         """
-        if rules is not None:
-            rules = list(map(os.fsdecode, [rules] if isinstance(rules, str | bytes | os.PathLike) else rules))
-        return RuleRun(_core.call(self._write(), "run_rules", _arguments(locals())))
+        rules = None if rules is None else path_texts(rules)
+        return RuleRun(self._change("rules run", locals()))

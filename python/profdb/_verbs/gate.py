@@ -1,4 +1,4 @@
-"""What `Database.gate` takes and returns."""
+"""What `Database.gate` takes."""
 
 import os
 import subprocess
@@ -6,18 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .base import AnyPath
-from .comparison import Comparison
 
 Command = Sequence[AnyPath] | Callable[[Path], object]
-
-
-class GateResult(Comparison):
-    """The comparison of all the runs that the gate made."""
-
-    @property
-    def runs(self) -> int:
-        """How often the build was profiled."""
-        return int(self._data["runs"])
 
 
 def profile_with(command: Command) -> Callable[[str], str]:

@@ -18,6 +18,7 @@ class Named(Protocol):
 Texts = str | Iterable[str]  # an option that can be repeated
 Aliases = Mapping[str, str] | Texts  # from old names to new ones, or "OLD=NEW" as on the command line
 SideName = str | int | Named  # a run, branch, commit or tag
+RunName = str | int | Named  # a name, an id or "latest"
 
 
 def _alias_map(aliases: Aliases) -> dict[str, str]:
@@ -32,10 +33,12 @@ def _alias_map(aliases: Aliases) -> dict[str, str]:
     return pairs
 
 
-def _side_text(side: SideName) -> str:
-    if isinstance(side, str):
-        return side
-    return f"run:{getattr(side, 'name', side)}"
+def name_of(run: RunName) -> str:
+    return str(getattr(run, "name", run))
+
+
+def side_text(side: SideName | None) -> str | None:
+    return side if side is None or isinstance(side, str) else f"run:{name_of(side)}"
 
 
 def arguments_of(variables: Mapping[str, Any]) -> dict[str, object]:
@@ -43,8 +46,9 @@ def arguments_of(variables: Mapping[str, Any]) -> dict[str, object]:
     arguments = {name: value for name, value in variables.items() if name != "self"}
     converters: dict[str, Any] = {
         "alias": _alias_map,
-        "baseline": _side_text,
-        "candidate": _side_text,
+        "run": lambda run: run if isinstance(run, list) else name_of(run),
+        "baseline": name_of,
+        "candidate": name_of,
         "threshold": str,  # so that a bare number gets the advice to write its percent sign
     }
     for name, convert in converters.items():

@@ -1,15 +1,14 @@
 """The verbs that look after a database. docs/upkeep.md describes their results."""
 
-import os
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
-from .. import _core
 from .._run_fields import time_text
 from ..errors import BadInputError, InvalidArgumentError
-from .base import AnyPath, Result, Verbs, path_texts
-from .options import Named, Texts
+from .base import AnyPath, Verbs, path_texts
+from .options import Named, Texts, name_of
+from .result import Result
 
 
 class Removal(Result):
@@ -23,7 +22,7 @@ class Merge(Result):
     @property
     def ok(self) -> bool:
         """False if a database could not be read, or a run was left out because its name is taken."""
-        return not any(row["status"] in ("failed", "conflict") for row in self._data)
+        return self._outcome.status == 0
 
 
 class Check(Result):
@@ -39,10 +38,6 @@ class Check(Result):
 
     def __bool__(self) -> bool:
         return self.ok
-
-
-def _name_of(run: str | int | Named) -> str:
-    return str(getattr(run, "name", run))
 
 
 class UpkeepVerbs(Verbs):
@@ -65,8 +60,8 @@ class UpkeepVerbs(Verbs):
         `unset` clears its "commit", "branch" or "note", or the "command_line" or "host" of its reports.
         """
         texts = _given(name=name, commit=commit, branch=branch, time=time_text(time), note=note)
-        lists = {"tags": _tags(tags, tag), "untag": untag, "unset": unset}
-        return Result(_core.call(self._write(), "edit", {"run": _name_of(run), **texts, **lists}))
+        lists = {"tag": _tags(tags, tag), "untag": untag, "unset": unset}
+        return Result(self._change("edit", {"run": run, **texts, **lists}))
 
     def remove(
         self,
@@ -82,14 +77,14 @@ class UpkeepVerbs(Verbs):
     ) -> Removal:
         """Deletes the runs that are named and meet all conditions, as `profdb rm` does."""
         named: Any = [runs] if isinstance(runs, str | int) or hasattr(runs, "run_id") else runs
-        names = [_name_of(run) for run in [*named, *more]]
+        names = [name_of(run) for run in [*named, *more]]
         if (
             runs != () and not names
         ):  # a list that came out empty must not mean "all that meet the conditions"
             raise InvalidArgumentError("the list of runs to remove is empty")
         texts = _given(branch=branch, before=time_text(before), older_than=older_than)
-        arguments = {"runs": names, "tags": _tags(tags, tag), "thin": thin, "dry_run": dry_run, **texts}
-        return Removal(_core.call(self._read() if dry_run else self._write(), "remove", arguments))
+        arguments = {"run": names, "tag": _tags(tags, tag), "thin": thin, "dry_run": dry_run, **texts}
+        return Removal((self._ask if dry_run else self._change)("rm", arguments))
 
     def merge(
         self,
@@ -104,19 +99,19 @@ class UpkeepVerbs(Verbs):
         A bad file or a name that is taken does not stop the rest. Afterwards it raises BadInputError, unless
         `check` is false.
         """
-        arguments = {"others": path_texts(others), "prefix": prefix, "restore": restore}
-        result = Merge(_core.call(self._write(create=True), "merge", arguments))
+        arguments = {"other": path_texts(others), "prefix": prefix, "restore": restore}
+        result = Merge(self._change("merge", arguments, create=True))
         if check and not result.ok:
             raise BadInputError(repr(result))
         return result
 
     def check(self) -> Check:
         """Verifies the pages, references and contents, as `profdb check` does."""
-        return Check(_core.call(self._read(), "check", {}))
+        return Check(self._ask("check", {}))
 
     def backup(self, file: AnyPath) -> Result:
         """Makes a consistent copy, as `profdb backup` does."""
-        return Result(_core.call(self._read(), "backup", {"file": os.fsdecode(file)}))
+        return Result(self._ask("backup", {"file": file}))
 
 
 def _given(**texts: str | None) -> dict[str, object]:

@@ -6,6 +6,7 @@
 #include "db/objects/object_store.h"
 #include "profdb/diff.h"
 #include "profdb/timeline.h"
+#include "report/results/results.h"
 
 namespace profdb::report::page {
 
@@ -24,22 +25,21 @@ Json read_document(const Context& context, std::string_view name, const Request&
   return reader->second(context, request);
 }
 
-std::string to_text(const Json& document) {
-  return document.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 Json diff_document(const Context& context, const Request& request) {
   const std::string code = request.text("code");
   const DiffOptions options{.all = request.has("all"), .sass = code == "sass", .source = code == "source"};
   const Diff found =
       diff(context.database, request.required("baseline"), request.required("candidate"), options);
-  return Json::parse(to_string(found, Format::Json));
+  return json_of(found);
 }
 
 Json timeline_document(const Context& context, const Request& request) {
   constexpr std::int64_t kRowsInEachList = 30;
-  const Timeline found = timeline(context.database, {.run = request.text("run"), .limit = kRowsInEachList});
-  return Json::parse(to_string(found, Format::Json));
+  const Timeline found = timeline(
+      context.database, {.run = request.text("run"),
+                         .limit = kRowsInEachList,
+                         .aliases = {context.options.matching.config, context.options.matching.aliases}});
+  return json_of(found);
 }
 
 }  // namespace profdb::report::page

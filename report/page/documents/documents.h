@@ -24,9 +24,6 @@ struct Context {
 /// Reads it in one snapshot. Throws NotFound for a name that is no document's.
 Json read_document(const Context& context, std::string_view name, const Request& request);
 
-/// On one line, and with a replacement for any byte that is not UTF-8.
-std::string to_text(const Json& document);
-
 Json diff_document(const Context& context, const Request& request);
 Json findings_document(const Context& context, const Request& request);
 Json history_document(const Context& context, const Request& request);

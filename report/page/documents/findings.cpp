@@ -22,34 +22,24 @@ Json seen_json(db::Connection& db, const Finding& finding) {
           {"fixedIn", named_run_json(db, finding.fixed_in)}};
 }
 
-Json finding_json(const Finding& finding) {
+/// The command's row, with the links of its message and all its lines.
+Json finding_json(const FindingRow& row) {
   const auto piece = [](const analysis::MessagePiece& it) -> Json {
     return {{"text", it.text}, {"url", it.url}};
   };
   const auto line = [](const MarkedLine& it) -> Json { return {{"file", it.file}, {"line", it.line}}; };
-  return {{"action", or_null(finding.kernel.action)},
-          {"kernel", finding.kernel.label},
-          {"device", finding.kernel.device},
-          {"run", finding.run},
-          {"rule", finding.rule},
-          {"title", finding.title},
-          {"type", finding.type},
-          {"status", name_of(finding.status)},
-          {"message", array_of(analysis::split_message(finding.message), piece)},
-          {"caveat", finding.caveat},
-
-          {"speedup", or_null(finding.speedup)},
-          {"atStakeNs", or_null(finding.at_stake_ns)},
-          {"isUpperBound", finding.is_upper_bound},
-          {"launches", finding.launches},
-          {"lines", array_of(finding.lines, line)}};
+  Json json = json_of(row);
+  json["pieces"] = array_of(analysis::split_message(row.finding.message), piece);
+  json["lines"] = array_of(row.finding.lines, line);
+  json.erase("message");
+  return json;
 }
 
 }  // namespace
 
 Json findings_json(const Findings& found, const std::string& lack_of_counters) {
   const bool is_lacking = found.findings.empty() && !lack_of_counters.empty();
-  return {{"findings", array_of(found.findings, finding_json)},
+  return {{"findings", array_of(rows_of(found), finding_json)},
           {"count", count_all(found)},
           {"notes", is_lacking ? std::vector{lack_of_counters} : found.notes}};
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "db/query/kernel_names.h"
 #include "report/page/documents/parts.h"
 
 namespace profdb::report::page {
@@ -63,7 +64,7 @@ Json history_document(const Context& context, const Request& request) {
   if (launch) put_first(db, *launch, found.series);
   if (!found.series.empty()) launch = found.series.front().points.back().action;
   const auto kernel = [](const Series& series) {
-    Json json = subject_json(series.subject);
+    Json json = json_of(series.subject);
     json["series"] = series_json(series);
     return json;
   };
@@ -77,18 +78,12 @@ Json history_document(const Context& context, const Request& request) {
 }
 
 Json kernels_document(const Context& context, const Request& request) {
-  Json names = Json::array();
-  db::Rows row = context.db().query(R"(
-      SELECT name, 0 FROM kernels WHERE instr(lower(name || ' ' || demangled_name), lower(?1))
-      UNION
-      SELECT name, 1 FROM _event_names WHERE instr(lower(name), lower(?1))
-      ORDER BY 2, 1 LIMIT ?2 + 1)",
-                                    request.text("search"), kMostNames);
-  while (std::ssize(names) < kMostNames && row.next()) {
-    names.push_back({{"name", row.text(0)}, {"isEvent", row.get<bool>(1)}});
-  }
-  const bool is_cut = std::ssize(names) == kMostNames && row.next();
-  return {{"names", std::move(names)}, {"isCut", is_cut}};
+  // One more than is shown tells whether there are more.
+  auto found = db::names_with(context.db(), request.text("search"), kMostNames + 1);
+  const bool is_cut = std::ssize(found) > kMostNames;
+  if (is_cut) found.pop_back();
+  const auto name = [](const auto& it) -> Json { return {{"name", it.first}, {"isEvent", it.second}}; };
+  return {{"names", array_of(found, name)}, {"isCut", is_cut}};
 }
 
 }  // namespace profdb::report::page

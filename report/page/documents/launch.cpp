@@ -63,24 +63,17 @@ Json launch_document(const Context& context, const Request& request) {
   const gpu::Utilization use(*action);
   const std::string lack = lack_of_counters(db, {&launch.run, 1});
   const auto load = [](const gpu::Load& it) -> Json { return {{"unit", it.label()}, {"share", it.share}}; };
-  return {{"action", launch.action},
-          {"name", launch.name},
-          {"label", launch.label},
-          {"signature", launch.signature},
-          {"workload", launch.workload},
-          {"run", run_json(launch.run)},
-          {"device", launch.device},
-          {"grid", launch.grid},
-          {"block", launch.block},
-          {"nvtx", launch.nvtx},
-          {"durationNs", or_null(launch.duration_ns)},
-          {"isDebugBuild", launch.debug_build},
-          {"previous", previous_json(context, launch.action)},
-          {"bottleneck", bottleneck_json(use)},
-          {"loads", array_of(use.loads(), load)},
-          {"roofline", roofline_json(*action)},
-          {"whyNoRoofline", why_no_roofline(lack)},
-          {"findings", findings_json(findings_of(context, launch.action), lack)}};
+  Json json = json_of(launch);
+  json.update({{"workload", launch.workload},
+               {"run", run_json(launch.run)},
+               {"nvtx", launch.nvtx},
+               {"previous", previous_json(context, launch.action)},
+               {"bottleneck", bottleneck_json(use)},
+               {"loads", array_of(use.loads(), load)},
+               {"roofline", roofline_json(*action)},
+               {"whyNoRoofline", why_no_roofline(lack)},
+               {"findings", findings_json(findings_of(context, launch.action), lack)}});
+  return json;
 }
 
 Json metrics_document(const Context& context, const Request& request) {
@@ -107,16 +100,7 @@ Json source_document(const Context& context, const Request& request) {
 Json sass_document(const Context& context, const Request& request) {
   const ActionId action = action_of(context, request);
   const analysis::Listing listing = analysis::all_instructions(context.database.store(), action);
-  const auto instruction = [](const CodeLine& it) -> Json {
-    return {{"offset", it.offset},
-            {"sass", it.sass},
-            {"file", it.file},
-            {"line", it.line},
-            {"executed", or_null(it.executed)},
-            {"percent", it.percent},
-            {"stall", it.stall}};
-  };
-  return {{"instructions", array_of(listing.lines, instruction)},
+  return {{"instructions", json_of(listing.lines)},
           {"notes", notes_on_code(context.db(), action, listing.notes)}};
 }
 

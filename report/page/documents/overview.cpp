@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "analysis/launch/code.h"
-#include "report/comparison/explanation_json.h"
 #include "report/comparison/formats.h"
 #include "report/comparison/readable.h"
 #include "report/page/content.h"
 #include "report/page/documents/parts.h"
+#include "report/results/results.h"
 
 namespace profdb::report::page {
 namespace {
@@ -17,36 +17,6 @@ constexpr std::int64_t kRunsInExplorer = 100;
 
 Json side_json(const Side& side) {
   return {{"description", side.description}, {"runs", array_of(side.runs, run_json)}};
-}
-
-Json presence_json(const std::optional<Presence>& presence, std::optional<double> plotted) {
-  if (!presence) return {};
-  return {{"launches", presence->launches},
-          {"totalNs", or_null(presence->total_ns)},
-          {"action", or_null(presence->action)},
-          {"value", or_null(plotted)}};
-}
-
-Json compared_json(const KernelComparison& kernel, const std::string& plotted_metric) {
-  const MetricResult& metric = kernel.metrics.front();
-  const auto found = std::ranges::find(kernel.metrics, plotted_metric, &MetricResult::metric);
-  const MetricResult plotted = found == kernel.metrics.end() ? MetricResult() : *found;
-  return {{"verdict", name_of(kernel.verdict)},
-          {"verdictText", verdict_text(kernel)},
-          {"excuse", kernel.excuse},
-          {"failsGate", kernel.fails_gate},
-          {"isRemarkable", kernel.is_remarkable},
-          {"reasons", sections_of(kernel).front().lines},
-          {"metric", metric.metric},
-          {"unit", metric.unit},
-          {"before", or_null(metric.baseline)},
-          {"after", or_null(metric.candidate)},
-          {"change", or_null(metric.change)},
-          {"threshold", or_null(metric.threshold)},
-          {"basis", name_of(metric.basis)},
-          {"baseline", presence_json(kernel.baseline, plotted.baseline)},
-          {"candidate", presence_json(kernel.candidate, plotted.candidate)},
-          {"explanation", explanation_json(kernel.explanation)}};
 }
 
 Json sources_json(db::Connection& db, const std::vector<ActionId>& launches) {
@@ -66,8 +36,13 @@ Json kernel_json(const Context& context, const Content& content, const Kernel& k
   const KernelComparison& compared = content.comparison.kernels[kernel.compared];
   const auto typical = kernel.launches.empty() ? nullptr : context.database.action(kernel.launches.front());
   const bool has_moved = typical && has_changed(compared) && compared.baseline && compared.baseline->action;
-  Json json = subject_json(compared.subject);
-  json["compared"] = compared_json(compared, content.history.metric);
+  const auto found = std::ranges::find(compared.metrics, content.history.metric, &MetricResult::metric);
+  const MetricResult plotted = found == compared.metrics.end() ? MetricResult() : *found;
+  Json json = json_of(compared);
+  json["reasons"] = sections_of(compared).front().lines;  // without what the explanation has
+  json["verdictText"] = verdict_text(compared);
+  json["isRemarkable"] = compared.is_remarkable;
+  json["plotted"] = {{"baseline", or_null(plotted.baseline)}, {"candidate", or_null(plotted.candidate)}};
   json["series"] =
       or_null(kernel.series, [&](std::size_t i) { return series_json(content.history.series[i]); });
   json["findings"] = kernel.findings;
@@ -79,25 +54,15 @@ Json kernel_json(const Context& context, const Content& content, const Kernel& k
   return json;
 }
 
-Json total_json(const TotalComparison* total) {
-  return {{"label", total->label},
-          {"device", total->device},
-          {"verdict", name_of(total->verdict)},
-          {"excuse", total->excuse},
-          {"failsGate", total->fails_gate},
-          {"beforeNs", total->baseline_ns},
-          {"afterNs", total->candidate_ns},
-          {"reasons", total->reasons}};
-}
-
+/// The command's JSON without its kernels, and with the totals and obstacles as the command prints them.
 Json verdict_json(const Comparison& comparison) {
-  return {{"verdict", name_of(comparison.verdict)},
-          {"summary", comparison.summary},
-          {"failsGate", comparison.fails_gate && comparison.obstacles.empty()},
-          {"baseline", side_json(comparison.baseline)},
-          {"obstacles", obstacle_lines(comparison)},
-          {"notes", notes_of(comparison)},
-          {"totals", array_of(notable_totals(comparison), total_json)}};
+  Json json = json_of(comparison);
+  json.erase("kernels");
+  json["totals"] =
+      array_of(notable_totals(comparison), [](const TotalComparison* it) { return json_of(*it); });
+  json["obstacles"] = obstacle_lines(comparison);
+  json["baseline"] = side_json(comparison.baseline);
+  return json;
 }
 
 /// Of all kernels, listed or not. Recorded steps can contain each other and the kernels, so they do not

@@ -17,11 +17,6 @@ Json run_json(const RunInfo& run) {
   return {{"name", run.name}, {"commit", run.commit}, {"branch", run.branch}, {"time", run.time}};
 }
 
-Json subject_json(const Subject& subject) {
-  return {{"name", subject.name},        {"label", subject.label},   {"signature", subject.signature},
-          {"isEvent", subject.is_event}, {"device", subject.device}, {"shape", subject.shape}};
-}
-
 Json history_json(const History& history) {
   return {{"metric", history.metric},
           {"unit", history.unit},
@@ -44,15 +39,11 @@ Json series_json(const Series& series) {
 /// What a JavaScript number cannot hold, or JSON cannot carry, becomes text.
 Json cell_json(const Cell& cell) {
   constexpr std::int64_t kLargestExact = std::int64_t{1} << 53;
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    return *integer > kLargestExact || *integer < -kLargestExact ? Json(std::to_string(*integer))
-                                                                 : Json(*integer);
-  }
-  if (const auto* real = std::get_if<double>(&cell))
-    return std::isinf(*real) ? Json(fmt::format("{}", *real)) : Json(*real);
-  if (const auto* blob = std::get_if<Bytes>(&cell)) return to_hex(blob->data);
-  const auto* text = std::get_if<std::string>(&cell);
-  return text != nullptr ? Json(*text) : Json();
+  const auto* integer = std::get_if<std::int64_t>(&cell);
+  if (integer != nullptr && (*integer > kLargestExact || *integer < -kLargestExact))
+    return std::to_string(*integer);
+  const auto* real = std::get_if<double>(&cell);
+  return real != nullptr && std::isinf(*real) ? Json(fmt::format("{}", *real)) : json_of_cell(cell);
 }
 
 Json roofline_json(const IAction& action) {

@@ -10,6 +10,7 @@
 #include "profdb/findings.h"
 #include "profdb/history.h"
 #include "report/page/documents/documents.h"
+#include "report/results/results.h"
 
 namespace profdb::report::page {
 
@@ -18,7 +19,6 @@ struct Content;
 Json overview_json(const Context& context, const Content& content);
 
 Json run_json(const RunInfo& run);
-Json subject_json(const Subject& subject);
 /// Without its series.
 Json history_json(const History& history);
 Json series_json(const Series& series);

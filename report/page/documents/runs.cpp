@@ -9,16 +9,14 @@ constexpr std::int64_t kRunsPerPage = 50;
 constexpr std::int64_t kMostChoices = 200;
 
 Json listed_run_json(db::Connection& db, const RunInfo& run) {
-  db::Rows totals = db.query("SELECT count(*), sum(duration_ns) FROM actions WHERE run_id = ?", run.id);
+  db::Rows totals = db.query("SELECT sum(launches), sum(total_ns) FROM run_kernels WHERE run_id = ?", run.id);
   totals.next();
   Json json = run_json(run);
   json["launches"] = totals.integer(0);
   json["totalNs"] = or_null(totals.get<std::optional<double>>(1));
   json["tags"] = db.list<std::string>("SELECT key || '=' || value FROM run_tags WHERE run_id = ?", run.id);
-  json["devices"] = db.list<std::string>(R"(
-      SELECT DISTINCT name FROM devices
-      WHERE name <> '' AND device_id IN (SELECT device_id FROM actions WHERE run_id = ?))",
-                                         run.id);
+  json["devices"] = db.list<std::string>(
+      "SELECT DISTINCT device FROM run_kernels WHERE run_id = ? AND device NOT NULL", run.id);
   json["isTrace"] = db.find<int>("SELECT 1 FROM timeline_devices WHERE run_id = ?", run.id).has_value();
   return json;
 }
@@ -32,10 +30,9 @@ Json runs_document(const Context& context, const Request& request) {
       analysis::select_runs(db, R"(
       WHERE ?1 IN ('', branch)
         AND (?2 = '' OR EXISTS (
-          SELECT 1 FROM run_tags t WHERE t.run_id = _runs.run_id AND ?2 IN (key, key || '=' || value)))
+          SELECT 1 FROM run_tags t WHERE t.run_id = runs.run_id AND ?2 IN (key, key || '=' || value)))
         AND (?3 = '' OR EXISTS (
-          SELECT 1 FROM _reports r JOIN _report_kernels k USING (report_id)
-          WHERE r.run_id = _runs.run_id AND k.device = ?3))
+          SELECT 1 FROM run_kernels k WHERE k.run_id = runs.run_id AND k.device = ?3))
         AND (?4 = '' OR instr(lower(name || ' ' || coalesce(commit_id, '')), lower(?4)))
       ORDER BY time DESC, run_id DESC LIMIT ?5 + 1 OFFSET ?5 * ?6)",
                             request.text("branch"), request.text("tag"), request.text("gpu"),
@@ -58,7 +55,7 @@ Json runs_document(const Context& context, const Request& request) {
 Json status_document(const Context& context, const Request& /*request*/) {
   const auto revision = context.db().find<std::string>(R"(
       SELECT printf('%d %d %d', (SELECT count(*) FROM runs), (SELECT max(report_id) FROM reports),
-                    (SELECT max(result_id) FROM _rule_results)))");
+                    (SELECT result_id FROM rule_results ORDER BY 1 DESC)))");
   return {{"revision", or_null(revision)}};
 }
 

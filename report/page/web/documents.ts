@@ -1,4 +1,9 @@
-// The JSON that report/page/documents/ writes. That of a diff and a timeline is the command's own.
+// The JSON that report/page/documents/ writes: that of the commands, whose types the build writes, and what only the
+// page needs.
+
+import type * as results from "./results";
+
+export type { AlignedLine, CodeLine, DeviceTime, Diff, Explanation, Timeline, Total } from "./results";
 
 export type Maybe<T> = T | null;
 export type Cell = Maybe<number | string>;
@@ -20,15 +25,6 @@ export interface RunList {
   })[];
   hasOlder: boolean;
   choices: { branch: string[]; tag: string[]; gpu: string[] };
-}
-
-export interface Subject {
-  name: string;
-  label: string;
-  signature: string;
-  isEvent: boolean;
-  device: string;
-  shape: string;
 }
 
 /** `point` is the first one at the new level. */
@@ -59,7 +55,7 @@ export interface History {
 export interface KernelHistory {
   history: History;
   /** The one that was asked for is first. */
-  kernels: (Subject & { series: Series })[];
+  kernels: (results.Subject & { series: Series })[];
   notes: string[];
   choices: { metric: string[]; branch: string[] };
 }
@@ -81,23 +77,8 @@ export interface Bottleneck {
   sentence: string;
 }
 
-export interface Finding {
-  /** Null for a finding about a whole run. */
-  action: Maybe<number>;
-  kernel: string;
-  device: string;
-  run: string;
-  rule: string;
-  title: string;
-  type: string;
-  status: string;
-  message: { text: string; url: string }[];
-  speedup: Maybe<number>;
-  isUpperBound: boolean;
-  caveat: string;
-
-  atStakeNs: Maybe<number>;
-  launches: number;
+export interface Finding extends Omit<results.Finding, "message"> {
+  pieces: { text: string; url: string }[];
   lines: { file: string; line: number }[];
   /** Only in the findings over history. */
   seen?: Maybe<{ first: Run; last: Run; fixedIn: Maybe<Run> }>;
@@ -113,63 +94,16 @@ export interface FindingHistory extends Findings {
   lastTime: string;
 }
 
-export interface Explanation {
-  caveats: string[];
-  metrics: {
-    label: string;
-    metric: Maybe<string>;
-    unit: string;
-    baseline: number;
-    candidate: number;
-    opposes: boolean;
-  }[];
-  work: { label: string; unit: string; baseline: number; candidate: number; differs: boolean }[];
-  busiest_unit: Maybe<string>;
-  findings: { title: string; message: string }[];
-  fixed_findings: { title: string }[];
-  lines: {
-    file: string;
-    line: number;
-    source: Maybe<string>;
-    baseline_samples: number;
-    candidate_samples: number;
-  }[];
-}
-
 export interface Side {
   description: string;
   runs: Run[];
 }
 
-/** `value` is of the history's metric. */
-export interface Presence {
-  launches: number;
-  totalNs: Maybe<number>;
-  action: Maybe<number>;
-  value: Maybe<number>;
-}
-
-export interface Compared {
-  verdict: string;
+export interface Kernel extends results.KernelComparison {
   verdictText: string;
-  excuse: string;
-  failsGate: boolean;
   isRemarkable: boolean;
-  reasons: string[];
-  metric: string;
-  unit: string;
-  before: Maybe<number>;
-  after: Maybe<number>;
-  change: Maybe<number>;
-  threshold: Maybe<number>;
-  basis: string;
-  baseline: Maybe<Presence>;
-  candidate: Maybe<Presence>;
-  explanation: Explanation;
-}
-
-export interface Kernel extends Subject {
-  compared: Compared;
+  /** In the history's metric. */
+  plotted: Pair<Maybe<number>>;
   series: Maybe<Series>;
   /** Indexes into the candidate's findings. */
   findings: number[];
@@ -180,25 +114,9 @@ export interface Kernel extends Subject {
   sources: { action: number; durationNs: Maybe<number> }[];
 }
 
-export interface Total {
-  label: string;
-  device: string;
-  verdict: string;
-  excuse: string;
-  failsGate: boolean;
-  beforeNs: number;
-  afterNs: number;
-  reasons: string[];
-}
-
-export interface Verdict {
-  verdict: string;
-  summary: string;
-  failsGate: boolean;
+export interface Verdict extends Omit<results.Comparison, "kernels" | "baseline" | "obstacles"> {
   baseline: Side;
   obstacles: string[];
-  notes: string[];
-  totals: Total[];
 }
 
 /** Two sides, or without `comparison` one run. */
@@ -216,19 +134,10 @@ export interface Overview {
   omissions: string[];
 }
 
-export interface Launch {
-  action: number;
-  name: string;
-  label: string;
-  signature: string;
+export interface Launch extends Omit<results.Launch, "run"> {
   workload: string;
   run: Run;
-  device: string;
-  grid: string;
-  block: string;
   nvtx: string;
-  durationNs: Maybe<number>;
-  isDebugBuild: boolean;
   /** The same kernel's launch in an earlier run. */
   previous: Maybe<{ action: number; run: string }>;
   bottleneck: Maybe<Bottleneck>;
@@ -254,108 +163,15 @@ export interface Source {
   notes: string[];
 }
 
-export interface Instruction {
-  offset: number;
-  sass: string;
-  file: string;
-  line: number;
-  executed: Maybe<number>;
-  percent: number;
-  stall: string;
-}
 export interface Sass {
-  instructions: Instruction[];
+  instructions: results.CodeLine[];
   notes: string[];
 }
 
-export interface DiffLaunch {
-  action_id: number;
-  label: string;
-  signature: string;
-  run: string;
-  device: Maybe<string>;
-  grid: Maybe<string>;
-  block: Maybe<string>;
-  duration_ns: Maybe<number>;
-}
-export interface DiffLine {
-  file: Maybe<string>;
-  line: Maybe<number>;
-  text: Maybe<string>;
-  percent: number;
-  offset?: number;
-  sass?: string;
-}
-export interface AlignedLine {
-  status: string;
-  baseline: Maybe<DiffLine>;
-  candidate: Maybe<DiffLine>;
-}
 export interface Pair<T> {
   baseline: T;
   candidate: T;
 }
-export interface Diff extends Pair<DiffLaunch> {
-  change: Maybe<number>;
-  summary: string;
-  explanation: Explanation;
-  notes: string[];
-  metrics: (Pair<Cell> & {
-    section: string;
-    label: string;
-    name: string;
-    unit: string;
-    change: Maybe<number>;
-  })[];
-  stalls: (Pair<Maybe<number>> & { reason: string })[];
-  opcodes: (Pair<Maybe<number>> & { opcode: string })[];
-  source?: Maybe<AlignedLine[]>;
-  sass?: Maybe<AlignedLine[]>;
-}
-
-export interface DeviceTime {
-  label: string;
-  name: Maybe<string>;
-  kernels: number;
-  span_ns: number;
-  busy_ns: number;
-  idle_ns: number;
-  compute_ns: number;
-  exposed_communication_ns: number;
-  exposed_copy_ns: number;
-}
-export interface IdleCause {
-  cause: string;
-  api_call: Maybe<string>;
-  range: Maybe<string>;
-}
-export interface Timeline {
-  run: string;
-  devices: DeviceTime[];
-  findings: { title: string; message: string; at_stake_ns: number; share: number }[];
-  idle: (IdleCause & { gaps: number; idle_ns: number })[];
-  gaps: (IdleCause & { start_ns: number; duration_ns: number; next_work: string })[];
-  steps: {
-    name: string;
-    rank: Maybe<number>;
-    count: number;
-    median_wall_ns: number;
-    max_wall_ns: number;
-    median_gpu_ns: number;
-  }[];
-  ranges: { name: string; count: number; wall_ns: number; gpu_ns: number; launches: number }[];
-  kernels: {
-    label: string;
-    stable_name: string;
-    launches: number;
-    total_ns: number;
-    share: number;
-    profiled_in: Maybe<string>;
-    ncu_command: Maybe<string>;
-  }[];
-  notes: string[];
-}
-
 export interface NamedQuery {
   name: string;
   summary: string;
@@ -382,8 +198,8 @@ export interface Documents {
   metrics: Metrics;
   source: Source;
   sass: Sass;
-  diff: Diff;
-  timeline: Timeline;
+  diff: results.Diff;
+  timeline: results.Timeline;
   findings: FindingHistory;
   schema: Schema;
   query: QueryResult;

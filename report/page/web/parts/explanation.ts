@@ -37,10 +37,10 @@ export function caveatsOf({ caveats }: Explanation): Content {
   return caveats.length > 0 && part("Take care", el("div.caution", bullets(caveats)));
 }
 
-export function whatMoved({ metrics, busiest_unit }: Explanation): Content {
+export function whatMoved({ metrics, metrics_heading, busiest_unit }: Explanation): Content {
   return [
     moved(
-      "What moved with it",
+      metrics_heading,
       metrics.filter(({ opposes }) => !opposes),
     ),
     moved(
@@ -51,14 +51,11 @@ export function whatMoved({ metrics, busiest_unit }: Explanation): Content {
   ];
 }
 
-export function workDone({ work }: Explanation): Content {
-  return moved(
-    work.some(({ differs }) => differs) ? "Different amounts of work" : "About the same work",
-    work,
-  );
+export function workDone({ work, work_heading }: Explanation): Content {
+  return moved(work_heading, work);
 }
 
-export function movedLines({ lines }: Explanation, candidate: Maybe<number> | undefined): Content {
+export function movedLines({ lines, lines_heading }: Explanation, candidate: Maybe<number> | undefined): Content {
   const items = lines.map((it) =>
     el(
       "li",
@@ -66,9 +63,7 @@ export function movedLines({ lines }: Explanation, candidate: Maybe<number> | un
       it.source && el("code", { title: it.source }, it.source),
     ),
   );
-  const gained = lines.filter((it) => it.candidate_samples > it.baseline_samples).length;
-  const verb = gained === lines.length ? "gained" : gained === 0 ? "lost" : "gained or lost";
-  return lines.length > 0 && part(`Lines that ${verb} samples`, el("ul.gains", items));
+  return lines.length > 0 && part(lines_heading, el("ul.gains", items));
 }
 
 export function changedFindings({ findings, fixed_findings }: Explanation): Content {

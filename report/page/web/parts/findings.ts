@@ -8,7 +8,7 @@ import { shortener } from "../lib/names";
 
 const MOST_LINES = 6;
 
-function estimateOf({ speedup, isUpperBound, atStakeNs, launches }: Finding): Content {
+function estimateOf({ speedup, is_upper_bound, at_stake_ns, launches }: Finding): Content {
   return el(
     "span.stake.last",
     muted(
@@ -17,7 +17,7 @@ function estimateOf({ speedup, isUpperBound, atStakeNs, launches }: Finding): Co
         speedup != null && `${percent(speedup / 100, 0)} of its time`,
       ),
     ),
-    atStakeNs != null && el("strong", `${isUpperBound ? "up to " : ""}${duration(atStakeNs)} at stake`),
+    at_stake_ns != null && el("strong", `${is_upper_bound ? "up to " : ""}${duration(at_stake_ns)} at stake`),
   );
 }
 
@@ -30,8 +30,8 @@ export interface FindingStyle {
 }
 
 function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: FindingStyle) {
-  const { action, kernel, lines, caveat } = finding;
-  const message = finding.message.map(({ text, url }) =>
+  const { action_id: action, label: kernel, lines, caveat } = finding;
+  const message = finding.pieces.map(({ text, url }) =>
     url ? el("a", { href: url, rel: "noreferrer" }, text) : text,
   );
   return el(
@@ -51,7 +51,7 @@ function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: Findin
       estimateOf(finding),
     ),
     el("p", message),
-    el("p.caution", prose(sentence(caveat))),
+    el("p.caution", prose(sentence(caveat ?? ""))),
 
     el(
       "div.row.places",
@@ -74,7 +74,7 @@ export function findingList(findings: Finding[], style: FindingStyle, step = 8):
 
 export function kernelShortener(findings: Finding[]) {
   return shortener(
-    findings.map(({ kernel }) => kernel),
+    findings.map(({ label }) => label ?? ""),
     70,
   );
 }

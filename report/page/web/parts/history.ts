@@ -14,13 +14,13 @@ export function pointsWithSides({ history, comparison, candidate }: Overview, ke
     ["baseline", comparison.baseline],
     ["candidate", candidate],
   ] as const) {
-    const [presence, run] = [kernel.compared[side], runs.at(-1)];
-    if (presence?.value == null || !run) continue;
+    const [value, action, run] = [kernel.plotted[side], kernel[`in_${side}`]?.action_id ?? null, runs.at(-1)];
+    if (value == null || !run) continue;
     const own = points.filter((point) => runs.some(({ name }) => name === point.run.name));
     for (const point of own) point.side = side;
     if (own.length > 0) continue;
     const place = points.findLastIndex((point) => point.run.time <= run.time) + 1;
-    points.splice(place, 0, { run, value: presence.value, action: presence.action, side, isOutside: true });
+    points.splice(place, 0, { run, value, action, side, isOutside: true });
   }
   return points;
 }

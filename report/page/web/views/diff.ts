@@ -1,6 +1,6 @@
 // Two launches side by side, as `profdb diff` has them.
 
-import type { AlignedLine, Diff, DiffLaunch, DiffLine, Maybe, Pair, Parameters } from "../documents";
+import type { AlignedLine, CodeLine, Diff, Maybe, Pair, Parameters } from "../documents";
 import { hereWith } from "../lib/address";
 import { allOrFewer, searchBox, tabs } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
@@ -26,7 +26,7 @@ import { gapRow, hottestOf, shareCell } from "../parts/source";
 /** A diff gives no verdict, since two launches do not tell how much noise there is. */
 function heading({ baseline, candidate, summary, notes: remarks }: Diff) {
   const short = shortener([baseline.label, candidate.label], 50);
-  const side = (name: string, it: DiffLaunch) =>
+  const side = (name: string, it: Diff["baseline"]) =>
     fact(
       `${name}: launch ${it.action_id} of ${it.run}`,
       el("span.name", { title: it.signature }, link(toLaunch(it.action_id), short(it.label))),
@@ -125,7 +125,7 @@ function summaryTab(diff: Diff): Content {
   ];
 }
 
-function follows(line: Maybe<DiffLine>, previous?: Maybe<DiffLine>): boolean {
+function follows(line: Maybe<CodeLine>, previous?: Maybe<CodeLine>): boolean {
   const INSTRUCTION_BYTES = 16;
   if (!line || !previous) return true;
   if (line.offset != null) return line.offset - (previous.offset ?? 0) <= INSTRUCTION_BYTES;
@@ -136,7 +136,7 @@ function alignedCode(lines: AlignedLine[], isSass: boolean): Content {
   const hottest = hottestOf(
     lines.flatMap(({ baseline, candidate }) => [baseline ?? [], candidate ?? []].flat()),
   );
-  const cells = (line: Maybe<DiffLine>, side: string) => [
+  const cells = (line: Maybe<CodeLine>, side: string) => [
     shareCell(line?.percent ?? 0, hottest),
     el("td.line", line && (line.offset == null ? String(line.line) : hexOffset(line.offset))),
     el(`td.code.${line ? side : ""}`, isSass ? line?.sass : line?.text),

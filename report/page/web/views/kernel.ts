@@ -78,7 +78,7 @@ function variants({ history, kernels }: KernelHistory, short: (label: string) =>
   const more = showSome(grid, kernels.slice(1), 6, (kernel) => {
     const address = hereWith({
       launch: kernel.series.actions.at(-1),
-      name: kernel.isEvent && kernel.signature,
+      name: kernel.kind === "event" && kernel.signature,
     });
     return historyCard(
       link(address, short(kernel.label)),
@@ -119,7 +119,7 @@ function historyContent(data: KernelHistory): Content {
         "div.heading",
         el("h2.name", short(kernel.label)),
         muted(dotted(kernel.device, kernel.shape)),
-        actions([!kernel.isEvent && toFindings({ kernel: kernel.name }), "Findings"]),
+        actions([kernel.kind === "kernel" && toFindings({ kernel: kernel.name }), "Findings"]),
       ),
       kernel.signature !== kernel.label && signatureOf(kernel.signature),
       historyFilters(data.choices),

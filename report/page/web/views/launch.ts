@@ -32,14 +32,14 @@ function diffForm(candidate: number) {
 }
 
 function heading(launch: Launch): Content {
-  const { action, run, previous } = launch;
+  const { action_id: action, run, previous } = launch;
   return [
     banner(
       "neutral",
       el("span.name", shortened(launch.label, 120)),
       dotted(`${launch.workload === "kernel" ? "Launch" : sentence(launch.workload)} ${action}`, launch.nvtx),
       [
-        fact("Duration", duration(launch.durationNs) || "Not timed", launch.bottleneck?.title),
+        fact("Duration", duration(launch.duration_ns) || "Not timed", launch.bottleneck?.title),
         fact("Run", link(toRun(run.name), run.name), runDetails(run)),
         fact(
           "GPU",
@@ -47,7 +47,7 @@ function heading(launch: Launch): Content {
           dotted(launch.grid && `grid ${launch.grid}`, launch.block && `block ${launch.block}`),
         ),
       ],
-      launch.isDebugBuild
+      launch.debug_build
         ? ["this is a debug build (`nvcc -G`), so its time says little about the optimized code"]
         : [],
     ),
@@ -65,7 +65,7 @@ function heading(launch: Launch): Content {
 }
 
 function summary(launch: Launch): Content {
-  const { label, device, roofline, action, bottleneck } = launch;
+  const { label, device, roofline, action_id: action, bottleneck } = launch;
   const loads = launch.loads
     .filter(({ share }) => share >= 0.005)
     .map(({ unit, share }) =>
@@ -85,7 +85,7 @@ function summary(launch: Launch): Content {
         el("div.card", el("table.loads", loads)),
       ),
     findingsSection(launch.findings, { isOfOneLaunch: true }),
-    rooflineSection(roofline ? [{ label, device, roofline, action }] : [], launch.whyNoRoofline),
+    rooflineSection(roofline ? [{ label, device: device ?? "", roofline, action }] : [], launch.whyNoRoofline),
   ];
 }
 
@@ -143,7 +143,7 @@ export async function launchView(parameters: Parameters) {
   const drawers: Record<string, () => Promise<Content>> = {
     metrics: () => metricsTab(parameters),
     source: () => sourceTab(parameters),
-    sass: async () => annotatedSass(launch.action, await load("sass", { id })),
+    sass: async () => annotatedSass(launch.action_id, await load("sass", { id })),
   };
   const body = Object.hasOwn(drawers, tab) ? await drawers[tab]() : summary(launch);
   return {

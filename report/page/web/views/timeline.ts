@@ -1,9 +1,9 @@
 // Where the time of a traced run went, as `profdb timeline` has it.
 
-import type { DeviceTime, IdleCause, Parameters, Timeline } from "../documents";
+import type { DeviceTime, Parameters, Timeline } from "../documents";
 import { load } from "../lib/data";
 import { bar, type Content, el, muted, notes, prose, section } from "../lib/elements";
-import { countOf, dotted, duration, number, percent, sentence, words } from "../lib/format";
+import { countOf, dotted, duration, number, percent, sentence } from "../lib/format";
 import { actions, link, toKernel, toRun } from "../lib/links";
 import { shortener } from "../lib/names";
 import { type Column, numeric, table, textual } from "../lib/table";
@@ -55,7 +55,7 @@ function advice({ title, message, at_stake_ns, share }: Timeline["findings"][num
     el(
       "div.row",
       el("b", title),
-      el(
+      share > 0 && el(
         "span.stake.last",
         muted(`${percent(share, 0)} of the span`),
         el("strong", `up to ${duration(at_stake_ns)} at stake`),
@@ -69,8 +69,8 @@ function listSection<Row>(id: string, title: string, rows: Row[], columns: Colum
   return rows.length > 0 && section(id, title, null, table(columns, rows, { sortName: id, step: 10 }));
 }
 
-function causeOf({ cause, api_call, range }: IdleCause): string {
-  return dotted(sentence(words(cause)), api_call, range && `in ${range}`);
+function causeOf({ description, range }: Timeline["idle" | "gaps"][number]): string {
+  return dotted(sentence(description), range && `in ${range}`);
 }
 
 function kernelsSection({ kernels }: Timeline) {

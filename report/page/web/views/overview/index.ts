@@ -15,8 +15,8 @@ import { nameLink, type Row, rowsOf, sourceOf } from "./kernel";
 import { kernelsSection } from "./kernel_table";
 import { verdictSection } from "./verdict";
 
-function largestChange({ series, compared }: Kernel): number {
-  const judged = compared.verdict === "unchanged" ? 0 : compared.change;
+function largestChange({ series, verdict, change }: Kernel): number {
+  const judged = verdict === "unchanged" ? 0 : change;
   return Math.max(
     Math.abs(series?.unconfirmed ?? 0),
     Math.abs(judged ?? 0),
@@ -50,9 +50,9 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
   return section("source", "Source", list, shown);
 }
 
-function placedOf({ label, device, roofline, baselineRoofline, compared }: Row) {
-  const [action, baselineAction] = [compared.candidate?.action ?? null, compared.baseline?.action];
-  return roofline ? [{ label, device, roofline, action, baselineRoofline, baselineAction }] : [];
+function placedOf({ label, device, roofline, baselineRoofline, in_baseline, in_candidate }: Row) {
+  const [action, baselineAction] = [in_candidate?.action_id ?? null, in_baseline?.action_id];
+  return roofline ? [{ label, device: device ?? "", roofline, action, baselineRoofline, baselineAction }] : [];
 }
 
 export async function overview(sides: Given) {

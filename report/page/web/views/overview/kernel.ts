@@ -1,6 +1,6 @@
 // One kernel of a comparison, as its card and its row in the table both show it.
 
-import type { Compared, Kernel, Overview } from "../../documents";
+import type { Kernel, Maybe, Overview } from "../../documents";
 import { addressOf } from "../../lib/address";
 import { load } from "../../lib/data";
 import { badge, type Content, part } from "../../lib/elements";
@@ -40,8 +40,8 @@ export function rowsOf(data: Overview): Row[] {
   }));
 }
 
-function historyAddress({ compared, name }: Kernel) {
-  return toKernel((compared.candidate ?? compared.baseline)?.action, name);
+function historyAddress({ in_baseline, in_candidate, name }: Kernel) {
+  return toKernel((in_candidate ?? in_baseline)?.action_id, name);
 }
 
 /** It leads to the kernel's history or, in a report, to its opened row. */
@@ -50,22 +50,22 @@ export function nameLink(row: Row): Content {
 }
 
 /** JSON has no infinity, so a change from zero has only its two values. */
-export function changeOf({ change, before, after }: Compared): string {
-  return change == null ? changeBetween(before, after) : signedPercent(change);
+export function changeOf({ change, baseline, candidate }: Kernel): string {
+  return change == null ? changeBetween(baseline, candidate) : signedPercent(change);
 }
 
 export function verdictBadges(
-  { verdict, excuse, failsGate }: { verdict: string; excuse: string; failsGate: boolean },
+  { verdict, excuse, fails_gate }: { verdict: string; excuse: Maybe<string>; fails_gate: boolean },
   text = verdict,
 ): Content {
   return [
     badge(text, excuse ? "excused" : verdict),
-    failsGate && verdict !== "regressed" && badge("fails the gate", "regressed"),
+    fails_gate && verdict !== "regressed" && badge("fails the gate", "regressed"),
   ];
 }
 
 export function kernelActions({ comparison }: Overview, row: Row): Content {
-  const [before, after] = [comparison && row.compared.baseline?.action, row.compared.candidate?.action];
+  const [before, after] = [comparison && row.in_baseline?.action_id, row.in_candidate?.action_id];
   return actions(
     [toLaunch(after), comparison ? "Candidate's launch" : "Launch"],
     [toLaunch(before), "Baseline's launch"],
@@ -76,27 +76,26 @@ export function kernelActions({ comparison }: Overview, row: Row): Content {
 
 /** The reasons for a kernel's verdict and what moved with it, beside its history. */
 export function accountOf({ comparison, history }: Overview, row: Row) {
-  const { reasons, explanation, candidate } = row.compared;
+  const { reasons, explanation, in_candidate } = row;
   return account(
-    caveatsOf(explanation),
+    explanation && caveatsOf(explanation),
     [
       comparison && part("Why", bullets(reasons)),
       row.bottleneck && part("Bottleneck", `${row.bottleneck.title}. ${row.bottleneck.sentence}`),
-      whatMoved(explanation),
+      explanation && whatMoved(explanation),
     ],
     [
       row.points.length > 1 && part("History", historyOf(history, row, row.points)),
-      movedLines(explanation, candidate?.action),
-      workDone(explanation),
+      explanation && [movedLines(explanation, in_candidate?.action_id), workDone(explanation)],
     ],
-    changedFindings(explanation),
+    explanation && changedFindings(explanation),
   );
 }
 
 /** Gains in samples are those of the launch that was compared. */
-export async function sourceOf({ compared }: Row, id: number): Promise<Content> {
+export async function sourceOf({ in_candidate, explanation }: Row, id: number): Promise<Content> {
   return annotatedSource(
     await load("source", { id }),
-    id === compared.candidate?.action ? compared.explanation.lines : [],
+    id === in_candidate?.action_id ? explanation?.lines : [],
   );
 }

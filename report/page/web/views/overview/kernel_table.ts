@@ -14,18 +14,18 @@ import { accountOf, changeOf, kernelActions, nameLink, type Row, sourceOf, verdi
 
 const VERDICT_ORDER = ["regressed", "improved", "inconclusive", "removed", "added", "unchanged"];
 
-function launchCounts({ compared }: Row): string {
-  const counts = [compared.baseline, compared.candidate].flatMap((side) =>
+function launchCounts({ in_baseline, in_candidate }: Row): string {
+  const counts = [in_baseline, in_candidate].flatMap((side) =>
     side ? number(side.launches) : [],
   );
   return [...new Set(counts)].join(" → ");
 }
 
-function valueColumn(title: string, side: "before" | "after"): Column<Row> {
+function valueColumn(title: string, side: "baseline" | "candidate"): Column<Row> {
   return {
     title,
-    key: ({ compared }) => compared[side],
-    cell: ({ compared }) => quantity(compared[side], compared.unit),
+    key: (it) => it[side],
+    cell: (it) => quantity(it[side], it.unit),
   };
 }
 
@@ -33,22 +33,22 @@ const VERDICT_COLUMNS: Column<Row>[] = [
   {
     title: "Verdict",
     style: "text",
-    key: (it) => VERDICT_ORDER.indexOf(it.compared.verdict),
-    cell: ({ compared }) => verdictBadges(compared, compared.verdictText),
+    key: (it) => VERDICT_ORDER.indexOf(it.verdict),
+    cell: (it) => verdictBadges(it, it.verdictText),
   },
-  valueColumn("Baseline", "before"),
-  valueColumn("Candidate", "after"),
+  valueColumn("Baseline", "baseline"),
+  valueColumn("Candidate", "candidate"),
   {
     title: "Change",
-    key: (it) => it.compared.change,
-    cell: ({ compared }) => changeOf(compared) && el(`span.${compared.verdict}`, changeOf(compared)),
+    key: (it) => it.change,
+    cell: (it) => changeOf(it) && el(`span.${it.verdict}`, changeOf(it)),
   },
   {
     title: "Threshold",
     isMinor: true,
-    key: (it) => it.compared.threshold,
-    cell: ({ compared: { threshold, basis } }) =>
-      threshold != null && el("span", { title: `From ${basis}` }, percent(threshold)),
+    key: (it) => it.threshold,
+    cell: ({ threshold, threshold_source }) =>
+      threshold != null && el("span", { title: `From ${threshold_source}` }, percent(threshold)),
   },
 ];
 
@@ -59,17 +59,17 @@ function columnsOf({ comparison }: Overview, rows: Row[]): Column<Row>[] {
       title: "Kernel",
       style: "main",
       key: (it) => it.label,
-      cell: (it) => [el("span.name", { title: it.signature }, nameLink(it)), it.isEvent && badge("recorded")],
+      cell: (it) => [el("span.name", { title: it.signature }, nameLink(it)), it.kind === "event" && badge("recorded")],
     },
-    ...(comparison ? VERDICT_COLUMNS : [valueColumn("Per launch", "after")]),
+    ...(comparison ? VERDICT_COLUMNS : [valueColumn("Per launch", "candidate")]),
     {
       title: "Launches",
       isMinor: comparison != null,
-      key: (it) => it.compared.candidate?.launches,
+      key: (it) => it.in_candidate?.launches,
       cell: launchCounts,
     },
     {
-      ...numeric("Total time", (it) => it.compared.candidate?.totalNs, duration),
+      ...numeric("Total time", (it) => it.in_candidate?.total_ns, duration),
       isMinor: comparison != null,
     },
     ...where((it) => it.bottleneck, {
@@ -159,7 +159,7 @@ export function kernelsSection(data: Overview, rows: Row[]) {
           row.label,
           row.signature,
           row.device,
-          data.comparison && row.compared.verdictText,
+          data.comparison && row.verdictText,
           row.bottleneck?.title,
         ),
         text,

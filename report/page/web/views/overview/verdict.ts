@@ -43,11 +43,12 @@ function timeFact({ kernelTime: { beforeNs, afterNs, launches }, tracedRun }: Ov
 
 function comparisonBanner(
   data: Overview,
-  { verdict, failsGate, summary, baseline, obstacles, notes }: Verdict,
+  { verdict, fails_gate, summary, baseline, obstacles, notes }: Verdict,
 ) {
-  const failsOtherwise = failsGate && verdict !== "regressed";
+  const fails = fails_gate && obstacles.length === 0;
+  const failsOtherwise = fails && verdict !== "regressed";
   return banner(
-    failsGate ? "regressed" : verdict,
+    fails ? "regressed" : verdict,
     failsOtherwise ? "Fails the gate" : sentence(words(verdict)),
     summary,
     [sideFact("Baseline", baseline), sideFact("Candidate", data.candidate), timeFact(data)],
@@ -87,14 +88,14 @@ function headline(verdict: string, values: string[], change: string, metric = "d
 }
 
 function kernelCard(data: Overview, row: Row) {
-  const { verdict, verdictText, metric, unit, before, after } = row.compared;
+  const { verdict, verdictText, metric, unit, baseline, candidate } = row;
   return el(
     "article.card",
     el(
       "div.row",
       el("h3.name", { title: row.signature }, nameLink(row)),
-      verdictBadges(row.compared, verdictText),
-      headline(verdict, [quantity(before, unit), quantity(after, unit)], changeOf(row.compared), metric),
+      verdictBadges(row, verdictText),
+      headline(verdict, [quantity(baseline, unit), quantity(candidate, unit)], changeOf(row), metric),
     ),
     el("div.row", muted(dotted(row.device, row.shape)), kernelActions(data, row)),
     accountOf(data, row),
@@ -111,8 +112,8 @@ function totalCard(total: Total) {
       muted(total.device),
       headline(
         total.verdict,
-        [total.beforeNs, total.afterNs].map(duration),
-        changeBetween(total.beforeNs, total.afterNs),
+        [total.baseline_ns, total.candidate_ns].map(duration),
+        changeBetween(total.baseline_ns, total.candidate_ns),
       ),
     ),
     part("Why", bullets(total.reasons)),
@@ -120,8 +121,8 @@ function totalCard(total: Total) {
 }
 
 /** Added and removed kernels speak for themselves in the table, unless they fail the gate. */
-function deservesCard({ compared: { verdict, failsGate, isRemarkable } }: Row, overall: string): boolean {
-  if (failsGate || verdict === "regressed" || verdict === "improved") return true;
+function deservesCard({ verdict, fails_gate, isRemarkable }: Row, overall: string): boolean {
+  if (fails_gate || verdict === "regressed" || verdict === "improved") return true;
   return verdict === "inconclusive" && (isRemarkable || overall === verdict);
 }
 
@@ -130,7 +131,7 @@ export function verdictSection(data: Overview, rows: Row[]) {
   if (!comparison) return el("section", { id: "overview" }, runBanner(data));
   const carded = rows
     .filter((row) => deservesCard(row, comparison.verdict))
-    .sort((a, b) => Number(b.compared.failsGate) - Number(a.compared.failsGate));
+    .sort((a, b) => Number(b.fails_gate) - Number(a.fails_gate));
   const cards = el("div");
   const more = showSome(cards, carded, 3, (row) => kernelCard(data, row));
   return el(

@@ -1,0 +1,83 @@
+"""The verbs about a launch or one run, and what they return. Each command's page describes its fields."""
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .. import _core, _results
+from .base import AnyPath, Verbs
+from .options import Aliases, RunName, Texts, name_of
+from .result import Result, frame_of
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Diff(Result, _results.Diff):
+    """Two launches side by side."""
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why the two durations are no fair measure of a change to the code."""
+        return self.explanation.caveats
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each metric, under its name."""
+        frame = frame_of(_results.MetricDiff, self.metrics).set_index("name")
+        return frame[["section", "label", "unit", "baseline", "candidate", "change"]]
+
+
+class Roofline(Result):
+    """The operations and memory traffic of a run's launches."""
+
+    @cached_property
+    def points(self) -> list[_results.RooflinePoint]:
+        return self._rows(_results.RooflinePoint)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row a point. `frame.plot.scatter("intensity", "ops_per_second", loglog=True)` draws them."""
+        return frame_of(_results.RooflinePoint, self.points).astype({"ops": float, "bytes": float})
+
+
+class Timeline(Result, _results.Timeline):
+    """Where a traced run's time went. `pandas.DataFrame(timeline.devices)` works for each of its lists."""
+
+
+class LaunchVerbs(Verbs):
+    def diff(
+        self,
+        baseline: str | int,
+        candidate: str | int,
+        *,
+        all: bool = False,
+        metric: Texts | None = None,
+        source: bool = False,
+        sass: bool = False,
+    ) -> Diff:
+        """Sets any two launches side by side, as `profdb diff` does.
+
+        Each is an `action_id`, a kernel's name, "RUN:KERNEL", or a run that has only one kernel.
+        """
+        return Diff(self._ask("diff", locals()))
+
+    def roofline(self, kernel: str | None = None, *, run: RunName | None = None) -> Roofline:
+        """What `profdb roofline` shows: by default, for the newest run that has the kernel."""
+        return Roofline(self._ask("roofline", locals()))
+
+    def timeline(
+        self,
+        run: RunName | None = None,
+        *,
+        limit: int | None = None,
+        config: AnyPath | None = None,
+        alias: Aliases | None = None,
+    ) -> Timeline:
+        """Where a traced run's time went, as `profdb timeline` shows it.
+
+        By default, it is the newest run with a trace, and each list has at most 5 rows; `limit=0` gives all.
+        """
+        return Timeline(self._ask("timeline", locals()))
+
+    def export_trace(self, output: AnyPath, *, run: RunName | None = None) -> int:
+        """Writes a run, by default the latest, for Perfetto's viewer. Returns the number of events."""
+        return _core.export_trace(self._read(), os.fsdecode(output), "" if run is None else name_of(run))
