@@ -5,42 +5,17 @@
 #include <cctype>
 #include <vector>
 
+#include "base/utf8.h"
+
 namespace profdb::report {
 namespace {
 
-/// The length of the well-formed UTF-8 character that `text` starts with, or 0.
-std::size_t character_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
-  const int first = byte(0);
-  if (first < 0x80) return 1;
-  if (first < 0xc2 || first > 0xf4) return 0;
-  const std::size_t length = 2 + (first >= 0xe0) + (first >= 0xf0);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-  }
-  const bool overlong = (first == 0xe0 && byte(1) < 0xa0) || (first == 0xf0 && byte(1) < 0x90);
-  const bool no_character = (first == 0xed && byte(1) >= 0xa0) || (first == 0xf4 && byte(1) >= 0x90);
-  return overlong || no_character ? 0 : length;
-}
-
-/// Calls `visit(bytes, well_formed)` for each character, and for each byte that is part of none.
-template <class Visit>
-void for_each_character(std::string_view text, Visit visit) {
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    const std::string_view bytes = text.substr(0, length == 0 ? 1 : length);
-    visit(bytes, length != 0);
-    text.remove_prefix(bytes.size());
-  }
-}
-
-/// The C0 and C1 controls, and the codes that reverse the direction of text.
-bool is_control(std::string_view character) {
-  return character < " " || character == "\x7f" || (character >= "\xc2\x80" && character <= "\xc2\x9f") ||
-         (character.starts_with("\xe2\x80") && character.substr(2) >= "\xaa" &&
-          character.substr(2) <= "\xae") ||
-         (character.starts_with("\xe2\x81") && character.substr(2) >= "\xa6" &&
-          character.substr(2) <= "\xa9");
+/// False for a byte that is not UTF-8, the C0 and C1 controls, and the codes that reverse the direction of
+/// text.
+bool is_printable(const Character& character) {
+  const char32_t code = character.code.value_or(0);
+  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
+  return code >= ' ' && !within(0x7f, 0x9f) && !within(0x202a, 0x202e) && !within(0x2066, 0x2069);
 }
 
 std::string spelt_out(std::string_view bytes) {
@@ -66,11 +41,11 @@ bool is_inside_word(std::string_view text, std::size_t underscore) {
 
 std::string for_terminal(std::string_view text) {
   std::string safe;
-  for_each_character(text, [&](std::string_view bytes, bool well_formed) {
-    if (well_formed && !is_control(bytes)) {
-      safe += bytes;
+  for_each_character(text, [&](const Character& it) {
+    if (is_printable(it)) {
+      safe += it.bytes;
     } else {
-      safe += spelt_out(bytes);
+      safe += spelt_out(it.bytes);
     }
   });
   return safe;
@@ -101,30 +76,12 @@ std::string for_csv(std::string_view text) {
   const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
   std::string cell = quoted ? "\"" : "";
   if (formula) cell += '\'';
-  for_each_character(text, [&](std::string_view bytes, bool well_formed) {
-    const bool layout = bytes == "\n" || bytes == "\r" || bytes == "\t";
-    if (bytes == "\"") cell += '"';
-    cell += well_formed && (layout || !is_control(bytes)) ? std::string(bytes) : spelt_out(bytes);
+  for_each_character(text, [&](const Character& it) {
+    const bool layout = it.bytes == "\n" || it.bytes == "\r" || it.bytes == "\t";
+    if (it.bytes == "\"") cell += '"';
+    cell += layout || is_printable(it) ? std::string(it.bytes) : spelt_out(it.bytes);
   });
   return quoted ? cell + '"' : cell;
-}
-
-std::string for_json(std::string_view text) {
-  std::string json = "\"";
-  for_each_character(text, [&](std::string_view bytes, bool well_formed) {
-    if (!well_formed) {
-      json += "\\ufffd";
-    } else if (bytes == "\"" || bytes == "\\") {
-      json.append("\\").append(bytes);
-    } else if (bytes == "\n" || bytes == "\t") {
-      json += spelt_out(bytes);
-    } else if (bytes.size() <= 2 && is_control(bytes)) {
-      json += fmt::format("\\u{:04x}", static_cast<unsigned char>(bytes.back()));
-    } else {
-      json += bytes;
-    }
-  });
-  return json + '"';
 }
 
 std::size_t display_width(std::string_view text) {
@@ -135,9 +92,7 @@ std::size_t display_width(std::string_view text) {
 
 std::string shorten(std::string_view text, std::size_t most) {
   std::vector<std::size_t> starts;
-  for_each_character(text, [&](std::string_view bytes, bool /*well_formed*/) {
-    starts.push_back(bytes.data() - text.data());
-  });
+  for_each_character(text, [&](const Character& it) { starts.push_back(it.bytes.data() - text.data()); });
   if (starts.size() <= most) return std::string(text);
   starts.push_back(text.size());
   const std::size_t tail = most / 3;

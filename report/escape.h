@@ -17,9 +17,6 @@ std::string for_markdown(std::string_view text);
 /// Quoted where CSV needs it, and behind an apostrophe where a spreadsheet would take it for a formula.
 std::string for_csv(std::string_view text);
 
-/// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
-std::string for_json(std::string_view text);
-
 /// The terminal columns that the result of for_terminal() takes.
 std::size_t display_width(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "db/store/stored_value.h"
@@ -44,7 +45,7 @@ std::string for_people(const Cell& cell, std::string_view column) {
 }
 
 std::string json_value(const Cell& cell) {
-  if (is_text(cell)) return for_json(exact(cell));
+  if (is_text(cell)) return json_string(exact(cell));
   const std::string number = exact(cell);
   // JSON has no infinity, but its readers take an overflow for one.
   if (number.ends_with("inf")) return number.starts_with('-') ? "-9e999" : "9e999";
@@ -84,7 +85,7 @@ void Table::add(const std::vector<Cell>& row) {
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (format_ == Format::Json) {
-      cells.push_back(for_json(columns_[i]) + ": " + json_value(row[i]));
+      cells.push_back(json_string(columns_[i]) + ": " + json_value(row[i]));
     } else if (format_ == Format::Csv) {
       cells.push_back(is_text(row[i]) ? for_csv(exact(row[i])) : exact(row[i]));
     } else {

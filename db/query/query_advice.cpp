@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "sql/named_queries.h"
 #include "sql/tokens.h"
 
@@ -45,8 +46,8 @@ std::string mark_place(std::string_view sql, std::size_t offset) {
   const std::size_t line_start = before.rfind('\n') + 1;
   std::string line(sql.substr(line_start, sql.find_first_of("\r\n", offset) - line_start));
   std::replace(line.begin(), line.end(), '\t', ' ');
-  const auto starts_character = [](char c) { return (c & 0xc0) != 0x80; };
-  const auto column = std::count_if(before.begin() + line_start, before.end(), starts_character);
+  std::size_t column = 0;
+  for_each_character(before.substr(line_start), [&](const Character& /*any*/) { ++column; });
   return fmt::format("\nline {}, column {}:\n  {}\n  {}^", 1 + std::count(before.begin(), before.end(), '\n'),
                      column + 1, line, std::string(column, ' '));
 }

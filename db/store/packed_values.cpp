@@ -1,7 +1,5 @@
 #include "db/store/packed_values.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/json.h"
 
 namespace profdb::db {
 namespace {
@@ -55,17 +54,7 @@ struct Appender {
     }
   }
 
-  void operator()(const std::string& text) const {
-    json += '"';
-    for (const char c : text) {
-      if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
-        json += fmt::format("\\u{:04x}", int{c});
-      } else {
-        json += c;
-      }
-    }
-    json += '"';
-  }
+  void operator()(const std::string& text) const { append_exact_json_string(json, text); }
 };
 
 [[noreturn]] void fail_damaged() {
@@ -141,18 +130,9 @@ class Unpacker {
   }
 
   std::string text() {
-    if (!take("\"")) fail_damaged();
-    std::string content;
-    while (!take("\"")) {
-      const bool escaped = take("\\u00");
-      const std::size_t length = escaped ? 2 : 1;
-      if (rest_.size() < length) fail_damaged();
-      char c = rest_.front();
-      if (escaped) std::from_chars(rest_.data(), rest_.data() + length, c, 16);
-      content += c;
-      rest_.remove_prefix(length);
-    }
-    return content;
+    std::optional<std::string> content = take_json_string(rest_);
+    if (!content) fail_damaged();
+    return std::move(*content);
   }
 
   std::string_view kinds_;

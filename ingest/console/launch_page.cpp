@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "ingest/printed/labels.h"
 #include "ingest/printed/lines.h"
 #include "ingest/printed/metric_catalog.h"

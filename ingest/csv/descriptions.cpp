@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "db/store/catalogue.h"
 #include "ingest/printed/lines.h"
 

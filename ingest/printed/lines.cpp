@@ -1,8 +1,6 @@
 #include "ingest/printed/lines.h"
 
 #include <csv.h>
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
 
 #include <algorithm>
 #include <istream>
@@ -11,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace profdb::ingest {
 namespace {
@@ -86,14 +85,6 @@ void CellSplitter::continue_with(std::string_view line) {
       throw std::bad_alloc();
     }
   }
-}
-
-bool is_utf8(std::string_view text) {
-  rapidjson::MemoryStream bytes(text.data(), text.size());
-  for (unsigned character = 0; bytes.Tell() < text.size();) {
-    if (!rapidjson::UTF8<>::Decode(bytes, &character)) return false;
-  }
-  return true;
 }
 
 void require_utf8(std::string_view text, std::size_t line) {

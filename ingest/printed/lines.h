@@ -68,7 +68,6 @@ class CellSplitter {
   bool open_ = false;
 };
 
-bool is_utf8(std::string_view text);
 /// Throws unless the text, which is from this line, is UTF-8.
 void require_utf8(std::string_view text, std::size_t line);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "ingest/printed/lines.h"
 
 namespace profdb::ingest {

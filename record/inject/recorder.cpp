@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/thread_id.h"
+#include "base/utf8.h"
 #include "record/inject/payload_capture.h"
-#include "record/payload/json.h"
 
 namespace profdb::inject {
 namespace {
@@ -47,7 +47,7 @@ std::string copy_string(const char* text) { return text != nullptr ? text : ""; 
 std::string copy_string(const wchar_t* text) {
   if (text == nullptr) return {};
   const std::string_view units(reinterpret_cast<const char*>(text), std::wcslen(text) * sizeof *text);
-  return payload::to_utf8(units, sizeof *text).value_or("\uFFFD");
+  return to_utf8(units, sizeof *text).value_or("\uFFFD");
 }
 
 struct Recorder::Thread {

@@ -12,9 +12,9 @@
 #include "base/fail.h"
 #include "base/notice.h"
 #include "base/thread_id.h"
+#include "base/utf8.h"
 #include "record/live/trace_buffer.h"
 #include "record/live/trace_store.h"
-#include "record/payload/json.h"
 
 namespace profdb {
 namespace {
@@ -102,9 +102,9 @@ class EventTracing::Impl {
     TraceCollection collection{ended.frame.id, ended.frame.start, process.host, {}, ended.omitted};
     for (const auto& block : ended.blocks) {
       block->for_each([&](const PackedEvent& event, std::string_view name_space, std::string_view name) {
-        collection.events.push_back({payload::valid_utf8(name_space), event.namespace_id,
-                                     payload::valid_utf8(name), event.timestamp, record::unpack_value(event),
-                                     process.host, process.pid, event.thread_id});
+        collection.events.push_back({valid_utf8(name_space), event.namespace_id, valid_utf8(name),
+                                     event.timestamp, record::unpack_value(event), process.host, process.pid,
+                                     event.thread_id});
       });
     }
     return collection;

@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/utf8.h"
 #include "db/store/runs.h"
 #include "db/store/writer/report_writer.h"
 #include "record/live/recording_info.h"
-#include "record/payload/json.h"
 
 namespace profdb {
 namespace {
@@ -119,8 +119,8 @@ RunId ProfilingContext::save(const std::filesystem::path& database, const RunOpt
   const auto write = [&](const std::string& name_space, const std::string& prefix, const SeriesByType& series,
                          const TypeNames& types) {
     for (std::size_t i = 0; i < series.size(); ++i) {
-      db::Record event = db::Event{.name_space = payload::valid_utf8(name_space),
-                                   .name = payload::valid_utf8(prefix).append(types[i]),
+      db::Record event = db::Event{.name_space = valid_utf8(name_space),
+                                   .name = valid_utf8(prefix).append(types[i]),
                                    .kind = "duration",
                                    .process = process};
       for (const std::uint64_t ns : series[i].samples) {

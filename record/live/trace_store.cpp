@@ -9,13 +9,13 @@
 #include <thread>
 
 #include "base/fail.h"
+#include "base/utf8.h"
 #include "db/store/reports.h"
 #include "db/store/runs.h"
 #include "db/store/sharing/waiting.h"
 #include "db/store/writer/recorded_rows.h"
 #include "db/store/writer/report_writer.h"
 #include "record/live/recording_info.h"
-#include "record/payload/json.h"
 
 namespace profdb::record {
 namespace {
@@ -158,8 +158,8 @@ void TraceStore::write(std::span<const FramePiece> pieces, std::uint64_t dropped
     db::extend_frame(db, report_, frame.id, frame.start, writer.event_count(), events->count());
     row.frame = frame.id;
     events->for_each([&](const PackedEvent& event, std::string_view name_space, std::string_view name) {
-      if (row.name_space != name_space) row.name_space = payload::valid_utf8(name_space);
-      if (row.name != name) row.name = payload::valid_utf8(name);
+      if (row.name_space != name_space) row.name_space = valid_utf8(name_space);
+      if (row.name != name) row.name = valid_utf8(name);
       row.namespace_id = event.namespace_id;
       row.thread_id = event.thread_id;
       row.start_ns = event.timestamp;

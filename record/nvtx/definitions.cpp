@@ -1,13 +1,11 @@
 #include "record/nvtx/definitions.h"
 
+#include "base/utf8.h"
 #include "db/store/writer/recorded_rows.h"
 #include "db/store/writer/records.h"
-#include "record/payload/json.h"
 
 namespace profdb::record {
 namespace {
-
-using payload::valid_utf8;
 
 std::string type_name(const payload::Field& field) {
   if (field.type.layout != nullptr) return valid_utf8(field.type.layout->schema.name);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "record/payload/json.h"
+#include "base/utf8.h"
 
 namespace profdb::record {
 namespace {
@@ -40,7 +40,7 @@ void EventBuilder::add(const SpoolRecord& record) {
   spool::Unpacker fields(record.body);
   if (record.kind == spool::Kind::Problem) {
     auto code = fields.get<std::string>();
-    return warn(std::move(code), payload::valid_utf8(fields.get<std::string>()));
+    return warn(std::move(code), valid_utf8(fields.get<std::string>()));
   }
   if (record.kind == spool::Kind::Batch) return begin_batch(record.thread_id, fields);
   const Call call{fields.copy<spool::EventRecord>(), record.thread_id,
@@ -216,9 +216,9 @@ void EventBuilder::store(Draft draft) {
   const payload::Decoded& decoded = draft.decoded;
   // An event with no message is known by its schema.
   if (decoded.message) {
-    event.name = payload::valid_utf8(*decoded.message);
+    event.name = valid_utf8(*decoded.message);
   } else if (draft.first_schema != nullptr) {
-    event.name = payload::valid_utf8(draft.first_schema->schema.name);
+    event.name = valid_utf8(draft.first_schema->schema.name);
   }
   if (decoded.category.value_or(0) != 0) event.namespace_id = *decoded.category;
   event.payload = decoded.json();

@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "base/utf8.h"
 #include "db/store/reports.h"
 #include "db/store/runs.h"
 #include "db/store/writer/report_writer.h"
@@ -13,7 +14,6 @@
 #include "profdb/record.h"
 #include "record/live/recording_info.h"
 #include "record/nvtx/recording.h"
-#include "record/payload/json.h"
 
 namespace profdb {
 
@@ -94,8 +94,8 @@ bool salvage(const fs::path& database, const record::Recording& recording, std::
 Destination prepare(const fs::path& database, const RecordOptions& options) {
   if (options.command.empty()) fail(ErrorKind::InvalidArgument, "the command to record is empty");
   record::Recording::for_each_abandoned(std::bind_front(salvage, database));
-  Destination to{database, options.run, record::recording_info(payload::valid_utf8(options.command.front()))};
-  to.info.command_line = payload::valid_utf8(gpu::mask_secrets_in_words(options.command));
+  Destination to{database, options.run, record::recording_info(valid_utf8(options.command.front()))};
+  to.info.command_line = valid_utf8(gpu::mask_secrets_in_words(options.command));
   db::Connection db(database, db::OpenMode::Create);
   const db::Transaction never_committed(db);
   open_run(db, to);

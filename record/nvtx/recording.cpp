@@ -15,11 +15,11 @@
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/process_identity.h"
+#include "base/utf8.h"
 #include "db/store/writer/report_writer.h"
 #include "record/nvtx/definitions.h"
 #include "record/nvtx/event_builder.h"
 #include "record/nvtx/spool_file.h"
-#include "record/payload/json.h"
 
 namespace profdb::record {
 namespace {
@@ -87,7 +87,7 @@ bool is_being_written(const fs::path& process_file) {
 void store_process(db::Connection& db, ReportId report, db::ReportWriter& writer, const SpoolFile& file,
                    const std::string& host, bool is_running) {
   const spool::ProcessHeader& header = file.header();
-  const db::Process process{header.pid, host, payload::valid_utf8(header.name)};
+  const db::Process process{header.pid, host, valid_utf8(header.name)};
   const auto warn = [&](const char* code, std::string_view what, std::int64_t count = 1) {
     writer.add(
         db::Diagnostic{code, fmt::format("process {} ({}): {}", process.pid, process.name, what), count});

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <filesystem>
-#include <nlohmann/json.hpp>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "record/payload/schema.h"
 
 namespace profdb::payload {
@@ -103,37 +103,7 @@ void append_character(std::string& json, std::uint64_t code) {
   json += json_string(to_utf8({reinterpret_cast<const char*>(&unit), sizeof unit}, 4).value_or("\uFFFD"));
 }
 
-/// A path is the standard library's one converter of Unicode that is not deprecated.
-template <class Unit>
-std::optional<std::string> convert(std::string_view units) {
-  std::basic_string<Unit> aligned(units.size() / sizeof(Unit), 0);
-  units.copy(reinterpret_cast<char*>(aligned.data()), aligned.size() * sizeof(Unit));
-  try {
-    return std::filesystem::path(aligned).native();
-  } catch (const std::filesystem::filesystem_error&) {
-    return std::nullopt;
-  }
-}
-
-bool is_plain(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
-}
-
 }  // namespace
-
-std::string json_string(std::string_view text) {
-  if (is_plain(text)) return '"' + std::string(text) + '"';
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string valid_utf8(std::string_view text) {
-  return is_plain(text) ? std::string(text) : nlohmann::json::parse(json_string(text)).get<std::string>();
-}
-
-std::optional<std::string> to_utf8(std::string_view units, std::size_t unit_size) {
-  if (unit_size == 1) return std::string(units);
-  return unit_size == 2 ? convert<char16_t>(units) : convert<char32_t>(units);
-}
 
 std::uint64_t read_integer(const Type& type, std::string_view bytes) {
   const auto bits = load<std::uint64_t>(bytes);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/fail.h"
-#include "record/payload/json.h"
+#include "base/json.h"
 
 namespace profdb::payload {
 namespace {

@@ -6,7 +6,9 @@
 #include <functional>
 #include <utility>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "record/payload/json.h"
 
 namespace profdb::payload {

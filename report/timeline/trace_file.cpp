@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "report/escape.h"
+#include "base/json.h"
 
 namespace profdb::report {
 namespace {
@@ -64,7 +64,7 @@ std::size_t TraceFile::pid_of(const std::string& process) {
   if (pid == 0) {
     pid = ++last_id_;
     write_line(fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", pid,
-                           for_json(process)));
+                           json_string(process)));
   }
   return pid;
 }
@@ -85,7 +85,7 @@ TraceFile::Place TraceFile::place(const Track& track, std::int64_t start_ns, std
     const std::string name =
         lanes.size() == 1 ? track.name : fmt::format("{} ({})", track.name, lanes.size());
     write_line(fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}}}})", pid,
-                           last_id_, for_json(name)));
+                           last_id_, json_string(name)));
   }
   return {pid, lanes.back().tid, start_ns};
 }
@@ -93,7 +93,7 @@ TraceFile::Place TraceFile::place(const Track& track, std::int64_t start_ns, std
 void TraceFile::write(std::string_view phase, const Place& place, const Event& event) {
   ++events_;
   write_line(fmt::format(R"({{{},"cat":{},"name":{},"pid":{},"tid":{},"ts":{},"args":{{{}}}}})", phase,
-                         for_json(event.category), for_json(event.name), place.pid, place.tid,
+                         json_string(event.category), json_string(event.name), place.pid, place.tid,
                          microseconds(event.start_ns), event.args));
 }
 

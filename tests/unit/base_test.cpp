@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "base/units.h"
+#include "base/utf8.h"
 #include "profdb/error.h"
 
 namespace profdb {
@@ -24,6 +26,20 @@ TEST(Time, RefusesWhatIsAmbiguousOrImpossible) {
        {"", "04/03/2025", "25-03-04", "2025-02-30", "2025-03-04T25:00", "2025-03-04 noon"}) {
     EXPECT_THROW(parse_time(text), Error) << text;
   }
+}
+
+TEST(Utf8, OnlyWellFormedCharactersPass) {
+  EXPECT_TRUE(is_utf8("aé步\U0010FFFF"));
+  // Cut short, overlong, a surrogate, past U+10FFFF, and a stray continuation byte.
+  for (const char* text : {"\xe6\xad", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\x80"})
+    EXPECT_FALSE(is_utf8(text)) << text;
+  EXPECT_EQ(valid_utf8("\xe6\"é\xff"), "\uFFFD\"é\uFFFD");
+}
+
+TEST(JsonString, HasNoControlCodeAndNoStrayByte) {
+  EXPECT_EQ(json_string({}), R"("")");
+  EXPECT_EQ(json_string("\"\\\n\x1b\x7f\xc2\x9b"), R"("\"\\\n\u001B\u007F\u009B")");
+  EXPECT_EQ(json_string("é\xff"), "\"é\uFFFD\"");
 }
 
 TEST(Units, ScaleTimesSizesAndRates) {

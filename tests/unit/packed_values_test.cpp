@@ -22,9 +22,25 @@ PackedValues pack(const std::vector<Value>& values) {
 TEST(PackedValues, NameAKindOnlyUpToItsLastChange) {
   const std::vector<Value> values = {std::string("a\"\n"), std::string(), Value(), 7U, 8U, 9U};
   const PackedValues packed = pack(values);
-  EXPECT_EQ(packed.json, R"(["a\u0022\u000a","",null,7,8,9])");
+  EXPECT_EQ(packed.json, R"(["a\"\n","",null,7,8,9])");
   EXPECT_EQ(packed.kinds, "2205");
   EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+}
+
+TEST(PackedValues, SqliteAndWeReadBackEveryByteOfAText) {
+  std::string bytes;
+  for (int byte = 1; byte < 256; ++byte) bytes += static_cast<char>(byte);
+  const std::vector<Value> values = {bytes, std::string("a\0b", 3)};
+  const PackedValues packed = pack(values);
+  EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+
+  Connection db({}, OpenMode::Create);
+  EXPECT_EQ(db.list<std::string>("SELECT atom FROM json_each(?)", packed.json).front(), bytes);
+}
+
+TEST(PackedValues, ReadTextAsEarlierFormatsEscapedIt) {
+  const std::vector<Value> values = {std::string("a\"\n\\\xff")};
+  EXPECT_EQ(unpack_values("2", "[\"a\\u0022\\u000a\\u005c\xff\"]"), values);
 }
 
 TEST(PackedValues, KeepWhatJsonLacks) {
@@ -78,7 +94,8 @@ TEST(PackedValues, DamageIsAnError) {
   for (const char* json :
        {"", "[", "[1,", "[1", "[x]", "[-1]", "{", R"({"1+0":[1]})", R"({"0+99999999":[1]})", R"({"0+1":[1])"})
     EXPECT_THROW(unpack_values("6", json), Error) << json;
-  EXPECT_THROW(unpack_values("2", R"(["open\u00)"), Error);
+  for (const char* json : {R"(["open\u00)", R"(["open)", R"(["\x"])", "[1]", "[[[["})
+    EXPECT_THROW(unpack_values("2", json), Error) << json;
 }
 
 }  // namespace
