@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.h"
+#include "base/json.h"
 #include "base/option_name.h"
 #include "rules/handover.h"
 #include "rules/python/protocol.h"
@@ -99,7 +100,7 @@ std::string table_json(const IFrontend::Table& table) {
   }
   const Json json = {
       {"title", table.title}, {"description", table.description}, {"columns", table.columns}, {"rows", rows}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(json);
 }
 
 }  // namespace rules

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/blob.h"
+#include "base/json.h"
 #include "gpu/cubin/cubin.h"
 #include "gpu/hot_lines.h"
 #include "gpu/stalls.h"
@@ -87,7 +88,7 @@ void define(sqlite3* connection, const char* filter_name, const char* name, int 
   };
   const auto finish = [](sqlite3_context* context) {
     const std::unique_ptr<Ranking> ranking(&ranking_of<Ranking>(context));
-    const std::string text = ranking->result().dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string text = json_text(ranking->result());
     sqlite3_result_text64(context, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
   };
   constexpr int kFlags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/blob.h"
+#include "base/json.h"
 #include "gpu/ncu_format/result_fields.h"
 #include "gpu/ncu_options.h"
 #include "sql/arguments.h"
@@ -17,7 +18,7 @@ namespace profdb::sql {
 namespace {
 
 void give(sqlite3_context* context, const nlohmann::json& json) {
-  const std::string text = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string text = json_text(json);
   sqlite3_result_text64(context, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 

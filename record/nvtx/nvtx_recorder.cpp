@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.h"
+#include "base/json.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -57,7 +58,7 @@ std::string note_of(const Destination& to) {
                                {"command", to.info.command_line},
                                {"host", to.info.host},
                                {"time", *to.info.unix_time}};
-  return note.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(note);
 }
 
 Destination destination_in(const nlohmann::json& note, const fs::path& database) {

@@ -1,5 +1,6 @@
 // Scripts depend on these keys: add to them, but rename none. What is unknown or infinite is null.
 
+#include "base/json.h"
 #include "profdb/gate.h"
 #include "report/comparison/explanation_json.h"
 #include "report/comparison/formats.h"
@@ -85,9 +86,7 @@ Json gpu_time_json(const GpuTime& time) {
 
 }  // namespace
 
-void print_document(Output& out, const Json& document) {
-  out.print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
-}
+void print_document(Output& out, const Json& document) { out.print(json_text(document, 2) + '\n'); }
 
 std::string_view name_of(Better better) { return better == Better::Lower ? "lower" : "higher"; }
 

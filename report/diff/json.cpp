@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/json.h"
 #include "report/comparison/explanation_json.h"
 #include "report/diff/formats.h"
 #include "report/json_values.h"
@@ -85,7 +86,7 @@ void print_diff_json(Output& out, const Diff& diff) {
                {"opcodes", array_of(diff.opcodes, opcode_json)}};
   if (diff.options.source) json["source"] = alignment_json(diff.source, CodeView::Source);
   if (diff.options.sass) json["sass"] = alignment_json(diff.sass, CodeView::Sass);
-  out.print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  out.print(json_text(json, 2) + '\n');
 }
 
 }  // namespace profdb::report

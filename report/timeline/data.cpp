@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "report/json_values.h"
 #include "report/table.h"
 #include "report/timeline/timeline.h"
@@ -128,7 +129,7 @@ void print_timeline_data(Output& out, const Timeline& result, Format format) {
       {"ranges", array_of(result.ranges, range_json)},
       {"kernels", array_of(result.kernels, traced_kernel_json)},
       {"notes", result.notes}};
-  out.print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  out.print(json_text(document, 2) + '\n');
 }
 
 }  // namespace profdb::report

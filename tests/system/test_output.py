@@ -35,6 +35,12 @@ def test_no_control_code_is_printed(odd, command, form):
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", printed)
 
 
+def test_no_control_code_is_in_a_json_document(odd):
+    printed = odd("diff", "1", "1", "--format", "json").stdout
+    assert "cmd" in printed
+    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", printed)
+
+
 def test_csv_is_not_a_formula_but_numbers_are_numbers(odd):
     printed = odd("query", 'SELECT name, -1.5 AS "@n", NULL AS z FROM kernels', "--format", "csv").stdout
     header, row = csv.reader(io.StringIO(printed))

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/fail.h"
+#include "base/json.h"
 #include "db/objects/object_store.h"
 #include "profdb/diff.h"
 #include "profdb/timeline.h"
@@ -24,9 +25,7 @@ Json read_document(const Context& context, std::string_view name, const Request&
   return reader->second(context, request);
 }
 
-std::string to_text(const Json& document) {
-  return document.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string to_text(const Json& document) { return json_text(document); }
 
 Json diff_document(const Context& context, const Request& request) {
   const std::string code = request.text("code");
