@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <system_error>
 
@@ -50,6 +51,21 @@ std::uint64_t OutputFile::commit() {
 void OutputFile::fail_to_write() const {
   const int cause = errno;
   fail(ErrorKind::Storage, "cannot write {}: {}", path_.string(), std::strerror(cause));
+}
+
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  std::error_code ignored;
+  const bool is_stream = path.string().starts_with("/dev/") && !path.string().starts_with("/dev/shm/");
+  if (!is_stream && path != "-" && (is_regular_file(path, ignored) || !exists(path, ignored))) {
+    OutputFile whole(path, {});
+    whole.write(content);
+    whole.commit();
+    return;
+  }
+  std::ofstream file(path, std::ios::binary);
+  file << content;
+  file.close();
+  if (!file) fail(ErrorKind::Storage, "cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
 }  // namespace profdb

@@ -34,4 +34,7 @@ class OutputFile {
   std::uint64_t size_ = 0;
 };
 
+/// Creates or replaces a file.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
 }  // namespace profdb

@@ -11,7 +11,6 @@
 #include <sstream>
 
 #include "base/fail.h"
-#include "base/output_file.h"
 
 namespace profdb {
 namespace {
@@ -105,21 +104,6 @@ std::string read_file(const std::filesystem::path& path) {
   std::ostringstream content;
   content << file.rdbuf();
   return std::move(content).str();
-}
-
-void write_file(const std::filesystem::path& path, std::string_view content) {
-  std::error_code ignored;
-  const bool is_stream = path.string().starts_with("/dev/") && !path.string().starts_with("/dev/shm/");
-  if (!is_stream && path != "-" && (is_regular_file(path, ignored) || !exists(path, ignored))) {
-    OutputFile whole(path, {});
-    whole.write(content);
-    whole.commit();
-    return;
-  }
-  std::ofstream file(path, std::ios::binary);
-  file << content;
-  file.close();
-  if (!file) fail(ErrorKind::Storage, "cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
 }  // namespace profdb

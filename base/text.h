@@ -32,7 +32,4 @@ std::vector<std::string> closest(std::string_view word, std::span<const std::str
 /// The whole content of a file; the path "-" is standard input.
 std::string read_file(const std::filesystem::path& path);
 
-/// Creates or replaces a file.
-void write_file(const std::filesystem::path& path, std::string_view content);
-
 }  // namespace profdb

@@ -7,7 +7,7 @@
 #include "analysis/compare/exemptions.h"
 #include "analysis/sides/ancestors.h"
 #include "base/git.h"
-#include "base/text.h"
+#include "base/output_file.h"
 #include "profdb/error.h"
 
 namespace profdb::gating {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/fail.h"
-#include "base/text.h"
+#include "base/output_file.h"
 #include "db/objects/object_store.h"
 #include "report/output_file.h"
 #include "report/page/page.h"

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/output_file.h"
 #include "db/objects/object_store.h"
 #include "profdb/report_page.h"
 #include "report/output_file.h"

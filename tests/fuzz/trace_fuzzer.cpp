@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/text.h"
+#include "base/output_file.h"
 #include "ingest/pytorch/reader.h"
 #include "ingest/pytorch/trace_parser.h"
 #include "tests/fuzz/read_all.h"

@@ -14,11 +14,13 @@ def problems(cli):
     return dict(cli.sql("SELECT code, sum(count) FROM diagnostics GROUP BY code"))
 
 
-def test_the_library_exports_its_entry_points_and_links_neither_sqlite_nor_python():
+def test_the_library_exports_its_entry_points_and_needs_none_of_profdbs_libraries():
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", LIBRARY], text=True)
     assert symbols.split() == ["InitializeInjectionNvtx2", "InitializeInjectionNvtxExtension"]
     needed = subprocess.check_output(["objdump", "-p", LIBRARY], text=True)
-    assert "libc.so" in needed and "libsqlite" not in needed.lower() and "libpython" not in needed
+    assert "libc.so" in needed
+    for name in ("libsqlite", "libpython", "libzstd", "libxxhash"):
+        assert name not in needed.lower()
 
 
 def test_streams_arguments_and_status_pass_through(cli):
