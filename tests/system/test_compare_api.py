@@ -52,7 +52,11 @@ def test_a_comparison_is_the_commands(demo, database, arguments, options):
 
     assert comparison.to_dict() == demo.json("compare", "build-11", "build-12", *options, status=None)
     assert comparison.passed == bool(comparison) == (command("table").returncode == 0)
-    assert comparison._repr_markdown_() == command("markdown").stdout or comparison.obstacles
+    # An obstacle names the options that override it, as each front end spells them.
+    in_python = command("markdown").stdout.replace(
+        "--allow empty or --force", r"\`allow=empty\` or \`force\`"
+    )
+    assert comparison._repr_markdown_() == in_python
     assert comparison.to_junit() == command("junit").stdout
 
 

@@ -27,10 +27,11 @@ def test_examples_run_and_links_lead_somewhere(page, demo, tmp_path):
         assert (page.parent / target).exists(), target
 
 
-def test_generated_pages_are_current(cli):
-    if "Subcommands:" not in cli("--help").stdout:
+@pytest.mark.parametrize("page", ["commands.md", "schema.md"])
+def test_generated_pages_are_current(cli, page):
+    if page == "commands.md" and "Subcommands:" not in cli("--help").stdout:
         pytest.skip("this version of CLI11 lays the help out differently from the manual")
-    subprocess.run([sys.executable, ROOT / "scripts/generate-docs", "--check"], check=True)
+    subprocess.run([sys.executable, ROOT / "scripts/generate-docs", "--check", page], check=True)
 
 
 def test_every_command_has_an_example():

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "db/store/connection.h"
@@ -52,10 +53,8 @@ TEST(PackedValues, KeepWhatJsonLacks) {
   EXPECT_EQ(values[3], Value(UINT64_MAX));
 }
 
-TEST(PackedValues, SqliteAndWeReadBackTheSameDoubles) {
-  // SQLite 3.50 misreads the last bits of more extreme numbers. 3.40 and 3.54 do not.
-  const int version = sqlite3_libversion_number();
-  const double limit = version >= 3'041'000 && version < 3'054'000 ? 1e80 : 1e280;
+/// Of random bits and of few digits, with sizes between 1 / `limit` and `limit`.
+std::vector<Value> random_doubles(double limit) {
   std::mt19937_64 random(1);
   std::vector<Value> values;
   while (values.size() < 20000) {
@@ -63,8 +62,23 @@ TEST(PackedValues, SqliteAndWeReadBackTheSameDoubles) {
     if (std::abs(real) > 1 / limit && std::abs(real) < limit) values.emplace_back(real);
     values.emplace_back(static_cast<double>(random() % 100000) / 7);
   }
+  return values;
+}
+
+TEST(PackedValues, WeReadBackEveryDouble) {
+  using Limits = std::numeric_limits<double>;
+  std::vector<Value> values = random_doubles(Limits::infinity());
+  values.insert(values.end(), {Limits::max(), Limits::lowest(), Limits::min(), Limits::denorm_min(), 1e15});
   const PackedValues packed = pack(values);
   EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+}
+
+TEST(PackedValues, SqliteReadsBackTheSameDoubles) {
+  // SQLite 3.50 misreads the last bits of more extreme numbers. 3.40 and 3.54 do not.
+  const int version = sqlite3_libversion_number();
+  const std::vector<Value> values =
+      random_doubles(version >= 3'041'000 && version < 3'054'000 ? 1e80 : 1e280);
+  const PackedValues packed = pack(values);
 
   Connection db({}, OpenMode::Create);
   const auto from_sqlite = db.list<double>("SELECT atom FROM json_each(?)", packed.json);

@@ -195,8 +195,11 @@ TEST_F(PayloadDecoderTest, AnySchemaAndBytesGiveValidJson) {
       }
       const auto bytes = *rc::gen::container<std::string>(rc::gen::element<char>(0, 0, 0, 0, 1, 2, 8, -1));
       const std::string json = decoded({{types.back(), bytes, 1}, {kUint8, "\2"}});
-      // A first payload that is over the budget leaves nothing but a problem.
-      RC_ASSERT(nlohmann::json::accept(json) || (json.empty() && !problems_.empty()));
+      // Only a first payload that is over the budget keeps the second from being decoded.
+      const bool is_over_budget =
+          !problems_.empty() &&
+          problems_.back() == "its payloads decode to more than the limit of 100000 bytes";
+      RC_ASSERT(nlohmann::json::accept(json) || (json.empty() && is_over_budget));
     }
   }));
 }
