@@ -34,6 +34,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// The position of the first wildcard, and its length.
+std::pair<std::size_t, std::size_t> find_wildcard(std::string_view pattern) {
+  const std::size_t star = pattern.find('*');
+  const std::size_t dots = pattern.substr(0, star).find(kEllipsis);
+  return dots < star ? std::pair(dots, kEllipsis.size()) : std::pair(star, std::size_t{1});
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -65,6 +72,27 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+bool fits_wildcards(std::string_view text, std::string_view pattern) {
+  for (bool is_first = true;; is_first = false) {
+    const auto [at, length] = find_wildcard(pattern);
+    if (at == std::string_view::npos) return is_first ? text == pattern : text.ends_with(pattern);
+    const std::string_view piece = pattern.substr(0, at);
+    const std::size_t found = (is_first ? text.substr(0, at) : text).find(piece);
+    if (found == std::string_view::npos) return false;
+    text.remove_prefix(found + at);
+    pattern.remove_prefix(at + length);
+  }
+}
+
 std::string to_hex(std::string_view bytes) {
   std::string hex;
   for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
@@ -83,11 +111,11 @@ std::vector<std::string> closest(std::string_view word, std::span<const std::str
   std::vector<std::pair<std::size_t, std::string>> ranked;
   for (const std::string& candidate : candidates) {
     const std::string lower = to_lower(candidate);
-    const bool contains = wanted.size() >= 3 && lower.find(wanted) != std::string::npos;
+    const bool is_part = wanted.size() >= 3 && contains(lower, wanted);
     const std::size_t gap = std::max(lower.size(), wanted.size()) - std::min(lower.size(), wanted.size());
-    if (!contains && gap > tolerance) continue;
-    const std::size_t distance = contains ? gap : edit_distance(wanted, lower);
-    if (contains || distance <= tolerance) ranked.emplace_back(distance, candidate);
+    if (!is_part && gap > tolerance) continue;
+    const std::size_t distance = is_part ? gap : edit_distance(wanted, lower);
+    if (is_part || distance <= tolerance) ranked.emplace_back(distance, candidate);
   }
   std::sort(ranked.begin(), ranked.end());
   ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());

@@ -12,6 +12,10 @@ namespace profdb {
 /// Without ASCII white space at either end.
 std::string_view trim(std::string_view text);
 
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 /// With ASCII letters in lower case.
 std::string to_lower(std::string_view text);
 
@@ -19,6 +23,14 @@ std::string to_lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+/// With `to` in place of each `from`, which must not be empty.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+inline constexpr std::string_view kEllipsis = "…";
+
+/// Whether `text` is `pattern`, with any text for each `*` and `…`.
+bool fits_wildcards(std::string_view text, std::string_view pattern);
 
 std::string to_hex(std::string_view bytes);
 

@@ -1,20 +1,12 @@
 #include "gpu/kernel_name_pattern.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/text.h"
 #include "gpu/kernel_name_spelling.h"
 
 namespace profdb::gpu {
 namespace {
-
-/// The position of the first wildcard, and its length.
-std::pair<std::size_t, std::size_t> find_wildcard(std::string_view pattern) {
-  const std::size_t star = pattern.find('*');
-  const std::size_t dots = pattern.substr(0, star).find(kEllipsis);
-  return dots < star ? std::pair(dots, kEllipsis.size()) : std::pair(star, std::size_t{1});
-}
 
 /// "gemm" for "gemm [grid 64]". A shortened label may have lost its opening bracket.
 std::string_view without_details(std::string_view label) {
@@ -30,18 +22,6 @@ std::string_view without_details(std::string_view label) {
 }
 
 }  // namespace
-
-bool fits_wildcards(std::string_view text, std::string_view pattern) {
-  for (bool is_first = true;; is_first = false) {
-    const auto [at, length] = find_wildcard(pattern);
-    if (at == std::string_view::npos) return is_first ? text == pattern : text.ends_with(pattern);
-    const std::string_view piece = pattern.substr(0, at);
-    const std::size_t found = (is_first ? text.substr(0, at) : text).find(piece);
-    if (found == std::string_view::npos) return false;
-    text.remove_prefix(found + at);
-    pattern.remove_prefix(at + length);
-  }
-}
 
 KernelPattern::KernelPattern(std::string_view text) {
   readings_.push_back({std::string(text), in_one_spelling(trim(text))});

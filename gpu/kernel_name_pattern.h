@@ -41,9 +41,4 @@ std::vector<std::size_t> pick_kernels(std::span<const KernelName* const> names, 
 /// that are spelled alike get the same label.
 std::vector<std::string> kernel_labels(std::span<const KernelName* const> names);
 
-/// Whether `text` is `pattern`, with any text for each `*` and `…`.
-bool fits_wildcards(std::string_view text, std::string_view pattern);
-
-inline constexpr std::string_view kEllipsis = "…";
-
 }  // namespace profdb::gpu

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -111,28 +110,12 @@ Name parse(std::string_view text) {
   return name;
 }
 
-bool matches(std::string_view pattern, std::string_view text) {
-  const std::size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == text;
-  if (!text.starts_with(pattern.substr(0, star))) return false;
-  pattern.remove_prefix(star + 1);
-  const std::size_t next_star = pattern.find('*');
-  if (next_star == std::string_view::npos) return text.substr(star).ends_with(pattern);
-  const std::size_t found = text.find(pattern.substr(0, next_star), star);
-  return found != std::string_view::npos && matches(pattern, text.substr(found));
-}
-
-std::optional<std::string_view> exceptional_unit(std::string_view base) {
-  for (const Rule& exception : kExceptions) {
-    if (matches(exception.text, base)) return exception.unit;
-  }
-  return std::nullopt;
-}
-
 /// The unit before a submetric divides it by anything.
 std::string_view counted_unit(const Name& name) {
   if (name.hardware == "device" || name.is_group) return "";
-  if (const auto unit = exceptional_unit(name.base)) return *unit;
+  for (const Rule& exception : kExceptions) {
+    if (fits_wildcards(name.base, exception.text)) return exception.unit;
+  }
   if (name.is_ratio || name.hardware == "launch") return "";
   for (const std::string_view word : split(name.quantity, '_')) {
     const auto* counted = std::ranges::find(kCountedWords, word, &Rule::text);
@@ -150,8 +133,7 @@ std::string unit_of(const Name& name) {
   if (name.submetric == "peak_sustained" || name.submetric.starts_with("per_cycle")) {
     if (counted.empty() || counted == "cycle") return "";
     // Resident warps are counted once in every cycle, which the division undoes.
-    const bool summed_over_cycles =
-        counted == "warp" && name.quantity.find("launched") == std::string_view::npos;
+    const bool summed_over_cycles = counted == "warp" && !contains(name.quantity, "launched");
     return summed_over_cycles ? counted : counted + "/cycle";
   }
   return counted;
@@ -160,8 +142,8 @@ std::string unit_of(const Name& name) {
 std::string_view type_of(const Name& name) {
   if (name.has_prefix || name.hardware == "derived" || name.hardware == "profiler") return "other";
   if (name.is_ratio) return "ratio";
-  if (name.rollup.empty()) return matches("sass_*prop_evict_*", name.quantity) ? "counter" : "other";
-  return name.quantity.find("throughput") == std::string_view::npos ? "counter" : "throughput";
+  if (name.rollup.empty()) return fits_wildcards(name.quantity, "sass_*prop_evict_*") ? "counter" : "other";
+  return contains(name.quantity, "throughput") ? "throughput" : "counter";
 }
 
 }  // namespace

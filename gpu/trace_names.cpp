@@ -21,10 +21,6 @@ bool ends_with_counter(std::string_view text) {
   return std::ranges::any_of(kCounters, [&](std::string_view word) { return end.ends_with(word); });
 }
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 }  // namespace
 
 std::string fold_numbers(std::string_view name) {

@@ -7,7 +7,6 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "gpu/kernel_name_pattern.h"
 
 namespace profdb::analysis {
 namespace {
@@ -19,8 +18,7 @@ bool is_background(std::string_view name) {
 
 bool matches(const LaunchMetric& metric, std::string_view pattern) {
   const std::string anywhere = fmt::format("*{}*", to_lower(trim(pattern)));
-  return gpu::fits_wildcards(to_lower(metric.name), anywhere) ||
-         gpu::fits_wildcards(to_lower(metric.label), anywhere);
+  return fits_wildcards(to_lower(metric.name), anywhere) || fits_wildcards(to_lower(metric.label), anywhere);
 }
 
 [[noreturn]] void fail_to_match(const std::vector<LaunchMetric>& metrics, std::string_view pattern) {

@@ -1,14 +1,30 @@
 #include "profdb/gate.h"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/compare_options.h"
-#include "cli/gated_program.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "report/comparison/print.h"
 
 namespace profdb::cli {
 namespace {
+
+/// The Profile that runs a command. A signal that stops profdb ends the command too, and nothing that it
+/// leaves is stored: a profiler that is stopped may exit 0 with half a report.
+Profile profile_with(std::vector<std::string> command) {
+  return [command = std::move(command)](const std::filesystem::path& output) {
+    std::vector<std::string> words = command;
+    for (std::string& word : words) word = replace_all(word, "{}", output.string());
+    const ProcessResult ending = run_attached(words, {.descriptors = {{STDERR_FILENO, STDOUT_FILENO}}});
+    const std::string program = std::filesystem::path(command.front()).filename();
+    return ending.succeeded() ? "" : fmt::format("'{}' {}", program, ending.describe());
+  };
+}
 
 class GateCommand : public Command {
  public:

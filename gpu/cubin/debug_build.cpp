@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace profdb::cubin {
 namespace {
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 /// PTX begins with `.version 8.5`, then `.target sm_86, debug`. A cubin ends each line with a zero byte.
 bool targets_debugger(std::string_view ptx) {

@@ -27,8 +27,7 @@ void notice_once(const std::string& problem) {
   if (!told.insert(problem).second) return;
   const std::string notice = fmt::format(
       "profdb: SASS is not available: nvdisasm {}. Put one that supports the GPU on PATH; it comes with the "
-      "CUDA "
-      "toolkit.\n",
+      "CUDA toolkit.\n",
       problem);
   std::fputs(notice.c_str(), stderr);
 }
@@ -50,13 +49,6 @@ std::uint64_t take_hex(std::string_view& text) {
   const char* end = std::from_chars(text.data(), text.data() + text.size(), value, 16).ptr;
   text.remove_prefix(static_cast<std::size_t>(end - text.data()));
   return value;
-}
-
-/// They steer the operand cache, and Nsight Compute does not show them.
-std::string without_reuse_hints(std::string text) {
-  constexpr std::string_view kHint = ".reuse";
-  for (std::size_t at = 0; (at = text.find(kHint, at)) != std::string::npos;) text.erase(at, kHint.size());
-  return text;
 }
 
 }  // namespace
@@ -105,7 +97,8 @@ std::string Disassembly::instruction(CodeOffset code, std::uint64_t pc) const {
                       : fmt::format("0x{}", digits.substr(0, digits.size() - rest.size()));
   }
   text += rest;
-  return without_reuse_hints(std::move(text));
+  // These hints steer the operand cache, and Nsight Compute does not show them.
+  return replace_all(text, ".reuse", "");
 }
 
 }  // namespace profdb::cubin

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "report/comparison/formats.h"
 #include "report/comparison/readable.h"
 #include "report/escape.h"
@@ -20,12 +21,7 @@ std::string for_xml(std::string_view text) {
     const bool is_markup = c == '&' || c == '<' || c == '>' || c == '"';
     escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
-  for (const auto& [bytes, spelt] :
-       {std::pair("\xef\xbf\xbe", "\\ufffe"), std::pair("\xef\xbf\xbf", "\\uffff")}) {
-    for (std::size_t at = 0; (at = escaped.find(bytes, at)) != std::string::npos;)
-      escaped.replace(at, 3, spelt);
-  }
-  return escaped;
+  return replace_all(replace_all(escaped, "\uFFFE", "\\ufffe"), "\uFFFF", "\\uffff");
 }
 
 bool is_skipped(const KernelComparison& kernel) {

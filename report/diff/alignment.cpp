@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 #include <utility>
 
 #include "analysis/launch/code.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "report/diff/formats.h"
 #include "report/escape.h"
@@ -30,13 +32,6 @@ std::string count_text(std::optional<std::int64_t> count) {
   return count ? readable(static_cast<double>(*count)) : "";
 }
 
-/// Tabs would be spelt out.
-std::string with_spaces(std::string_view text) {
-  std::string spaced;
-  for (const char c : text) spaced += c == '\t' ? std::string("  ") : std::string(1, c);
-  return spaced;
-}
-
 std::string place_of(const CodeLine& line) {
   return line.file.empty() ? "" : fmt::format("{}:{}", analysis::file_name(line.file), line.line);
 }
@@ -46,67 +41,57 @@ std::string both(const std::string& before, const std::string& after) {
   return fmt::format("{} → {}", before.empty() ? "none" : before, after.empty() ? "none" : after);
 }
 
-class RowWriter {
- public:
-  RowWriter(const Alignment& alignment, CodeView view) : view_(view) {
-    std::set<std::string_view> files[2];
-    for (const AlignedLine& line : alignment.lines) {
-      if (line.baseline && !line.baseline->file.empty()) files[0].insert(line.baseline->file);
-      if (line.candidate && !line.candidate->file.empty()) files[1].insert(line.candidate->file);
-    }
-    names_files_ = files[0].size() > 1 || files[1].size() > 1;
+bool has_several_files(const Alignment& alignment) {
+  std::set<std::string_view> files[2];
+  for (const AlignedLine& line : alignment.lines) {
+    if (line.baseline && !line.baseline->file.empty()) files[0].insert(line.baseline->file);
+    if (line.candidate && !line.candidate->file.empty()) files[1].insert(line.candidate->file);
   }
+  return files[0].size() > 1 || files[1].size() > 1;
+}
 
-  /// Within a run of differences, all of the baseline's lines come first.
-  std::vector<Row> write(const Alignment& alignment) {
-    for (const AlignedLine& line : alignment.lines) {
-      if (line.follows_gap || line.status == LineStatus::Same) flush();
-      if (line.follows_gap && !rows_.empty()) rows_.push_back({"…"});
-      if (line.status == LineStatus::Same && line.baseline && line.candidate) {
-        add_same(*line.baseline, *line.candidate);
-        continue;
-      }
-      if (line.baseline) rows_.push_back(row_of("-", *line.baseline));
-      if (line.candidate) added_.push_back(row_of("+", *line.candidate));
-    }
-    flush();
-    return std::move(rows_);
-  }
-
- private:
-  Row row_of(std::string mark, const CodeLine& line) const {
-    const bool is_sass = view_ == CodeView::Sass;
-    return {std::move(mark),
-            is_sass ? readable_offset(line.offset) : "",
-            names_files_ || line.file.empty() ? place_of(line) : std::to_string(line.line),
-            count_text(line.samples),
-            count_text(line.executed),
-            line.percent >= kLeastPercentForStall ? line.stall : "",
-            readable_sass(line),
-            shorten(with_spaces(line.source.value_or("")), is_sass ? kLongestSideWithSass : kLongestSide)};
-  }
-
-  void add_same(const CodeLine& baseline, const CodeLine& candidate) {
+/// Within a run of differences, all of the baseline's lines come first.
+std::vector<Row> rows_of(const Alignment& alignment, CodeView view) {
+  const bool is_sass = view == CodeView::Sass;
+  const bool names_files = has_several_files(alignment);
+  const auto row_of = [&](std::string mark, const CodeLine& line) {
+    const std::string text = replace_all(line.source.value_or(""), "\t", "  ");  // tabs would be spelt out
+    return Row{std::move(mark),
+               is_sass ? readable_offset(line.offset) : "",
+               names_files || line.file.empty() ? place_of(line) : std::to_string(line.line),
+               count_text(line.samples),
+               count_text(line.executed),
+               line.percent >= kLeastPercentForStall ? line.stall : "",
+               readable_sass(line),
+               shorten(text, is_sass ? kLongestSideWithSass : kLongestSide)};
+  };
+  const auto shared_row = [&](const CodeLine& baseline, const CodeLine& candidate) {
     const Row before = row_of("", baseline);
     Row after = row_of("", candidate);
     for (const Column column : {kSamples, kExecuted}) after[column] = both(before[column], after[column]);
     if (!before[kStall].empty() || !after[kStall].empty())
       after[kStall] = both(baseline.stall, candidate.stall);
-    if (view_ == CodeView::Source) after[kLine] = both(before[kLine], after[kLine]);
+    if (!is_sass) after[kLine] = both(before[kLine], after[kLine]);
     if (after[kText].empty()) after[kText] = before[kText];
-    rows_.push_back(std::move(after));
-  }
+    return after;
+  };
 
-  void flush() {
-    rows_.insert(rows_.end(), added_.begin(), added_.end());
-    added_.clear();
+  std::vector<Row> rows;
+  std::vector<Row> added;
+  const auto end_run = [&] { std::ranges::move(std::exchange(added, {}), std::back_inserter(rows)); };
+  for (const AlignedLine& line : alignment.lines) {
+    if (line.follows_gap || line.status == LineStatus::Same) end_run();
+    if (line.follows_gap && !rows.empty()) rows.push_back({"…"});
+    if (line.status == LineStatus::Same && line.baseline && line.candidate) {
+      rows.push_back(shared_row(*line.baseline, *line.candidate));
+      continue;
+    }
+    if (line.baseline) rows.push_back(row_of("-", *line.baseline));
+    if (line.candidate) added.push_back(row_of("+", *line.candidate));
   }
-
-  CodeView view_;
-  bool names_files_ = false;
-  std::vector<Row> rows_;
-  std::vector<Row> added_;
-};
+  end_run();
+  return rows;
+}
 
 /// Many instructions come from one line.
 void drop_repeated_text(std::vector<Row>& rows) {
@@ -119,7 +104,7 @@ void drop_repeated_text(std::vector<Row>& rows) {
 }  // namespace
 
 void print_alignment(Output& out, const Alignment& alignment, CodeView view, Format format) {
-  std::vector<Row> rows = RowWriter(alignment, view).write(alignment);
+  std::vector<Row> rows = rows_of(alignment, view);
   if (view == CodeView::Sass) drop_repeated_text(rows);
 
   const Row titles = {"", "offset", "line", "samples", "executed", "stall", "instruction", "text"};

@@ -46,9 +46,7 @@ std::string uri_of(const std::string& file, const fs::path& source_root) {
 
 /// In a SARIF message, braces stand for arguments unless they are doubled.
 Json message_of(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
-  return {{"text", escaped}};
+  return {{"text", replace_all(replace_all(text, "{", "{{"), "}", "}}")}};
 }
 
 Json location_of(const Finding& finding, const MarkedLine& place, const fs::path& source_root) {
@@ -102,8 +100,7 @@ Json rule_of(const Finding& finding) {
               kLongestDescription);
   const std::string help = fmt::format(
       "{} The alert's message says what it measured and what to change. `profdb findings --rule {} "
-      "--verbose` shows "
-      "the evidence, and when the finding came.",
+      "--verbose` shows the evidence, and when the finding came.",
       description, finding.rule);
   return {{"id", finding.rule},
           {"shortDescription", message_of(shorten(finding.rule_title, kLongestDescription))},
