@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 #include <thread>
@@ -27,9 +29,10 @@ std::string error_text(int number) { return std::generic_category().message(numb
 /// A nameless file behind one of a child's streams. Unlike a pipe it never fills, so neither side can block.
 class Stream {
  public:
-  explicit Stream(std::string_view content = {}) : file_(std::tmpfile()) {
+  explicit Stream(std::string_view content = {}) {
     const auto write = [&] { return std::fwrite(content.data(), 1, content.size(), file_.get()); };
-    if (!file_ || (!content.empty() && write() != content.size()) || !seek_to_start()) {
+    if (!file_ || (!content.empty() && write() != content.size()) ||
+        std::fseek(file_.get(), 0, SEEK_SET) != 0) {
       fail(ErrorKind::Storage, "cannot write a temporary file: {}", error_text(errno));
     }
     ::fcntl(descriptor(), F_SETFD, FD_CLOEXEC);
@@ -48,13 +51,7 @@ class Stream {
   }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  bool seek_to_start() { return std::fseek(file_.get(), 0, SEEK_SET) == 0; }
-
-  std::unique_ptr<std::FILE, Close> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
 };
 
 /// Arguments or variables as the system takes them, ending in a null. They point into `words`.
@@ -179,6 +176,14 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
   result.errors = streams[STDERR_FILENO].content();
   return result;
 }
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// glibc has gettid() only from 2.30 on.
+pid_t current_thread_id() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

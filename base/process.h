@@ -72,6 +72,12 @@ ProcessResult run_attached(std::vector<std::string> command, const StartOptions&
 /// result and not an exception.
 ProcessResult run_process(std::vector<std::string> command, const ProcessOptions& options = {});
 
+/// Empty if it is not set.
+std::string_view environment_variable(const char* name);
+
+/// The kernel's id of the calling thread.
+pid_t current_thread_id();
+
 /// The running program's file, with links resolved.
 std::filesystem::path executable_path();
 

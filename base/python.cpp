@@ -1,6 +1,5 @@
 #include "base/python.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -24,7 +23,7 @@ std::string running_interpreter;
 std::string running_package_parent;
 
 std::string interpreter_to_use() {
-  if (const char* chosen = std::getenv("PROFDB_PYTHON"); chosen != nullptr && *chosen != '\0') return chosen;
+  if (std::string chosen(environment_variable("PROFDB_PYTHON")); !chosen.empty()) return chosen;
   if (!running_interpreter.empty()) return running_interpreter;
   // A wheel outlives the environment that it was built in.
   std::error_code ignored;

@@ -7,20 +7,14 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <cstdlib>
 #include <optional>
+
+#include "cli/stop_signals.h"
 
 namespace profdb::cli {
 namespace {
 
 using Outcome = ProcessResult::Outcome;
-
-sigset_t signal_set(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) sigaddset(&set, signal);
-  return set;
-}
 
 /// How long a program's events wait for the database if the program was asked to stop. Its other ranks may
 /// all be storing theirs.
@@ -29,9 +23,7 @@ constexpr std::chrono::seconds kPatience{5};
 bool was_program_stopped = false;
 std::chrono::steady_clock::time_point program_end;
 
-bool asks_to_stop(int signal) {
-  return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
-}
+const sigset_t kRequestsToStop = signal_set({SIGHUP, SIGINT, SIGQUIT, SIGTERM});
 
 /// Returns the wait status of `child`. `signals` must be blocked.
 int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
@@ -46,7 +38,7 @@ int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
 
     siginfo_t signal{};
     if (sigwaitinfo(&signals, &signal) < 0 || signal.si_signo == SIGCHLD) continue;
-    was_program_stopped |= asks_to_stop(signal.si_signo);
+    was_program_stopped |= sigismember(&kRequestsToStop, signal.si_signo) == 1;
     if (child_status) return *child_status;
     // The terminal has already sent Ctrl-C to the program too.
     const bool from_keyboard = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
@@ -56,9 +48,8 @@ int wait_for(pid_t child, const sigset_t& signals, bool wait_all) {
 
 /// Takes one pending signal of those that ask a program to end.
 bool take_request_to_stop() {
-  const sigset_t requests = signal_set({SIGHUP, SIGINT, SIGQUIT, SIGTERM});
   const timespec no_wait{};
-  return sigtimedwait(&requests, nullptr, &no_wait) > 0;
+  return sigtimedwait(&kRequestsToStop, nullptr, &no_wait) > 0;
 }
 
 }  // namespace

@@ -14,17 +14,10 @@
 namespace profdb::cli {
 namespace {
 
-constexpr int kStopSignals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+constexpr std::initializer_list<int> kStopSignals = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
 /// Less than CI systems and container runtimes wait before they kill.
 constexpr std::chrono::seconds kTimeForChildren{5};
-
-sigset_t stop_signals() {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : kStopSignals) sigaddset(&set, signal);
-  return set;
-}
 
 void restart_to_tidy_up(int signal) {
   char* const* arguments = take_leftovers(signal);
@@ -44,6 +37,13 @@ std::set<std::string> of_kind(Leftover::Kind kind, std::span<char* const> leftov
 
 }  // namespace
 
+sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
 void catch_stop_signals() {
   list_leftovers();
   for (const int signal : kStopSignals) {
@@ -52,14 +52,14 @@ void catch_stop_signals() {
     // Many programs pass an ignored SIGPIPE on by mistake.
     if (action.sa_handler == SIG_IGN && signal != SIGPIPE) continue;
     action.sa_handler = restart_to_tidy_up;
-    action.sa_mask = stop_signals();
+    action.sa_mask = signal_set(kStopSignals);
     action.sa_flags = SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
 }
 
 int tidy_up_and_end(std::span<char* const> leftovers) {
-  sigset_t signals = stop_signals();
+  sigset_t signals = signal_set(kStopSignals);
   const int signal = sigwaitinfo(&signals, nullptr);
 
   // Children first, as they may be writing to the rest.

@@ -7,9 +7,13 @@
 // then ends by that signal. That stops all threads and frees all locks, whatever they were doing or waiting
 // for. A flag, instead, would have to be polled by every loop and every blocking call.
 
+#include <csignal>
+#include <initializer_list>
 #include <span>
 
 namespace profdb::cli {
+
+sigset_t signal_set(std::initializer_list<int> signals);
 
 /// Signals that the caller ignores, as under nohup, stay ignored.
 void catch_stop_signals();

@@ -1,21 +1,16 @@
 #include "rules/installations.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <string>
 
+#include "base/process.h"
 #include "base/text.h"
 
 namespace profdb::rules {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 /// The entries of a folder whose names begin with `prefix`, highest version first.
 std::vector<fs::path> entries(const fs::path& folder, std::string_view prefix) {
@@ -29,46 +24,41 @@ std::vector<fs::path> entries(const fs::path& folder, std::string_view prefix) {
   return found;
 }
 
-class Search {
- public:
-  /// An installation, or a folder that holds some: CUDA's and conda's have nsight-compute-2025.2.1, and
-  /// NVIDIA's packages make nsight-compute/2025.2.1.
-  void look_in(const fs::path& folder) {
-    try_installation(folder);
-    for (const char* prefix : {"nsight-compute", "nvidia-nsight-compute"}) {
-      for (const fs::path& product : entries(folder, prefix)) {
-        try_installation(product);
-        for (const fs::path& version : entries(product, "20")) try_installation(version);
-      }
+/// What may be an installation: the folder itself, or one that it holds. CUDA's and conda's have
+/// nsight-compute-2025.2.1, and NVIDIA's packages make nsight-compute/2025.2.1.
+std::vector<fs::path> candidates_in(const fs::path& folder) {
+  std::vector<fs::path> found = {folder};
+  for (const char* prefix : {"nsight-compute", "nvidia-nsight-compute"}) {
+    for (const fs::path& product : entries(folder, prefix)) {
+      found.push_back(product);
+      for (const fs::path& version : entries(product, "20")) found.push_back(version);
     }
   }
-
-  std::vector<fs::path> found;
-
- private:
-  void try_installation(const fs::path& folder) {
-    std::error_code missing;
-    const fs::path sections = fs::canonical(folder / "sections", missing);
-    if (missing || !fs::exists(sections / "SpeedOfLight.section", missing)) return;
-    if (std::find(found.begin(), found.end(), sections) == found.end()) found.push_back(sections);
-  }
-};
+  return found;
+}
 
 }  // namespace
 
 std::vector<fs::path> find_sections_folders() {
-  Search search;
-  if (!variable("PROFDB_NCU").empty()) search.look_in(variable("PROFDB_NCU"));
-  for (const std::string_view folder : split(variable("PATH"), ':')) {
-    std::error_code missing;
+  std::vector<fs::path> found;
+  std::error_code missing;
+  const auto look_in = [&](const fs::path& folder) {
+    for (const fs::path& candidate : candidates_in(folder)) {
+      const fs::path sections = fs::canonical(candidate / "sections", missing);
+      if (missing || !fs::exists(sections / "SpeedOfLight.section", missing)) continue;
+      if (std::ranges::find(found, sections) == found.end()) found.push_back(sections);
+    }
+  };
+  if (const std::string_view chosen = environment_variable("PROFDB_NCU"); !chosen.empty()) look_in(chosen);
+  for (const std::string_view folder : split(environment_variable("PATH"), ':')) {
     const fs::path program = fs::canonical(fs::path(folder) / "ncu", missing);
     if (missing) continue;
-    search.look_in(program.parent_path());
-    search.look_in(program.parent_path().parent_path());  // bin/ncu is a script that picks a version
+    look_in(program.parent_path());
+    look_in(program.parent_path().parent_path());  // bin/ncu is a script that picks a version
   }
-  for (const char* folder : {"/opt/nvidia", "/usr/local", "/usr/lib"}) search.look_in(folder);
-  for (const fs::path& cuda : entries("/usr/local", "cuda")) search.look_in(cuda);
-  return search.found;
+  for (const char* folder : {"/opt/nvidia", "/usr/local", "/usr/lib"}) look_in(folder);
+  for (const fs::path& cuda : entries("/usr/local", "cuda")) look_in(cuda);
+  return found;
 }
 
 }  // namespace profdb::rules

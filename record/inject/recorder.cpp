@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/thread_id.h"
+#include "base/process.h"
 #include "base/utf8.h"
 #include "record/inject/payload_capture.h"
 

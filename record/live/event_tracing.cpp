@@ -11,7 +11,7 @@
 
 #include "base/fail.h"
 #include "base/notice.h"
-#include "base/thread_id.h"
+#include "base/process.h"
 #include "base/utf8.h"
 #include "record/live/trace_buffer.h"
 #include "record/live/trace_store.h"

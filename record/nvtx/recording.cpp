@@ -51,8 +51,8 @@ constexpr std::string_view kNoteName = ".note";
 
 /// Absolute, as the program may change its working folder.
 fs::path spool_parent() {
-  const char* chosen = std::getenv("TMPDIR");
-  return fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  const std::string_view chosen = environment_variable("TMPDIR");
+  return fs::absolute(chosen.empty() ? "/tmp" : chosen);
 }
 
 fs::path make_folder() {

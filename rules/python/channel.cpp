@@ -18,15 +18,13 @@ constexpr std::size_t kHeaderSize = 1 + sizeof(Length);
 
 }  // namespace
 
-Channel::~Channel() { ::close(socket_); }
-
 void Channel::send(std::string_view message) const {
   std::string frame(kHeaderSize, '\0');
   const Length length = message.size();
   std::memcpy(&frame[1], &length, sizeof length);
   frame += message;
   for (std::string_view rest = frame; !rest.empty();) {
-    const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+    const ssize_t sent = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return;
     if (sent > 0) rest.remove_prefix(sent);
   }
@@ -36,13 +34,13 @@ bool Channel::read_more(Deadline deadline) {
   using std::chrono::milliseconds;
   while (!closed_) {
     const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
-    pollfd readable{socket_, POLLIN, 0};
+    pollfd readable{socket_.get(), POLLIN, 0};
     if (::poll(&readable, 1, static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 60'000))) <= 0) {
       if (left.count() <= 0) return false;
       continue;
     }
     std::array<char, 1 << 14> bytes;
-    const ssize_t count = ::read(socket_, bytes.data(), bytes.size());
+    const ssize_t count = ::read(socket_.get(), bytes.data(), bytes.size());
     if (count > 0) {
       buffer_.append(bytes.data(), count);
       return true;

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.h"
+
 namespace profdb::rules {
 
 /// One end of a socket, which it owns. A message is a zero byte, a length and that many bytes. Anything else
@@ -15,9 +17,6 @@ class Channel {
   using Deadline = std::chrono::steady_clock::time_point;
 
   explicit Channel(int socket) : socket_(socket) {}
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
-  ~Channel();
 
   /// To a closed other end this does nothing, and the next receive() tells.
   void send(std::string_view message) const;
@@ -33,7 +32,7 @@ class Channel {
  private:
   bool read_more(Deadline deadline);
 
-  int socket_;
+  Descriptor socket_;
   bool closed_ = false;
   std::string buffer_;
 };

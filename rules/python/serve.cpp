@@ -11,34 +11,6 @@
 #include "rules/python/channel.h"
 
 namespace profdb::rules {
-namespace {
-
-class Applier {
- public:
-  Applier(const std::filesystem::path& database, const Interpreter& interpreter)
-      : interpreter_(&interpreter) {
-    if (database.empty()) return;
-    store_ =
-        std::make_shared<db::ObjectStore>(std::make_shared<db::Connection>(database, db::OpenMode::Read));
-  }
-
-  db::RuleResult apply(const Request& request) {
-    if (request.fresh_modules) interpreter_->forget_modules();
-    // One transaction for all of a rule's reads saves taking a file lock for each.
-    const db::Transaction snapshot(store_->db(), db::Transaction::Kind::Snapshot);
-    if (request.fresh_action) workbench_.emplace(*store_, request.action);
-    for (const std::string& handover : request.handovers) workbench_->adopt(handover);
-    return workbench_->apply(request.rule, std::filesystem::path(request.file).parent_path(),
-                             [&](const auto& context) { return interpreter_->apply(request.file, context); });
-  }
-
- private:
-  const Interpreter* interpreter_;
-  std::shared_ptr<db::ObjectStore> store_;
-  std::optional<Workbench> workbench_;
-};
-
-}  // namespace
 
 void serve(const std::filesystem::path& database, const Interpreter& interpreter) {
   // A rule that hangs must not outlive profdb, and a program that it starts must not keep the socket open.
@@ -47,12 +19,25 @@ void serve(const std::filesystem::path& database, const Interpreter& interpreter
   // A copy, so that the socket closes only when the interpreter has finished its exit.
   Channel channel(::fcntl(kWorkerSocket, F_DUPFD_CLOEXEC, 0));
 
-  Applier applier(database, interpreter);
+  std::shared_ptr<db::ObjectStore> store;
+  if (!database.empty())
+    store = std::make_shared<db::ObjectStore>(std::make_shared<db::Connection>(database, db::OpenMode::Read));
+  std::optional<Workbench> workbench;
+  const auto apply = [&](const Request& request) {
+    if (request.fresh_modules) interpreter.forget_modules();
+    // One transaction for all of a rule's reads saves taking a file lock for each.
+    const db::Transaction snapshot(store->db(), db::Transaction::Kind::Snapshot);
+    if (request.fresh_action) workbench.emplace(*store, request.action);
+    for (const std::string& handover : request.handovers) workbench->adopt(handover);
+    return workbench->apply(request.rule, std::filesystem::path(request.file).parent_path(),
+                            [&](const auto& context) { return interpreter.apply(request.file, context); });
+  };
+
   channel.send(version());
   for (auto message = channel.receive(); message && !message->empty(); message = channel.receive()) {
     const auto request = decode<Request>(*message);
     channel.send(request.task == Request::Task::Describe ? encode(interpreter.describe(request.file))
-                                                         : encode(applier.apply(request)));
+                                                         : encode(apply(request)));
   }
 }
 

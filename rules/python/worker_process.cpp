@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <system_error>
 #include <vector>
 
 #include "base/fail.h"
@@ -57,22 +56,19 @@ void WorkerProcess::start() {
   command.push_back(database_.empty() ? "" : std::filesystem::absolute(database_).string());
 
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    fail_to_start(command[0], std::generic_category().message(errno));
-  }
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    fail_to_start(command[0], std::strerror(errno));
   auto channel = std::make_unique<Channel>(ends[0]);
   // What a rule prints goes to stderr, away from the results. Rules iterate over sets of strings: with a
   // fixed seed they say the same in every worker. A Ctrl-C would be reported as a failure of the rule.
-  auto [pid, error, listed] = start_process(
+  child_ = start_process(
       command,
       {.descriptors = {{ends[1], kWorkerSocket}, {STDERR_FILENO, STDOUT_FILENO}, {kNullDevice, STDIN_FILENO}},
        .variables = {{"PYTHONHASHSEED", "0"}},
        .own_group = true});
-  pid_ = pid;
   ::close(ends[1]);
-  if (error != 0) fail_to_start(command[0], std::generic_category().message(error));
+  if (child_.error != 0) fail_to_start(command[0], std::strerror(child_.error));
 
-  listed_ = std::move(listed);
   channel_ = std::move(channel);
   const auto greeting = channel_->receive(after(kTimeToStart));
   if (greeting == version()) return;
@@ -82,16 +78,16 @@ void WorkerProcess::start() {
 }
 
 ProcessResult WorkerProcess::stop() {
-  ::kill(-pid_, SIGKILL);
-  ProcessResult end = kill_process(pid_);  // a rule may have left the group
-  listed_.reset();
+  ::kill(-child_.pid, SIGKILL);
+  ProcessResult end = kill_process(child_.pid);  // a rule may have left the group
+  child_ = {};
   channel_.reset();
   return end;
 }
 
 std::string WorkerProcess::explain_silence() {
   const bool hangs = !channel_->is_closed();
-  if (hangs) ::kill(pid_, SIGTERM);  // the worker answers with its traceback
+  if (hangs) ::kill(child_.pid, SIGTERM);  // the worker answers with its traceback
   const std::string traceback = channel_->last_words(after(kTimeForLastWords));
   const ProcessResult end = stop();
   const std::string what =

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <filesystem>
 #include <memory>
@@ -41,8 +39,7 @@ class WorkerProcess {
 
   std::filesystem::path database_;
   Seconds time_limit_;
-  pid_t pid_ = 0;
-  std::unique_ptr<Leftover> listed_;
+  StartedProcess child_;
   std::unique_ptr<Channel> channel_;
 };
 
