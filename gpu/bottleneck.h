@@ -26,8 +26,7 @@ inline constexpr std::string_view kDebugBuildRule = "DebugBuild";
 inline constexpr std::string_view kDebugBuildTitle = "Debug build";
 inline constexpr std::string_view kDebugBuildEvidence =
     "The kernel was compiled for a debugger (nvcc -G), which turns optimization off. Its time and counters "
-    "say "
-    "little about the optimized code.";
+    "say little about the optimized code.";
 inline constexpr std::string_view kDebugBuildNextStep =
     "Compile with -lineinfo in place of -G, or in the Release configuration, and profile again.";
 

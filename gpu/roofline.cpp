@@ -72,7 +72,6 @@ Work work_done(const IAction& action) {
       .instructions =
           scaled(measure(action, {"smsp__inst_executed.sum", "sm__inst_executed.sum", "inst_executed"})),
       .requested_bytes = scaled(measure(action, "memory_l2_theoretical_sectors_global_ideal"), kSectorBytes),
-      .l2_bytes = scaled(total_count(action, "lts__t_sectors"), kSectorBytes),
       .dram_bytes = scaled(traffic),
       .dram_metric = traffic ? traffic->name : "",
   };

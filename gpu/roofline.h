@@ -15,8 +15,7 @@ struct Work {
   std::optional<double> seconds;
   std::optional<double> instructions;     ///< Executed, counted once for a warp.
   std::optional<double> requested_bytes;  ///< Of global memory, if every access were coalesced.
-  std::optional<double> l2_bytes;
-  std::optional<double> dram_bytes;  ///< Read and written.
+  std::optional<double> dram_bytes;       ///< Read and written.
   std::optional<double> peak_dram_bytes_per_second;
   std::string dram_metric;      ///< One that `dram_bytes` was read from.
   std::vector<PipeWork> pipes;  ///< Those that did work, in the order of Pipe.

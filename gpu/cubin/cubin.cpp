@@ -3,20 +3,24 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <map>
 #include <mutex>
+#include <vector>
 
 #include "base/digest.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "gpu/cubin/address_map.h"
-#include "gpu/cubin/debug_build.h"
 #include "gpu/cubin/disassembly.h"
 #include "gpu/cubin/elf_image.h"
 #include "gpu/cubin/line_table.h"
-#include "gpu/cubin/ptx_table.h"
 
 namespace profdb::cubin {
 namespace {
 
 constexpr std::size_t kInstructionSize = 16;
+// A linked cubin has one such section for each unit, with a suffix, and its line table names them as files.
+constexpr std::string_view kPtxSection = ".nv_debug_ptx_txt";
 
 /// A value that the first caller constructs. A failure is kept too, so a damaged table is decoded only once.
 template <class T>
@@ -41,6 +45,53 @@ class Lazy {
   std::exception_ptr failure_;
 };
 
+/// The PTX line behind each instruction. Points into the image.
+class PtxTable {
+ public:
+  explicit PtxTable(const ElfImage& image) : lines_(image, ".nv_debug_line_sass") {
+    std::size_t total = 0;
+    for (const Section& section : image.sections()) {
+      if (!section.name.starts_with(kPtxSection)) continue;
+      total += section.content.size();
+      if (total > image.size())
+        fail(ErrorKind::BadInput, "the cubin is damaged: its sections of PTX overlap");
+      texts_.emplace(section.name, split(section.content, '\0'));
+    }
+  }
+
+  /// Empty where the cubin does not say.
+  std::string_view find(CodeOffset code) const {
+    const auto line = lines_.find(code);
+    if (!line) return {};
+    const std::string_view file = lines_.files()[line->file];
+    const auto text = texts_.find(file.empty() ? kPtxSection : file);
+    if (text == texts_.end() || line->number == 0 || line->number > text->second.size()) return {};
+    return text->second[line->number - 1];
+  }
+
+ private:
+  LineTable lines_;
+  std::map<std::string_view, std::vector<std::string_view>> texts_;  // the lines of each section of PTX
+};
+
+/// PTX begins with `.version 8.5`, then `.target sm_86, debug`. A cubin ends each line with a zero byte.
+bool targets_debugger(std::string_view ptx) {
+  const std::size_t start = ptx.find(".target sm_");
+  if (start == std::string_view::npos) return false;
+  ptx.remove_prefix(start);
+  return contains(ptx.substr(0, ptx.find_first_of(std::string_view("\0\n/", 3))), "debug");
+}
+
+bool shows_debug_build(const Section& section) {
+  // Which register holds which variable. Line tables and `.debug_info` also come with optimized code.
+  if (section.name.starts_with(".nv_debug_info_reg_")) return true;
+  if (section.name.starts_with(kPtxSection)) return targets_debugger(section.content);
+  // Newer compilers note their options, which remain when debug information is left out. A linker's -g says
+  // nothing about the code.
+  return section.name == ".note.nv.tkinfo" && contains(section.content, " -g ") &&
+         !contains(section.content, "nvlink");
+}
+
 }  // namespace
 
 struct Cubin::Impl {
@@ -58,7 +109,7 @@ Cubin::~Cubin() = default;
 
 std::size_t Cubin::size() const { return impl_->image.size(); }
 
-bool Cubin::is_debug_build() const { return cubin::is_debug_build(impl_->image); }
+bool Cubin::is_debug_build() const { return std::ranges::any_of(impl_->image.sections(), shows_debug_build); }
 
 std::optional<std::int64_t> Cubin::code_hash(std::string_view mangled_name) const {
   const ElfImage& image = impl_->image;

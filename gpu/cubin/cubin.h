@@ -36,7 +36,8 @@ class Cubin {
   /// A hash of one function's machine code; nothing if the cubin has no such function.
   std::optional<std::int64_t> code_hash(std::string_view mangled_name) const;
 
-  /// Whether it was compiled for a debugger (`nvcc -G`), and so without optimization.
+  /// Whether it was compiled for a debugger (`nvcc -G`), and so without optimization. `-lineinfo` and
+  /// `-G -dopt on` give optimized code, and do not count.
   bool is_debug_build() const;
 
   /// Of the image, in bytes.

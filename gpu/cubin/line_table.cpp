@@ -1,12 +1,12 @@
 #include "gpu/cubin/line_table.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "base/fail.h"
 #include "gpu/cubin/address_map.h"
 #include "gpu/cubin/byte_reader.h"
-#include "gpu/cubin/source_path.h"
 
 namespace profdb::cubin {
 namespace {
@@ -35,6 +35,17 @@ struct UnitHeader {
   std::vector<std::string_view> directories;
   std::size_t first_file = 0;  // of the table's files, the one that this unit calls 1
 };
+
+/// A line table's file as Nsight Compute spells it, which is also how a report names its imported files:
+/// ("C:\\src\\lib", "..\\k.cu") is "C:/src/k.cu". Only the text counts, as the files are on another machine.
+std::string source_path(std::string_view directory, std::string_view name) {
+  // The directory goes first even where the name is absolute.
+  std::string path(directory);
+  if (!path.empty()) path += '/';
+  path += name;
+  std::ranges::replace(path, '\\', '/');
+  return std::filesystem::path(path).lexically_normal().string();
+}
 
 }  // namespace
 
