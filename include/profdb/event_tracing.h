@@ -121,9 +121,7 @@ class EventTracing {
   RunId run_id() const;
 
  private:
-  class Impl;
-  Impl& impl() const;
-
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

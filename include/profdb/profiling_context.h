@@ -84,17 +84,11 @@ class ProfilingContext {
   RunId save(const std::filesystem::path& database, const RunOptions& run = {}) const;
 
  private:
-  struct Series {
-    std::vector<std::uint64_t> samples;
-    std::uint64_t total = 0;
+  using ByType = std::array<ProfilingStatistics, 3>;
 
-    void add(std::uint64_t ns);
-  };
-  using SeriesByType = std::array<Series, 3>;
-
-  SeriesByType batch_;
-  std::map<Program, SeriesByType> programs_;
-  std::map<Executable, SeriesByType> executables_;
+  ByType batch_;
+  std::map<Program, ByType> programs_;
+  std::map<Executable, ByType> executables_;
 };
 
 }  // namespace profdb

@@ -50,7 +50,7 @@ class NvtxRecorder {
   RecordResult store(int exit_status);
 
  private:
-  class Impl;
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -46,7 +46,7 @@ Details details_of(Attributes attributes) {
 
 template <class... Args>
 void mark(Handle domain, Args... args) {
-  recorder().mark(domain, details_of(args...));
+  recorder().write(spool::Kind::Mark, domain, 0, details_of(args...));
 }
 
 template <class... Args>
@@ -66,7 +66,7 @@ RangeId start(Handle domain, Args... args) {
 
 template <class... Args>
 void end(Handle domain, RangeId range, Args... args) {
-  recorder().end(domain, range, details_of(args...));
+  recorder().write(spool::Kind::End, domain, range, details_of(args...));
 }
 
 template <class Char>
@@ -89,31 +89,25 @@ Handle create_domain(const Char* name) {
   return name != nullptr ? recorder().catalog().add_domain(copy_string(name)) : kDefaultDomain;
 }
 
-std::uint64_t refuse(std::string_view what, const std::string& name, const Error& error) {
-  recorder().report("bad_schema",
-                    fmt::format("{} {} was refused: {}", what,
-                                name.empty() ? "without a name" : '"' + name + '"', error.what()));
-  return 0;
+template <class Given, class Definition>
+std::uint64_t register_type(std::string_view what, Handle domain, Given given, Definition (*copy)(Given)) {
+  Definition definition;
+  try {
+    definition = copy(given);
+    return recorder().catalog().add(domain, definition);
+  } catch (const Error& error) {
+    const std::string name = definition.name.empty() ? "without a name" : '"' + definition.name + '"';
+    recorder().report("bad_schema", fmt::format("{} {} was refused: {}", what, name, error.what()));
+    return 0;
+  }
 }
 
 std::uint64_t register_schema(Handle domain, const nvtx::SchemaAttributes* attributes) {
-  payload::Schema schema;
-  try {
-    schema = copy_schema(attributes);
-    return recorder().catalog().add(domain, schema);
-  } catch (const Error& error) {
-    return refuse("a schema", schema.name, error);
-  }
+  return register_type("a schema", domain, attributes, copy_schema);
 }
 
 std::uint64_t register_enum(Handle domain, const nvtx::EnumAttributes* attributes) {
-  payload::Enum enumeration;
-  try {
-    enumeration = copy_enum(attributes);
-    return recorder().catalog().add(domain, enumeration);
-  } catch (const Error& error) {
-    return refuse("an enum", enumeration.name, error);
-  }
+  return register_type("an enum", domain, attributes, copy_enum);
 }
 
 std::uint64_t register_scope(Handle /*domain*/, const nvtx::ScopeAttributes* attributes) {
@@ -147,8 +141,10 @@ void set_slope(Handle domain, std::uint64_t from, std::uint64_t to, double slope
                                                                  std::bit_cast<std::uint64_t>(slope)));
 }
 
+/// An event whose payloads hold its times.
 void submit(Handle domain, const PayloadData* payloads, std::size_t count) {
-  recorder().submit(domain, details_of(payloads, count).payloads);
+  recorder().catalog().sample_clocks(domain);
+  recorder().write(spool::Kind::Deferred, domain, 0, details_of(payloads, count));
 }
 
 void submit_batch(Handle domain, const nvtx::EventBatch* batch) {

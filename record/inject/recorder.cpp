@@ -4,13 +4,10 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
-#include <cwchar>
 #include <memory>
 #include <vector>
 
 #include "base/process.h"
-#include "base/utf8.h"
 #include "record/inject/payload_capture.h"
 
 namespace profdb::inject {
@@ -36,20 +33,6 @@ std::string_view message_text(const Details& details, std::string& converted) {
 
 }  // namespace
 
-std::int64_t now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
-std::string copy_string(const char* text) { return text != nullptr ? text : ""; }
-
-std::string copy_string(const wchar_t* text) {
-  if (text == nullptr) return {};
-  const std::string_view units(reinterpret_cast<const char*>(text), std::wcslen(text) * sizeof *text);
-  return to_utf8(units, sizeof *text).value_or("\uFFFD");
-}
-
 struct Recorder::Thread {
   Chunk chunk{current_thread_id()};
   std::vector<int> open_ranges;  ///< By domain. Calls with and without payloads share a stack.
@@ -69,10 +52,6 @@ Recorder::Recorder(const char* folder) : spool_(folder), catalog_(spool_) {
       pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0) {
     throw std::bad_alloc();
   }
-}
-
-void Recorder::mark(nvtx::Handle domain, const Details& details) {
-  write(spool::Kind::Mark, domain, 0, details);
 }
 
 int Recorder::push(nvtx::Handle domain, const Details& details) {
@@ -96,15 +75,6 @@ nvtx::RangeId Recorder::start(nvtx::Handle domain, const Details& details) {
   const nvtx::RangeId range = ++last_range_;
   write(spool::Kind::Start, domain, range, details);
   return range;
-}
-
-void Recorder::end(nvtx::Handle domain, nvtx::RangeId range, const Details& details) {
-  write(spool::Kind::End, domain, range, details);
-}
-
-void Recorder::submit(nvtx::Handle domain, std::span<const nvtx::PayloadData> payloads) {
-  catalog_.sample_clocks(domain);
-  write(spool::Kind::Deferred, domain, 0, {.payloads = payloads});
 }
 
 void Recorder::submit_batch(nvtx::Handle domain, const nvtx::EventBatch& batch) {

@@ -25,13 +25,6 @@ struct Details {
   std::span<const nvtx::PayloadData> payloads;
 };
 
-/// Nanoseconds on CLOCK_MONOTONIC.
-std::int64_t now();
-
-/// A name or message as UTF-8; empty for null.
-std::string copy_string(const char* text);
-std::string copy_string(const wchar_t* text);
-
 /// Writes the NVTX calls of all threads to the spool. It pairs nothing up: that is left to `profdb record`.
 /// There is one in a process, and it is never destroyed, as NVTX may be called until the very end.
 class Recorder {
@@ -42,14 +35,12 @@ class Recorder {
   Catalog& catalog() { return catalog_; }
   Spool& spool() { return spool_; }
 
-  void mark(nvtx::Handle domain, const Details& details);
+  /// `link` is as in spool::EventRecord.
+  void write(spool::Kind kind, nvtx::Handle domain, std::uint64_t link, const Details& details);
   /// Both return the depth of the range; pop() returns -1 if none is open.
   int push(nvtx::Handle domain, const Details& details);
   int pop(nvtx::Handle domain, const Details& details);
   nvtx::RangeId start(nvtx::Handle domain, const Details& details);
-  void end(nvtx::Handle domain, nvtx::RangeId range, const Details& details);
-  /// An event whose payloads hold its times.
-  void submit(nvtx::Handle domain, std::span<const nvtx::PayloadData> payloads);
   void submit_batch(nvtx::Handle domain, const nvtx::EventBatch& batch);
 
   /// Becomes a row of `diagnostics`.
@@ -62,7 +53,6 @@ class Recorder {
 
   Thread& this_thread();
   int& open_ranges(nvtx::Handle domain);
-  void write(spool::Kind kind, nvtx::Handle domain, std::uint64_t link, const Details& details);
   std::span<const payload::Payload> capture(nvtx::Handle domain, std::span<const nvtx::PayloadData> payloads);
 
   static void before_fork();

@@ -45,58 +45,31 @@ std::size_t checked_buffer_size(std::size_t bytes) {
 
 }  // namespace
 
-class EventTracing::Impl {
- public:
+struct EventTracing::Impl {
   Impl(const std::filesystem::path& database, const TracingOptions& options)
       : buffer(checked_buffer_size(options.buffer_bytes), now()),
         store(database, options),
-        saver_([this](const std::stop_token& stop) { save_until(stop); }) {}
+        saver([this](const std::stop_token& stop) { save_until(stop); }) {}
 
   /// In a forked process, whose copy has no saving thread and may have locked mutexes.
-  bool is_inherited() const { return generation_ != record::fork_generation(); }
+  bool is_inherited() const { return generation != record::fork_generation(); }
+
+  Impl& own() {
+    if (!is_inherited()) return *this;
+    fail(ErrorKind::InvalidArgument,
+         "this EventTracing belongs to the parent process; make another after a fork");
+  }
 
   void record(std::string_view name_space, std::int32_t namespace_id, std::string_view name,
               std::uint64_t timestamp, PackedEvent::Type type, std::uint64_t bits) {
     TraceBuffer::check_text(name_space, name);
     if (is_inherited()) return buffer.count_dropped();
-    const ThreadIdentity& thread = this_thread(generation_);
+    const ThreadIdentity& thread = this_thread(generation);
     const auto size = [](std::string_view text) { return static_cast<std::uint16_t>(text.size()); };
     buffer.append(thread.lane, {timestamp, bits, namespace_id, thread.id, size(name_space), size(name), type},
                   name_space, name);
   }
 
-  std::uint32_t end_frame() {
-    const std::scoped_lock lock(handlers_mutex_);
-    if (notifying_) fail(ErrorKind::InvalidArgument, "a collection handler cannot end a frame");
-    const TraceBuffer::EndedFrame ended = buffer.end_frame(now());
-    if (!handlers_.empty()) notify(collection_of(ended));
-    return ended.frame.id;
-  }
-
-  HandlerId add(Handler handler) {
-    if (!handler) fail(ErrorKind::InvalidArgument, "the collection handler is empty");
-    const std::scoped_lock lock(handlers_mutex_);
-    const auto id = HandlerId{++last_handler_};
-    handlers_[id] = std::make_shared<Handler>(std::move(handler));
-    return id;
-  }
-
-  void remove(HandlerId id) {
-    const std::scoped_lock lock(handlers_mutex_);
-    handlers_.erase(id);
-  }
-
-  void close() {
-    buffer.close();
-    saver_.request_stop();
-    store.save(buffer);
-    store.disconnect();
-  }
-
-  TraceBuffer buffer;
-  record::TraceStore store;
-
- private:
   TraceCollection collection_of(const TraceBuffer::EndedFrame& ended) const {
     const db::Process& process = store.process();
     TraceCollection collection{ended.frame.id, ended.frame.start, process.host, {}, ended.omitted};
@@ -112,17 +85,17 @@ class EventTracing::Impl {
 
   void notify(const TraceCollection& collection) {
     // The copy keeps a handler alive that removes itself, and leaves out one that another adds.
-    const auto handlers = handlers_;
+    const auto present = handlers;
     std::exception_ptr first_error;
-    notifying_ = true;
-    for (const auto& [id, handler] : handlers) {
+    notifying = true;
+    for (const auto& [id, handler] : present) {
       try {
-        if (handlers_.contains(id)) (*handler)(collection);
+        if (handlers.contains(id)) (*handler)(collection);
       } catch (...) {
         if (!first_error) first_error = std::current_exception();
       }
     }
-    notifying_ = false;
+    notifying = false;
     if (first_error) std::rethrow_exception(first_error);
   }
 
@@ -139,13 +112,15 @@ class EventTracing::Impl {
     }
   }
 
-  const std::uint64_t generation_ = record::fork_generation();
+  TraceBuffer buffer;
+  record::TraceStore store;
+  const std::uint64_t generation = record::fork_generation();
   /// Held while handlers run, which is what makes a removal final.
-  std::recursive_mutex handlers_mutex_;
-  std::map<HandlerId, std::shared_ptr<Handler>> handlers_;
-  std::uint64_t last_handler_ = 0;
-  bool notifying_ = false;
-  std::jthread saver_;  ///< Last, so that it starts after and stops before everything else.
+  std::recursive_mutex handlers_mutex;
+  std::map<HandlerId, std::shared_ptr<Handler>> handlers;
+  std::uint64_t last_handler = 0;
+  bool notifying = false;
+  std::jthread saver;  ///< Last, so that it starts after and stops before everything else.
 };
 
 EventTracing::EventTracing(const std::filesystem::path& database, const TracingOptions& options)
@@ -163,12 +138,6 @@ EventTracing::~EventTracing() {
   } catch (const std::exception& error) {
     notify(fmt::format("traced events were not stored, and are lost: {}", error.what()));
   }
-}
-
-EventTracing::Impl& EventTracing::impl() const {
-  if (!impl_->is_inherited()) return *impl_;
-  fail(ErrorKind::InvalidArgument,
-       "this EventTracing belongs to the parent process; make another after a fork");
 }
 
 std::uint64_t EventTracing::now() {
@@ -210,24 +179,42 @@ void EventTracing::record_time_interval(std::string_view name_space, std::int32_
   record_time_duration(name_space, namespace_id, name, start_timestamp, end_timestamp - start_timestamp);
 }
 
-std::uint32_t EventTracing::frame() const { return impl().buffer.frame(); }
-std::uint32_t EventTracing::end_frame() { return impl().end_frame(); }
+std::uint32_t EventTracing::frame() const { return impl_->own().buffer.frame(); }
 
-EventTracing::HandlerId EventTracing::add_collection_handler(Handler handler) {
-  return impl().add(std::move(handler));
+std::uint32_t EventTracing::end_frame() {
+  const std::scoped_lock lock(impl_->own().handlers_mutex);
+  if (impl_->notifying) fail(ErrorKind::InvalidArgument, "a collection handler cannot end a frame");
+  const TraceBuffer::EndedFrame ended = impl_->buffer.end_frame(now());
+  if (!impl_->handlers.empty()) impl_->notify(impl_->collection_of(ended));
+  return ended.frame.id;
 }
 
-void EventTracing::remove_collection_handler(HandlerId handler) { impl().remove(handler); }
+EventTracing::HandlerId EventTracing::add_collection_handler(Handler handler) {
+  const std::scoped_lock lock(impl_->own().handlers_mutex);
+  if (!handler) fail(ErrorKind::InvalidArgument, "the collection handler is empty");
+  const auto id = HandlerId{++impl_->last_handler};
+  impl_->handlers[id] = std::make_shared<Handler>(std::move(handler));
+  return id;
+}
+
+void EventTracing::remove_collection_handler(HandlerId handler) {
+  const std::scoped_lock lock(impl_->own().handlers_mutex);
+  impl_->handlers.erase(handler);
+}
 
 TraceCollection EventTracing::get_collection(std::uint32_t collection_id, bool raw) {
   flush();
-  return impl().store.read(collection_id, raw);
+  return impl_->store.read(collection_id, raw);
 }
 
-void EventTracing::flush() { impl().store.save(impl_->buffer); }
+void EventTracing::flush() { impl_->own().store.save(impl_->buffer); }
 
 void EventTracing::close() {
-  if (!impl_->is_inherited()) impl_->close();
+  if (impl_->is_inherited()) return;
+  impl_->buffer.close();
+  impl_->saver.request_stop();
+  flush();
+  impl_->store.disconnect();
 }
 
 std::uint64_t EventTracing::dropped() const { return impl_->buffer.dropped(); }

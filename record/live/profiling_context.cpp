@@ -26,11 +26,15 @@ std::size_t index_of(StatType type) {
   return index;
 }
 
-ProfilingStatistics summarize(const std::vector<std::uint64_t>& samples) {
-  if (samples.empty()) return {};
-  const auto [min, max] = std::ranges::minmax(samples);
-  const std::uint64_t total = std::reduce(samples.begin(), samples.end());
-  return {min, max, total, total / samples.size(), samples.size(), samples};
+void accumulate(ProfilingStatistics& statistics, std::uint64_t ns) {
+  if (ns > INT64_MAX - statistics.total) {
+    fail(ErrorKind::InvalidArgument, "a sample of {} ns takes the total past 292 years; is it negative?", ns);
+  }
+  statistics.samples.push_back(ns);
+  statistics.min = statistics.count == 0 ? ns : std::min(statistics.min, ns);
+  statistics.max = std::max(statistics.max, ns);
+  statistics.total += ns;
+  statistics.mean = statistics.total / ++statistics.count;
 }
 
 }  // namespace
@@ -57,16 +61,8 @@ double ProfilingStatistics::standard_deviation() const {
   return static_cast<double>(std::sqrt(squares / (n - 1)));
 }
 
-void ProfilingContext::Series::add(std::uint64_t ns) {
-  if (ns > INT64_MAX - total) {
-    fail(ErrorKind::InvalidArgument, "a sample of {} ns takes the total past 292 years; is it negative?", ns);
-  }
-  samples.push_back(ns);
-  total += ns;
-}
-
 void ProfilingContext::add_sample(ProfilingBatchStatType type, std::uint64_t ns) {
-  batch_[index_of(type)].add(ns);
+  accumulate(batch_[index_of(type)], ns);
 }
 
 void ProfilingContext::add_sample(const Program& program, ProfilingProgramStatType type, std::uint64_t ns) {
@@ -75,12 +71,12 @@ void ProfilingContext::add_sample(const Program& program, ProfilingProgramStatTy
     fail(ErrorKind::InvalidArgument, "a program and its executable each need a name");
   }
   // The executable's total is the greater, so it is the one to refuse a sample.
-  executables_[program.executable][index].add(ns);
-  programs_[program][index].add(ns);
+  accumulate(executables_[program.executable][index], ns);
+  accumulate(programs_[program][index], ns);
 }
 
 ProfilingStatistics ProfilingContext::get_statistics(ProfilingBatchStatType type) const {
-  return summarize(batch_[index_of(type)].samples);
+  return batch_[index_of(type)];
 }
 
 ProfilingStatistics ProfilingContext::get_statistics(const Program& program,
@@ -90,7 +86,7 @@ ProfilingStatistics ProfilingContext::get_statistics(const Program& program,
     fail(ErrorKind::InvalidArgument, "the program '{}' of '{}' has never had a sample in this context",
          program.name, program.executable.name);
   }
-  return summarize(found->second[index_of(type)].samples);
+  return found->second[index_of(type)];
 }
 
 ProfilingStatistics ProfilingContext::get_statistics(const Executable& executable,
@@ -100,7 +96,7 @@ ProfilingStatistics ProfilingContext::get_statistics(const Executable& executabl
     fail(ErrorKind::InvalidArgument, "the executable '{}' has never had a sample in this context",
          executable.name);
   }
-  return summarize(found->second[index_of(type)].samples);
+  return found->second[index_of(type)];
 }
 
 void ProfilingContext::reset() {
@@ -116,7 +112,7 @@ RunId ProfilingContext::save(const std::filesystem::path& database, const RunOpt
   const RunId run_id = db::open_run(db, run, process.name, std::nullopt);
   db::ReportWriter writer(db, db::create_report(db, run_id, record::recording_info(process.name)));
 
-  const auto write = [&](const std::string& name_space, const std::string& prefix, const SeriesByType& series,
+  const auto write = [&](const std::string& name_space, const std::string& prefix, const ByType& series,
                          const TypeNames& types) {
     for (std::size_t i = 0; i < series.size(); ++i) {
       db::Record event = db::Event{.name_space = valid_utf8(name_space),

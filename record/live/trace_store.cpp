@@ -130,18 +130,16 @@ TraceStore::~TraceStore() {
 }
 
 void TraceStore::save(TraceBuffer& buffer) {
-  giving_way_to_forks(mutex_, [&] { write_all(buffer); });
-}
-
-void TraceStore::write_all(TraceBuffer& buffer) {
-  const std::uint64_t dropped = buffer.dropped();
-  for (std::size_t waiting = buffer.queue_all(); waiting > 0 || stored_drops_ < dropped;) {
-    const std::size_t count = std::min(waiting, kPiecesPerTransaction);
-    write(buffer.oldest(count), dropped - stored_drops_);
-    buffer.release(count);
-    stored_drops_ = dropped;
-    waiting -= count;
-  }
+  giving_way_to_forks(mutex_, [&] {
+    const std::uint64_t dropped = buffer.dropped();
+    for (std::size_t waiting = buffer.queue_all(); waiting > 0 || stored_drops_ < dropped;) {
+      const std::size_t count = std::min(waiting, kPiecesPerTransaction);
+      write(buffer.oldest(count), dropped - stored_drops_);
+      buffer.release(count);
+      stored_drops_ = dropped;
+      waiting -= count;
+    }
+  });
 }
 
 void TraceStore::write(std::span<const FramePiece> pieces, std::uint64_t dropped) {
@@ -177,20 +175,18 @@ void TraceStore::write(std::span<const FramePiece> pieces, std::uint64_t dropped
 }
 
 TraceCollection TraceStore::read(std::uint32_t frame, bool all_reports) {
-  return giving_way_to_forks(mutex_, [&] { return read_frame(frame, all_reports); });
-}
-
-TraceCollection TraceStore::read_frame(std::uint32_t frame, bool all_reports) {
-  db::Connection& db = connection();
-  TraceCollection collection{.id = frame, .host = process_.host};
-  collection.timestamp = db::frame_start(db, report_, frame).value_or(0);
-  db::Rows row = db::frame_events(db, run_, all_reports ? std::nullopt : std::optional(report_), frame);
-  while (row.next()) {
-    collection.events.push_back({row.get<std::string>(0), row.get<std::int32_t>(1), row.get<std::string>(2),
-                                 row.get<std::uint64_t>(3), read_value(row, 4), row.get<std::string>(7),
-                                 row.integer(8), row.integer(9)});
-  }
-  return collection;
+  return giving_way_to_forks(mutex_, [&] {
+    db::Connection& db = connection();
+    TraceCollection collection{.id = frame, .host = process_.host};
+    collection.timestamp = db::frame_start(db, report_, frame).value_or(0);
+    db::Rows row = db::frame_events(db, run_, all_reports ? std::nullopt : std::optional(report_), frame);
+    while (row.next()) {
+      collection.events.push_back({row.get<std::string>(0), row.get<std::int32_t>(1), row.get<std::string>(2),
+                                   row.get<std::uint64_t>(3), read_value(row, 4), row.get<std::string>(7),
+                                   row.integer(8), row.integer(9)});
+    }
+    return collection;
+  });
 }
 
 void TraceStore::disconnect() {

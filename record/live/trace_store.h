@@ -37,8 +37,6 @@ class TraceStore {
 
  private:
   db::Connection& connection();
-  void write_all(TraceBuffer& buffer);
-  TraceCollection read_frame(std::uint32_t frame, bool all_reports);
   void write(std::span<const FramePiece> pieces, std::uint64_t dropped);
 
   static void before_fork();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "record/inject/spool_format.h"
-#include "record/payload/clock_ids.h"
+#include "record/payload/schema.h"
 
 namespace profdb::record {
 

@@ -103,42 +103,31 @@ Destination prepare(const fs::path& database, const RecordOptions& options) {
   return to;
 }
 
+/// Saves a recording that the database did not take, and says where it is.
+std::string rescue(record::Recording& recording, const Destination& to) {
+  fs::path spare = to.database;
+  spare.replace_filename(fmt::format("recording-{}-{}.sqlite", current_time(), getpid()));
+  try {
+    store_in(spare, recording, to);
+    return fmt::format("It is in {0} instead; `profdb merge {0}` adds it", spare.string());
+  } catch (const std::exception& error) {
+    std::error_code ignored;
+    fs::remove(spare, ignored);
+    recording.keep();
+    return fmt::format(
+        "Nor could a new database take it: {}. The next `record` tries again; its raw files are kept in {}",
+        error.what(), recording.folder().string());
+  }
+}
+
 }  // namespace
 
-class NvtxRecorder::Impl {
- public:
+struct NvtxRecorder::Impl {
   Impl(const fs::path& database, const RecordOptions& options)
       : to(prepare(database, options)), recording(options.library, note_of(to)) {}
 
-  RecordResult store(int exit_status) {
-    to.info.properties["exit_status"] = std::to_string(exit_status);
-    try {
-      return store_in(to.database, recording, to);
-    } catch (const std::exception& error) {
-      fail(ErrorKind::Storage, "the recording was not stored: {}. {}", error.what(), rescue());
-    }
-  }
-
   Destination to;
   record::Recording recording;
-
- private:
-  /// Saves a recording that the database did not take, and says where it is.
-  std::string rescue() {
-    fs::path spare = to.database;
-    spare.replace_filename(fmt::format("recording-{}-{}.sqlite", current_time(), getpid()));
-    try {
-      store_in(spare, recording, to);
-      return fmt::format("It is in {0} instead; `profdb merge {0}` adds it", spare.string());
-    } catch (const std::exception& error) {
-      std::error_code ignored;
-      fs::remove(spare, ignored);
-      recording.keep();
-      return fmt::format(
-          "Nor could a new database take it: {}. The next `record` tries again; its raw files are kept in {}",
-          error.what(), recording.folder().string());
-    }
-  }
 };
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): as it is published
@@ -151,6 +140,14 @@ std::map<std::string, std::string> NvtxRecorder::environment() const {
   return impl_->recording.environment();
 }
 
-RecordResult NvtxRecorder::store(int exit_status) { return impl_->store(exit_status); }
+RecordResult NvtxRecorder::store(int exit_status) {
+  auto& [to, recording] = *impl_;
+  to.info.properties["exit_status"] = std::to_string(exit_status);
+  try {
+    return store_in(to.database, recording, to);
+  } catch (const std::exception& error) {
+    fail(ErrorKind::Storage, "the recording was not stored: {}. {}", error.what(), rescue(recording, to));
+  }
+}
 
 }  // namespace profdb

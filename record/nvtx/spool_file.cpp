@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
+#include "base/descriptor.h"
 #include "base/fail.h"
 
 namespace profdb::record {
@@ -32,12 +32,10 @@ Header peek(std::string_view rest) {
 SpoolFile::SpoolFile(const std::filesystem::path& path) {
   const std::size_t size = file_size(path);
   if (size < sizeof header_) return;
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0);
-  const int error = errno;
-  close(file);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.get(), 0);
   if (start == MAP_FAILED)
-    fail(ErrorKind::Storage, "cannot read {}: {}", path.string(), std::strerror(error));
+    fail(ErrorKind::Storage, "cannot read {}: {}", path.string(), std::strerror(errno));
   bytes_ = {static_cast<const char*>(start), size};
   header_ = peek<spool::ProcessHeader>(bytes_);
   header_.name[sizeof header_.name - 1] = '\0';

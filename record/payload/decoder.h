@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "record/payload/clock_ids.h"
+#include "record/payload/schema.h"
 #include "record/payload/types.h"
 
 namespace profdb::payload {

@@ -7,8 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "record/payload/clock_ids.h"
-
 namespace profdb::payload {
 
 /// Ids below this are predefined types; from here on the program chooses them.
@@ -54,6 +52,35 @@ inline constexpr std::uint64_t kTimestamp = 0x800;
 inline constexpr std::uint64_t kRoleMask = 0x7000;
 inline constexpr std::uint64_t kRangeEnd = 0x2000;
 }  // namespace entry_flag
+
+/// The clocks that NVTX knows. Time domains and scopes that a program registers have ids like those of
+/// schemas.
+namespace clock_id {
+inline constexpr std::uint64_t kTool = 1;  ///< That of nvtxTimestampGet(), and of all other events.
+inline constexpr std::uint64_t kTsc = 10;
+inline constexpr std::uint64_t kRealtime = 12;
+inline constexpr std::uint64_t kRealtimeCoarse = 13;
+inline constexpr std::uint64_t kMonotonic = 14;
+inline constexpr std::uint64_t kMonotonicRaw = 15;
+inline constexpr std::uint64_t kMonotonicCoarse = 16;
+inline constexpr std::uint64_t kBootTime = 17;
+inline constexpr std::uint64_t kThreadTime = 19;
+inline constexpr std::uint64_t kCTime = 40;
+inline constexpr std::uint64_t kCClock = 41;
+inline constexpr std::uint64_t kTimespec = 42;
+inline constexpr std::uint64_t kSteadyClock = 50;
+inline constexpr std::uint64_t kSystemClock = 52;
+inline constexpr std::uint64_t kFileClock = 56;
+inline constexpr std::uint64_t kGpuTimer = 80;
+}  // namespace clock_id
+
+/// What the semantics of an entry say about its timestamp. Zero stands for "not given".
+struct ClockOfEntry {
+  std::uint64_t time_domain = 0;
+  std::uint64_t scope = 0;
+
+  bool operator==(const ClockOfEntry&) const = default;
+};
 
 struct Entry {
   std::uint64_t flags = 0;
