@@ -67,6 +67,23 @@ std::vector<Match> matches(std::span<const LineKey> left, std::span<const LineKe
 
 bool is_hot(const std::optional<CodeLine>& side) { return side && side->percent >= kHotPercent; }
 
+/// An instruction without what any edit shifts: register numbers, branch targets and places in constant
+/// memory.
+/// "@P0 LDG.E R2, [R4.64+0x10]" is "@P LDG.E R, [R.64+0x10]".
+std::string without_places(std::string_view sass) {
+  static const RE2 registers(R"(\b(U?[RP]|S?B)\d+\b)");
+  static const RE2 constants(R"((c\[\w+\]\[(?:U?R\+)?)-?0x[0-9a-f]+\])");
+  static const RE2 targets(
+      R"(^((?:@\S+ )?(?:BRA|BRX|JMP|JMX|BSSY|CALL|RET|LEPC|WARPSYNC\.COLLECTIVE)\S* .*?)-?0x[0-9a-f]+$)");
+  static const RE2 spaces(R"(\s+)");
+  std::string text(sass);
+  RE2::GlobalReplace(&text, spaces, " ");
+  RE2::GlobalReplace(&text, registers, R"(\1)");
+  RE2::GlobalReplace(&text, constants, R"(\1])");
+  RE2::Replace(&text, targets, R"(\1)");
+  return text;
+}
+
 LineKey instruction_key(const CodeLine& instruction) {
   static const RE2 opcode(R"(^(?:@\S+\s+)?(\w+))");
   LineKey key{without_places(instruction.sass)};
@@ -123,20 +140,6 @@ Alignment summarize(std::vector<AlignedLine> lines, bool all) {
     alignment.lines.push_back(std::move(lines[i]));
   }
   return alignment;
-}
-
-std::string without_places(std::string_view sass) {
-  static const RE2 registers(R"(\b(U?[RP]|S?B)\d+\b)");
-  static const RE2 constants(R"((c\[\w+\]\[(?:U?R\+)?)-?0x[0-9a-f]+\])");
-  static const RE2 targets(
-      R"(^((?:@\S+ )?(?:BRA|BRX|JMP|JMX|BSSY|CALL|RET|LEPC|WARPSYNC\.COLLECTIVE)\S* .*?)-?0x[0-9a-f]+$)");
-  static const RE2 spaces(R"(\s+)");
-  std::string text(sass);
-  RE2::GlobalReplace(&text, spaces, " ");
-  RE2::GlobalReplace(&text, registers, R"(\1)");
-  RE2::GlobalReplace(&text, constants, R"(\1])");
-  RE2::Replace(&text, targets, R"(\1)");
-  return text;
 }
 
 std::vector<AlignedLine> align_instructions(std::span<const CodeLine> baseline,

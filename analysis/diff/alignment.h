@@ -2,11 +2,8 @@
 
 // Pairs the source lines, or the instructions, of two launches.
 
-#include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analysis/launch/code.h"
@@ -26,11 +23,6 @@ std::vector<AlignedLine> align(std::span<const CodeLine> baseline, std::span<con
 
 /// Counts the lines and, unless `all`, keeps only the differences, their neighbours and the hot lines.
 Alignment summarize(std::vector<AlignedLine> lines, bool all);
-
-/// An instruction without what any edit shifts: register numbers, branch targets and places in constant
-/// memory.
-/// "@P0 LDG.E R2, [R4.64+0x10]" is "@P LDG.E R, [R.64+0x10]".
-std::string without_places(std::string_view sass);
 
 std::vector<AlignedLine> align_instructions(std::span<const CodeLine> baseline,
                                             std::span<const CodeLine> candidate);

@@ -1,5 +1,3 @@
-#include "analysis/diff/code_diff.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <utility>
 
 #include "analysis/diff/alignment.h"
+#include "analysis/diff/parts.h"
 #include "base/units.h"
 #include "db/query/hot_lines.h"
 
@@ -66,8 +65,40 @@ Source source_of(db::Connection& db, const Code& code) {
   return source;
 }
 
-/// What both sides lack is said once.
-void note(Diff& diff, std::string text) {
+void add_source(db::Connection& db, const std::array<Code, 2>& sides, Diff& diff) {
+  std::vector<Source> sources;
+  for (const Code& side : sides) {
+    Source source = source_of(db, side);
+    if (source.lines.empty()) {
+      add_note(diff, side.instructions.empty() ? why_no_lines(db, side.action, side.subject)
+                                               : why_no_line_tables(db, side.action, side.subject));
+      continue;
+    }
+    if (std::ranges::none_of(source.lines,
+                             [&](const CodeLine& it) { return source.files.contains(it.file); })) {
+      add_note(diff,
+               fmt::format(
+                   "{}'s report does not hold its source, so lines are paired by their numbers. Profile with "
+                   "`ncu --import-source yes`.",
+                   side.subject));
+    }
+    sources.push_back(std::move(source));
+  }
+  if (sources.size() == sides.size())
+    diff.source = summarize(align_source(sources[0], sources[1]), diff.options.all);
+}
+
+void add_sass(const std::array<Code, 2>& sides, Diff& diff) {
+  for (const Code& side : sides) {
+    if (!side.has_sass()) add_note(diff, why_no_sass(side.subject));
+  }
+  if (std::ranges::all_of(sides, &Code::has_sass))
+    diff.sass = summarize(align_instructions(sides[0].instructions, sides[1].instructions), diff.options.all);
+}
+
+}  // namespace
+
+void add_note(Diff& diff, std::string text) {
   constexpr std::string_view kCandidateLacks = "The candidate has no ";
   if (text.starts_with(kCandidateLacks)) {
     const std::string_view rest = std::string_view(text).substr(kCandidateLacks.size());
@@ -80,39 +111,6 @@ void note(Diff& diff, std::string text) {
   if (std::ranges::find(diff.notes, text) == diff.notes.end()) diff.notes.push_back(std::move(text));
 }
 
-void add_source(db::Connection& db, const std::array<Code, 2>& sides, Diff& diff) {
-  std::vector<Source> sources;
-  for (const Code& side : sides) {
-    Source source = source_of(db, side);
-    if (source.lines.empty()) {
-      note(diff, side.instructions.empty() ? why_no_lines(db, side.action, side.subject)
-                                           : why_no_line_tables(db, side.action, side.subject));
-      continue;
-    }
-    if (std::ranges::none_of(source.lines,
-                             [&](const CodeLine& it) { return source.files.contains(it.file); })) {
-      note(diff,
-           fmt::format(
-               "{}'s report does not hold its source, so lines are paired by their numbers. Profile with "
-               "`ncu --import-source yes`.",
-               side.subject));
-    }
-    sources.push_back(std::move(source));
-  }
-  if (sources.size() == sides.size())
-    diff.source = summarize(align_source(sources[0], sources[1]), diff.options.all);
-}
-
-void add_sass(const std::array<Code, 2>& sides, Diff& diff) {
-  for (const Code& side : sides) {
-    if (!side.has_sass()) note(diff, why_no_sass(side.subject));
-  }
-  if (std::ranges::all_of(sides, &Code::has_sass))
-    diff.sass = summarize(align_instructions(sides[0].instructions, sides[1].instructions), diff.options.all);
-}
-
-}  // namespace
-
 void add_code(db::Connection& db, const ProfilePair& pair, Diff& diff) {
   if (!diff.options.source && !diff.options.sass) return;
   const Sass sass = diff.options.sass ? Sass::Read : Sass::Skip;
@@ -123,14 +121,15 @@ void add_code(db::Connection& db, const ProfilePair& pair, Diff& diff) {
   if (!diff.source && !diff.sass) return;
 
   for (const Code& side : sides) {
-    if (!side.has_counts()) note(diff, why_no_counts(db, side.action, side.subject));
+    if (!side.has_counts()) add_note(diff, why_no_counts(db, side.action, side.subject));
   }
   constexpr double kSameRate = 1.5;
   const auto [finer, coarser] = std::minmax(sides[0].ns_per_sample, sides[1].ns_per_sample);
   if (finer > 0 && coarser > kSameRate * finer) {
-    note(diff, fmt::format("The two were sampled at different rates: a sample stands for {} of the baseline "
-                           "and {} of the candidate.",
-                           readable(sides[0].ns_per_sample, "ns"), readable(sides[1].ns_per_sample, "ns")));
+    add_note(diff,
+             fmt::format("The two were sampled at different rates: a sample stands for {} of the baseline "
+                         "and {} of the candidate.",
+                         readable(sides[0].ns_per_sample, "ns"), readable(sides[1].ns_per_sample, "ns")));
   }
 }
 

@@ -5,10 +5,8 @@
 #include <utility>
 
 #include "analysis/compare/verdict.h"
-#include "analysis/diff/code_diff.h"
 #include "analysis/diff/explanation.h"
-#include "analysis/diff/metric_diff.h"
-#include "analysis/diff/moved_metrics.h"
+#include "analysis/diff/parts.h"
 #include "analysis/launch/launch.h"
 #include "base/fail.h"
 #include "base/text.h"
@@ -79,16 +77,6 @@ std::string summary_of(const Diff& diff) {
                                : fmt::format(": it is {} times as fast", readable(1 / (1 + change))));
 }
 
-void note_missing(Diff& diff, bool baseline_has, bool candidate_has, std::string_view what,
-                  std::string_view section) {
-  if (baseline_has && candidate_has) return;
-  diff.notes.push_back(fmt::format("{} {}. Profile with `ncu --section {}` or `--set full`.",
-                                   baseline_has    ? "The candidate has no"
-                                   : candidate_has ? "The baseline has no"
-                                                   : "Neither launch has",
-                                   what, section));
-}
-
 void add_notes(const ProfilePair& pair, Diff& diff) {
   constexpr double kNoiseOfBriefLaunches = 0.15;
   if (diff.baseline.action == diff.candidate.action) {
@@ -109,14 +97,26 @@ void add_notes(const ProfilePair& pair, Diff& diff) {
     if (tensor != nullptr && !tensor->ops)
       diff.notes.push_back(fmt::format("The {}'s tensor operations are unknown: {}.", side, tensor->note));
   }
-  note_missing(diff, !pair.before.stalls.ranked.empty(), !pair.after.stalls.ranked.empty(), "stall reasons",
-               "WarpStateStats");
-  note_missing(diff, !diff.opcodes.empty() && diff.opcodes.front().baseline,
-               !diff.opcodes.empty() && diff.opcodes.front().candidate, "opcode counts", "InstructionStats");
+  const auto note_missing = [&](bool has, std::string_view side, std::string_view what,
+                                std::string_view section) {
+    if (has) return;
+    add_note(diff, fmt::format("The {} has no {}. Profile with `ncu --section {}` or `--set full`.", side,
+                               what, section));
+  };
+  note_missing(!pair.before.stalls.ranked.empty(), "baseline", "stall reasons", "WarpStateStats");
+  note_missing(!pair.after.stalls.ranked.empty(), "candidate", "stall reasons", "WarpStateStats");
+  const OpcodeDiff first = diff.opcodes.empty() ? OpcodeDiff() : diff.opcodes.front();
+  note_missing(first.baseline.has_value(), "baseline", "opcode counts", "InstructionStats");
+  note_missing(first.candidate.has_value(), "candidate", "opcode counts", "InstructionStats");
 }
 
-Diff diff_launches(db::ObjectStore& store, std::string_view baseline, std::string_view candidate,
-                   const DiffOptions& options) {
+}  // namespace
+}  // namespace analysis
+
+Diff diff(const Database& database, std::string_view baseline, std::string_view candidate,
+          const DiffOptions& options) {
+  using namespace analysis;
+  db::ObjectStore& store = database.store();
   db::Connection& db = store.db();
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   Diff diff{.options = options};
@@ -131,20 +131,10 @@ Diff diff_launches(db::ObjectStore& store, std::string_view baseline, std::strin
   diff.explanation = explain(store, pair);
   add_circumstances(pair, diff);
   diff.summary = summary_of(diff);
-  diff.metrics = diff_metrics(db, diff);
-  diff.stalls = diff_stalls(pair);
-  diff.opcodes = diff_opcodes(pair);
+  add_tables(db, pair, diff);
   add_notes(pair, diff);
   add_code(db, pair, diff);
   return diff;
-}
-
-}  // namespace
-}  // namespace analysis
-
-Diff diff(const Database& database, std::string_view baseline, std::string_view candidate,
-          const DiffOptions& options) {
-  return analysis::diff_launches(database.store(), baseline, candidate, options);
 }
 
 }  // namespace profdb

@@ -7,8 +7,7 @@
 #include <functional>
 #include <map>
 
-#include "analysis/diff/moved_metrics.h"
-#include "analysis/diff/work_done.h"
+#include "analysis/diff/parts.h"
 #include "analysis/findings/finding_text.h"
 #include "analysis/findings/findings.h"
 #include "analysis/launch/code.h"
@@ -131,9 +130,7 @@ Explanation explain(db::ObjectStore& store, const ProfilePair& pair) {
     explanation.caveats.emplace_back(
         "both are debug builds (nvcc -G), so what holds here may not hold once they are optimized");
   }
-  WorkComparison work = compare_work(pair);
-  if (work.caveat) explanation.caveats.push_back(std::move(*work.caveat));
-  explanation.work = std::move(work.amounts);
+  add_work(pair, explanation);
   explanation.metrics = moved_metrics(pair);
   explanation.busiest_unit = busiest_units(pair);
   explanation.lines = moved_lines(store.db(), pair);

@@ -1,5 +1,3 @@
-#include "analysis/diff/metric_diff.h"
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -8,6 +6,7 @@
 #include <utility>
 
 #include "analysis/compare/verdict.h"
+#include "analysis/diff/parts.h"
 #include "analysis/launch/sections.h"
 #include "gpu/opcodes.h"
 
@@ -82,8 +81,6 @@ Amounts opcode_counts(const Profile& profile) {
   return counts;
 }
 
-}  // namespace
-
 std::vector<MetricDiff> diff_metrics(db::Connection& db, const Diff& diff) {
   const std::vector<LaunchMetric> all_before = launch_metrics(db, diff.baseline.action, Depth::All);
   const std::vector<LaunchMetric> all_after = launch_metrics(db, diff.candidate.action, Depth::All);
@@ -121,12 +118,12 @@ std::vector<MetricDiff> diff_metrics(db::Connection& db, const Diff& diff) {
   return rows;
 }
 
-std::vector<StallDiff> diff_stalls(const ProfilePair& pair) {
-  return side_by_side<StallDiff>(stall_shares(pair.before), stall_shares(pair.after));
-}
+}  // namespace
 
-std::vector<OpcodeDiff> diff_opcodes(const ProfilePair& pair) {
-  return side_by_side<OpcodeDiff>(opcode_counts(pair.before), opcode_counts(pair.after));
+void add_tables(db::Connection& db, const ProfilePair& pair, Diff& diff) {
+  diff.metrics = diff_metrics(db, diff);
+  diff.stalls = side_by_side<StallDiff>(stall_shares(pair.before), stall_shares(pair.after));
+  diff.opcodes = side_by_side<OpcodeDiff>(opcode_counts(pair.before), opcode_counts(pair.after));
 }
 
 }  // namespace profdb::analysis

@@ -2,8 +2,6 @@
 // unit was that it keeps busy. So halving the traffic of an idle cache ranks below a tenth off the busiest
 // pipe.
 
-#include "analysis/diff/moved_metrics.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include <functional>
 #include <set>
 
+#include "analysis/diff/parts.h"
 #include "analysis/diff/quantities.h"
 #include "base/units.h"
 #include "gpu/launch_shape.h"
@@ -173,7 +172,7 @@ void add_small_grid(const ProfilePair& pair, std::vector<LikelyCause>& causes) {
 
 std::vector<LikelyCause> causes_of(const ProfilePair& pair) {
   std::vector<LikelyCause> causes;
-  for (const Quantity& quantity : counters()) {
+  for (const Quantity& quantity : quantities::kCounters) {
     if (auto moved = if_moved(pair, quantity, kSmallestChange))
       causes.push_back(weigh(pair, quantity, std::move(*moved)));
   }
@@ -238,13 +237,13 @@ bool has_cause(const ProfilePair& pair) { return !largest(causes_of(pair), false
 
 std::vector<MovedMetric> moved_metrics(const ProfilePair& pair) {
   const std::vector<LikelyCause> causes = causes_of(pair);
-  const std::vector<MovedMetric> settings = all_moved(pair, resources(), 0);
+  const std::vector<MovedMetric> settings = all_moved(pair, quantities::kResources, 0);
   std::vector<MovedMetric> all = largest(causes, false, kMostCauses);
   const auto append = [&](const std::vector<MovedMetric>& more) {
     all.insert(all.end(), more.begin(), more.end());
   };
   if (all.empty() && !pair.before.utilization.is_complete())
-    append(all_moved(pair, rates(), kSmallestChange));
+    append(all_moved(pair, quantities::kRates, kSmallestChange));
   append(largest(stalls_of(pair), false, std::min(kMostStalls, kMostInAll - all.size() - settings.size())));
   append(settings);
   append(largest(causes, true, std::min(kMostOpposing, kMostInAll - all.size())));

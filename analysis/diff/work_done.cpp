@@ -1,10 +1,11 @@
-#include "analysis/diff/work_done.h"
+// Whether two launches did the same job. One that moves a quarter of the data is not four times better.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/diff/parts.h"
 #include "base/units.h"
 
 namespace profdb::analysis {
@@ -130,7 +131,7 @@ std::string caveat_about(const ProfilePair& pair, const WorkDone& done) {
 
 }  // namespace
 
-WorkComparison compare_work(const ProfilePair& pair) {
+void add_work(const ProfilePair& pair, Explanation& explanation) {
   constexpr double kLeastPartOfChange = 0.5;
   const auto operations = arithmetic(pair);
   const auto requested = bytes("bytes that the threads asked for", pair.before.work.requested_bytes,
@@ -138,21 +139,19 @@ WorkComparison compare_work(const ProfilePair& pair) {
   auto data = dram_traffic(pair);
   if (!data) data = requested;
 
-  WorkComparison comparison;
-  if (operations) comparison.amounts.push_back(*operations);
-  if (data) comparison.amounts.push_back(*data);
+  if (operations) explanation.work.push_back(*operations);
+  if (data) explanation.work.push_back(*data);
 
   // More traffic for the same requests, or for the same arithmetic, is a slower way to do the same job.
   const bool is_same_job = requested ? !requested->differs : operations && !operations->differs;
   const WorkDone* closest = nullptr;
   const auto distance = [&](const WorkDone& done) { return std::abs(std::log(part_of_change(pair, done))); };
-  for (const WorkDone& done : comparison.amounts) {
+  for (const WorkDone& done : explanation.work) {
     if (part_of_change(pair, done) < kLeastPartOfChange || (done.kind == WorkKind::Data && is_same_job))
       continue;
     if (closest == nullptr || distance(done) < distance(*closest)) closest = &done;
   }
-  if (closest != nullptr) comparison.caveat = caveat_about(pair, *closest);
-  return comparison;
+  if (closest != nullptr) explanation.caveats.push_back(caveat_about(pair, *closest));
 }
 
 }  // namespace profdb::analysis
