@@ -6,10 +6,13 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "base/fail.h"
 #include "profdb/cell.h"
 #include "profdb/value.h"
 
@@ -34,6 +37,23 @@ py::object from_cell(const Cell& cell);
 /// Raises IndexError for a negative or huge one.
 std::size_t to_index(py::handle index);
 
+/// Takes NumPy's integers too.
+template <class Integer>
+Integer to_integer(py::handle value) {
+  const auto number = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));
+  if (!number) throw py::error_already_set();
+  if constexpr (std::is_signed_v<Integer>) {
+    const long long wide = PyLong_AsLongLong(number.ptr());
+    if (!PyErr_Occurred() && std::in_range<Integer>(wide)) return static_cast<Integer>(wide);
+  } else {
+    const unsigned long wide = PyLong_AsUnsignedLong(number.ptr());
+    if (!PyErr_Occurred() && std::in_range<Integer>(wide)) return static_cast<Integer>(wide);
+  }
+  PyErr_Clear();
+  fail(ErrorKind::InvalidArgument, "{} is not in the range {} to {}", std::string(py::str(number)),
+       std::numeric_limits<Integer>::min(), std::numeric_limits<Integer>::max());
+}
+
 /// Defines PREFIX_NAME = 0, 1, ... on a class, as NVIDIA's modules spell an enum.
 void add_constants(py::handle type, std::string_view prefix, std::initializer_list<const char*> names);
 
@@ -52,5 +72,7 @@ void bind_verbs(py::module_& module);
 void bind_rules(py::module_& module);
 void bind_scan(py::module_& module);
 void bind_recording(py::module_& module);
+/// Adds `record`, its relatives and `scope` to the class of EventTracing.
+void add_recording_methods(py::handle tracing_class);
 
 }  // namespace profdb::python

@@ -39,12 +39,6 @@ py::tuple actions_by_nvtx(const IRange& range, py::handle includes, py::handle e
   return indices;
 }
 
-/// pybind11 wants a pointer's class to be bound even if the pointer is null.
-template <class T>
-py::object or_none(const std::shared_ptr<T>& pointer) {
-  return pointer ? py::cast(pointer) : py::none();
-}
-
 }  // namespace
 
 void bind_context(py::module_& module) {
@@ -58,8 +52,8 @@ void bind_context(py::module_& module) {
       .def(
           "handle_exception",
           [](const IContext& self, py::handle msg) { return self.handle_exception(from_text(msg)); }, "msg"_a)
-      .def("frontend", [](const IContext& self) { return or_none(self.frontend()); })
-      .def("controller", [](const IContext& self) { return or_none(self.controller()); });
+      .def("frontend", &IContext::frontend)
+      .def("controller", &IContext::controller);
 }
 
 }  // namespace profdb::python

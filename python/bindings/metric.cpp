@@ -1,5 +1,8 @@
 #include "profdb/metric.h"
 
+#include <span>
+
+#include "gpu/metric_attributes.h"
 #include "python/bindings/bindings.h"
 
 namespace profdb::python {
@@ -57,33 +60,12 @@ void def_writer(Class& type, const char* name, Write write) {
       "instance"_a, "value_kind"_a, "value"_a);
 }
 
-void add_enums(py::handle type) {
-  add_constants(type, "ValueKind", {"UNKNOWN", "ANY", "STRING", "FLOAT", "DOUBLE", "UINT32", "UINT64"});
-  add_constants(type, "MetricType", {"OTHER", "COUNTER", "RATIO", "THROUGHPUT"});
-  add_constants(type, "RollupOperation", {"NONE", "AVG", "MAX", "MIN", "SUM"});
-  add_constants(type, "MetricSubtype",
-                {"NONE",
-                 "PEAK_SUSTAINED",
-                 "PEAK_SUSTAINED_ACTIVE",
-                 "PEAK_SUSTAINED_ACTIVE_PER_SECOND",
-                 "PEAK_SUSTAINED_ELAPSED",
-                 "PEAK_SUSTAINED_ELAPSED_PER_SECOND",
-                 "PEAK_SUSTAINED_FRAME",
-                 "PEAK_SUSTAINED_FRAME_PER_SECOND",
-                 "PEAK_SUSTAINED_REGION",
-                 "PEAK_SUSTAINED_REGION_PER_SECOND",
-                 "PER_CYCLE_ACTIVE",
-                 "PER_CYCLE_ELAPSED",
-                 "PER_CYCLE_IN_FRAME",
-                 "PER_CYCLE_IN_REGION",
-                 "PER_SECOND",
-                 "PCT_OF_PEAK_SUSTAINED_ACTIVE",
-                 "PCT_OF_PEAK_SUSTAINED_ELAPSED",
-                 "PCT_OF_PEAK_SUSTAINED_FRAME",
-                 "PCT_OF_PEAK_SUSTAINED_REGION",
-                 "MAX_RATE",
-                 "PCT",
-                 "RATIO"});
+/// From the lower-case names of its enumerators, of which the empty one is NONE.
+void add_enum(py::handle type, std::string_view prefix, std::span<const std::string_view> names) {
+  for (int number = 0; const std::string_view name : names) {
+    const py::object upper = to_text(name.empty() ? "none" : name).attr("upper")();
+    py::setattr(type, py::str("{}_{}").format(prefix, upper), py::int_(number++));
+  }
 }
 
 void bind_mutable_metric(py::module_& module) {
@@ -104,7 +86,10 @@ void bind_mutable_metric(py::module_& module) {
 
 void bind_metric(py::module_& module) {
   py::class_<IMetric, std::shared_ptr<IMetric>> type(module, "IMetric");
-  add_enums(type);
+  add_constants(type, "ValueKind", {"UNKNOWN", "ANY", "STRING", "FLOAT", "DOUBLE", "UINT32", "UINT64"});
+  add_enum(type, "MetricType", gpu::kTypeNames);
+  add_enum(type, "RollupOperation", gpu::kRollupNames);
+  add_enum(type, "MetricSubtype", gpu::kSubtypeNames);
   type.def("name", text_method(&IMetric::name))
       .def("unit", text_method(&IMetric::unit))
       .def("description", text_method(&IMetric::description))

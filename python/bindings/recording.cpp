@@ -5,7 +5,6 @@
 #include "profdb/event_tracing.h"
 #include "profdb/profiling_context.h"
 #include "python/bindings/bindings.h"
-#include "python/bindings/recording_methods.h"
 
 namespace profdb::python {
 namespace {

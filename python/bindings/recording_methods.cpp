@@ -1,11 +1,10 @@
 // The methods of EventTracing that are called for every event. pybind11's dispatch alone would cost several
 // clock reads, so the usual call, with right arguments by position, goes to them straight from CPython.
 
-#include "python/bindings/recording_methods.h"
-
 #include <optional>
 
 #include "profdb/event_tracing.h"
+#include "python/bindings/bindings.h"
 #include "record/live/trace_buffer.h"
 
 namespace profdb::python {

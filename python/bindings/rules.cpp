@@ -31,11 +31,10 @@ py::dict to_dict(const RuleDict& dict) {
 
 bool generate_table(IFrontend& frontend, int message_id, py::handle header, py::handle data,
                     py::handle config) {
-  const py::object plain =
+  const py::tuple plain =
       py::module_::import("profdb._rules.tables").attr("plain_table")(header, data, config);
-  IFrontend::Table table{from_text(plain.attr("title")), from_text(plain.attr("description")),
-                         from_texts(plain.attr("columns"))};
-  for (const py::handle row : plain.attr("rows")) {
+  IFrontend::Table table{from_text(plain[0]), from_text(plain[1]), from_texts(plain[2])};
+  for (const py::handle row : plain[3]) {
     auto& entries = table.rows.emplace_back();
     for (const py::handle entry : row) {
       if (py::isinstance<py::int_>(entry)) {

@@ -1,24 +1,18 @@
 """The arguments of IFrontend.generate_table(), checked and reduced to what a database keeps."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 Entry = int | float | str
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    description: str
-    columns: list[str]
-    rows: list[list[Entry]]
-
-
 def plain_table(
     header: Iterable[str], data: Iterable[Iterable[Any]], config: Mapping[str, Any] | None
-) -> Table:
-    """Rows come in the order that `config` asks for. Its styles, widths and tooltips are dropped."""
+) -> tuple[str, str, list[str], list[list[Entry]]]:
+    """Title, description, columns and rows.
+
+    Rows come in the order that `config` asks for. Its styles, widths and tooltips are dropped.
+    """
     config = config or {}
     columns = list(header)
     rows = [[_plain(entry) for entry in row] for row in data]
@@ -33,7 +27,7 @@ def plain_table(
         column = order["column"]
         index = column if isinstance(column, int) else columns.index(column)
         rows.sort(key=lambda row: row[index], reverse=order.get("order") == "descending")
-    return Table(config.get("title") or "", config.get("description") or "", columns, rows)
+    return config.get("title") or "", config.get("description") or "", columns, rows
 
 
 def _plain(entry: Any) -> Entry:
