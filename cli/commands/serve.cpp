@@ -3,13 +3,13 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/digest.h"
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/compare_options.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "report/serve/access.h"
 #include "report/serve/server.h"
 
 namespace profdb::cli {
@@ -57,7 +57,7 @@ class ServeCommand : public Command {
 
     // Not an option, since other users can read a command line.
     const char* token = std::getenv("PROFDB_TOKEN");
-    server_.token = token != nullptr ? token : serve::random_token();
+    server_.token = token != nullptr ? token : random_digest().hex();
     if (port_) server_.port = static_cast<int>(*port_);
     serve::serve(explorer, server_, [](const std::string& address, int port) {
       print(address + '\n');

@@ -37,7 +37,7 @@ class NvtxRecorder {
  public:
   /// The program may run for hours, so this throws for whatever would keep its events from being stored.
   /// It also stores what killed recorders have left for this database.
-  NvtxRecorder(const std::filesystem::path& database, RecordOptions options);
+  NvtxRecorder(const std::filesystem::path& database, const RecordOptions& options);
   NvtxRecorder(const NvtxRecorder&) = delete;
   NvtxRecorder& operator=(const NvtxRecorder&) = delete;
   ~NvtxRecorder();

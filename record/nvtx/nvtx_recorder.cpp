@@ -130,8 +130,7 @@ struct NvtxRecorder::Impl {
   record::Recording recording;
 };
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): as it is published
-NvtxRecorder::NvtxRecorder(const fs::path& database, RecordOptions options)
+NvtxRecorder::NvtxRecorder(const fs::path& database, const RecordOptions& options)
     : impl_(std::make_unique<Impl>(record::database_path(database), options)) {}
 
 NvtxRecorder::~NvtxRecorder() = default;

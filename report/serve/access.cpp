@@ -4,7 +4,6 @@
 #include <cctype>
 #include <utility>
 
-#include "base/digest.h"
 #include "base/fail.h"
 #include "base/text.h"
 
@@ -55,7 +54,5 @@ std::string_view Access::objection(std::string_view path, std::string_view host,
     return "The address lacks the right token. Use the whole address that `profdb serve` printed.";
   return {};
 }
-
-std::string random_token() { return to_hex(random_digest().view()); }
 
 }  // namespace profdb::report::serve

@@ -28,6 +28,4 @@ class Access {
   std::vector<std::string> hosts_;
 };
 
-std::string random_token();
-
 }  // namespace profdb::report::serve
