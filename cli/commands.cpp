@@ -1,11 +1,29 @@
 #include "cli/commands.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <fmt/format.h>
+#include <unistd.h>
+#include "base/process.h"
+#include "base/text.h"
 
-#include "cli/gated_program.h"
 
 namespace profdb::cli {
+namespace {
+
+/// A signal that stops profdb ends the command too, and nothing that it leaves is stored: a profiler that is stopped
+/// may exit 0 with half a report.
+Profile profile_with(const char* /*argument*/, const Texts& command) {
+  if (command.empty()) return {};
+  return [command](const std::filesystem::path& output) {
+    Texts words = command;
+    for (std::string& word : words) word = replace_all(word, "{}", output.string());
+    const ProcessResult ending = run_attached(words, {.descriptors = {{STDERR_FILENO, STDOUT_FILENO}}});
+    const std::string program = std::filesystem::path(command.front()).filename();
+    return ending.succeeded() ? "" : fmt::format("'{}' {}", program, ending.describe());
+  };
+}
+
+}  // namespace
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -27,10 +45,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
 }
 
 int run(Command& command) {
-  const char* from_environment = std::getenv("PROFDB_DB");
-  if (command.database.empty())
-    command.database =
-        from_environment != nullptr && *from_environment != '\0' ? from_environment : "profdb.sqlite";
+  if (command.database.empty()) command.database = environment_variable("PROFDB_DB");
+  if (command.database.empty()) command.database = "profdb.sqlite";
   Caller caller{
       .path = command.database,
       .format = command.format,
@@ -40,8 +56,7 @@ int run(Command& command) {
             return [bar = std::make_shared<ProgressBar>(label)](double done) { bar->update(done); };
           },
       .notice = notice,
-      .profile = [](const char* /*argument*/,
-                    const Texts& words) { return words.empty() ? Profile() : profile_with(words); }};
+      .profile = profile_with};
   const Outcome outcome = command.action(caller);
   if (outcome.print) outcome.print(terminal(), command.format);
   return outcome.status;

@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "report/serve/access.h"
+#include "base/digest.h"
 #include "report/serve/server.h"
 
 namespace profdb::cli {
@@ -55,7 +55,7 @@ Action serve_command(Usage& usage) {
     serve::Explorer explorer(options);
     // Not an option, since other users can read a command line.
     const char* token = std::getenv("PROFDB_TOKEN");
-    server.token = token != nullptr ? token : serve::random_token();
+    server.token = token != nullptr ? token : random_digest().hex();
     if (port) server.port = static_cast<int>(*port);
     serve::serve(explorer, server, [](const std::string& address, int chosen_port) {
       print(address + '\n');

@@ -37,7 +37,7 @@ class NvtxRecorder {
  public:
   /// The program may run for hours, so this throws for whatever would keep its events from being stored.
   /// It also stores what killed recorders have left for this database.
-  NvtxRecorder(const std::filesystem::path& database, RecordOptions options);
+  NvtxRecorder(const std::filesystem::path& database, const RecordOptions& options);
   NvtxRecorder(const NvtxRecorder&) = delete;
   NvtxRecorder& operator=(const NvtxRecorder&) = delete;
   ~NvtxRecorder();
@@ -50,7 +50,7 @@ class NvtxRecorder {
   RecordResult store(int exit_status);
 
  private:
-  class Impl;
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -51,7 +51,7 @@ class IRuleResult:
     _message: str
     _speedup: float | None
     _speedup_type: str
-    _focus_metrics: Sequence[tuple[str, float, str, str]]
+    _evidence: Sequence[tuple[str, float, str, str]]
     _tables: Sequence[str]
 
     def rule_identifier(self) -> str:
@@ -72,7 +72,7 @@ class IRuleResult:
     def focus_metrics(self) -> list[dict[str, Any]]:
         return [
             {"name": name, "value": value, "severity": FocusSeverity[severity.upper()].value, "info": info}
-            for name, value, severity, info in self._focus_metrics
+            for name, value, severity, info in self._evidence
         ]
 
     def has_speedup_estimation(self) -> bool:

@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.h"
+#include "base/json.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "base/utf8.h"
 #include "db/store/reports.h"
 #include "db/store/runs.h"
 #include "db/store/writer/report_writer.h"
@@ -13,7 +15,6 @@
 #include "profdb/record.h"
 #include "record/live/recording_info.h"
 #include "record/nvtx/recording.h"
-#include "record/payload/json.h"
 
 namespace profdb {
 
@@ -57,7 +58,7 @@ std::string note_of(const Destination& to) {
                                {"command", to.info.command_line},
                                {"host", to.info.host},
                                {"time", *to.info.unix_time}};
-  return note.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(note);
 }
 
 Destination destination_in(const nlohmann::json& note, const fs::path& database) {
@@ -94,54 +95,42 @@ bool salvage(const fs::path& database, const record::Recording& recording, std::
 Destination prepare(const fs::path& database, const RecordOptions& options) {
   if (options.command.empty()) fail(ErrorKind::InvalidArgument, "the command to record is empty");
   record::Recording::for_each_abandoned(std::bind_front(salvage, database));
-  Destination to{database, options.run, record::recording_info(payload::valid_utf8(options.command.front()))};
-  to.info.command_line = payload::valid_utf8(gpu::mask_secrets_in_words(options.command));
+  Destination to{database, options.run, record::recording_info(valid_utf8(options.command.front()))};
+  to.info.command_line = valid_utf8(gpu::mask_secrets_in_words(options.command));
   db::Connection db(database, db::OpenMode::Create);
   const db::Transaction never_committed(db);
   open_run(db, to);
   return to;
 }
 
+/// Saves a recording that the database did not take, and says where it is.
+std::string rescue(record::Recording& recording, const Destination& to) {
+  fs::path spare = to.database;
+  spare.replace_filename(fmt::format("recording-{}-{}.sqlite", current_time(), getpid()));
+  try {
+    store_in(spare, recording, to);
+    return fmt::format("It is in {0} instead; `profdb merge {0}` adds it", spare.string());
+  } catch (const std::exception& error) {
+    std::error_code ignored;
+    fs::remove(spare, ignored);
+    recording.keep();
+    return fmt::format(
+        "Nor could a new database take it: {}. The next `record` tries again; its raw files are kept in {}",
+        error.what(), recording.folder().string());
+  }
+}
+
 }  // namespace
 
-class NvtxRecorder::Impl {
- public:
+struct NvtxRecorder::Impl {
   Impl(const fs::path& database, const RecordOptions& options)
       : to(prepare(database, options)), recording(options.library, note_of(to)) {}
 
-  RecordResult store(int exit_status) {
-    to.info.properties["exit_status"] = std::to_string(exit_status);
-    try {
-      return store_in(to.database, recording, to);
-    } catch (const std::exception& error) {
-      fail(ErrorKind::Storage, "the recording was not stored: {}. {}", error.what(), rescue());
-    }
-  }
-
   Destination to;
   record::Recording recording;
-
- private:
-  /// Saves a recording that the database did not take, and says where it is.
-  std::string rescue() {
-    fs::path spare = to.database;
-    spare.replace_filename(fmt::format("recording-{}-{}.sqlite", current_time(), getpid()));
-    try {
-      store_in(spare, recording, to);
-      return fmt::format("It is in {0} instead; `profdb merge {0}` adds it", spare.string());
-    } catch (const std::exception& error) {
-      std::error_code ignored;
-      fs::remove(spare, ignored);
-      recording.keep();
-      return fmt::format(
-          "Nor could a new database take it: {}. The next `record` tries again; its raw files are kept in {}",
-          error.what(), recording.folder().string());
-    }
-  }
 };
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): as it is published
-NvtxRecorder::NvtxRecorder(const fs::path& database, RecordOptions options)
+NvtxRecorder::NvtxRecorder(const fs::path& database, const RecordOptions& options)
     : impl_(std::make_unique<Impl>(record::database_path(database), options)) {}
 
 NvtxRecorder::~NvtxRecorder() = default;
@@ -150,6 +139,14 @@ std::map<std::string, std::string> NvtxRecorder::environment() const {
   return impl_->recording.environment();
 }
 
-RecordResult NvtxRecorder::store(int exit_status) { return impl_->store(exit_status); }
+RecordResult NvtxRecorder::store(int exit_status) {
+  auto& [to, recording] = *impl_;
+  to.info.properties["exit_status"] = std::to_string(exit_status);
+  try {
+    return store_in(to.database, recording, to);
+  } catch (const std::exception& error) {
+    fail(ErrorKind::Storage, "the recording was not stored: {}. {}", error.what(), rescue(recording, to));
+  }
+}
 
 }  // namespace profdb

@@ -50,7 +50,7 @@ std::string html_with(const std::string& title, Json data) {
     const std::size_t close = rest.find("}}", open);
     const std::string_view name = rest.substr(open + 2, close - open - 2);
     html += rest.substr(0, open);
-    html += name == "data" ? for_script_element(to_text(data)) : std::string(file_named(name));
+    html += name == "data" ? for_script_element(json_text(data)) : std::string(file_named(name));
     rest.remove_prefix(close + 2);
   }
   return html.append(rest);

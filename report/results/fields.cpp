@@ -20,7 +20,7 @@ Cell cell_of_json(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_boolean()) return std::int64_t{value.get<bool>()};
   if (value.is_number_float()) return value.get<double>();
-  return value.is_number() ? Cell(value.get<std::int64_t>()) : Cell(to_text(value));
+  return value.is_number() ? Cell(value.get<std::int64_t>()) : Cell(json_text(value));
 }
 
 Json json_of_words(const Words& words) { return unless_empty(join(words.words, " ")); }
@@ -35,7 +35,7 @@ Type Fields::finish_type() {
   return {type_.name, type_.name};
 }
 
-void print_document(Output& out, const Json& document) { out.print(to_text(document, 2) + '\n'); }
+void print_document(Output& out, const Json& document) { out.print(json_text(document, 2) + '\n'); }
 
 void print_objects(Output& out, Format format, const Json& like, const Json& objects) {
   std::vector<std::string> columns;

@@ -56,7 +56,7 @@ Json rows_json(db::UserQuery& query) {
   bool is_cut = false;
   while (!is_cut && query.next()) {
     Json row = array_of(query.row(), page::cell_json);
-    bytes += to_text(row).size();
+    bytes += json_text(row).size();
     is_cut = rows.size() == kMostRows || bytes > kMostBytes;
     if (!is_cut) rows.push_back(std::move(row));
   }
@@ -91,7 +91,7 @@ std::string run_job(const std::filesystem::path& database, const Json& job) {
   Query query(opened, sql, parameters_of(request, sql),
               {.config = job["config"].get<std::string>(), .aliases = job["aliases"]},
               db::UserQuery::Unused::Ignore);
-  return to_text(job["document"] == "csv" ? csv_json(*query) : rows_json(*query));
+  return json_text(job["document"] == "csv" ? csv_json(*query) : rows_json(*query));
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ std::string Console::answer(std::string_view document, const page::Request& requ
   if (turn.number > kMostQueries)
     fail(ErrorKind::Storage, "{} queries are running already; try again in a moment", kMostQueries);
 
-  const std::string job = to_text({{"document", document},
+  const std::string job = json_text({{"document", document},
                                    {"parameters", request.parameters},
                                    {"config", aliases_.config.string()},
                                    {"aliases", aliases_.aliases},

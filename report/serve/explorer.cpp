@@ -35,7 +35,7 @@ std::string Explorer::document(std::string_view name, std::string_view request) 
   if (Console::answers(name)) return console_.answer(name, parse_request(request));
   Database database = take_database();
   std::string text =
-      to_text(page::read_document({database, options_.comparing}, name, parse_request(request)));
+      json_text(page::read_document({database, options_.comparing}, name, parse_request(request)));
   keep_if_copy(std::move(database));
   return text;
 }

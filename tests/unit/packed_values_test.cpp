@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "db/store/connection.h"
@@ -22,9 +23,25 @@ PackedValues pack(const std::vector<Value>& values) {
 TEST(PackedValues, NameAKindOnlyUpToItsLastChange) {
   const std::vector<Value> values = {std::string("a\"\n"), std::string(), Value(), 7U, 8U, 9U};
   const PackedValues packed = pack(values);
-  EXPECT_EQ(packed.json, R"(["a\u0022\u000a","",null,7,8,9])");
+  EXPECT_EQ(packed.json, R"(["a\"\n","",null,7,8,9])");
   EXPECT_EQ(packed.kinds, "2205");
   EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+}
+
+TEST(PackedValues, SqliteAndWeReadBackEveryByteOfAText) {
+  std::string bytes;
+  for (int byte = 1; byte < 256; ++byte) bytes += static_cast<char>(byte);
+  const std::vector<Value> values = {bytes, std::string("a\0b", 3)};
+  const PackedValues packed = pack(values);
+  EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+
+  Connection db({}, OpenMode::Create);
+  EXPECT_EQ(db.list<std::string>("SELECT atom FROM json_each(?)", packed.json).front(), bytes);
+}
+
+TEST(PackedValues, ReadTextAsEarlierFormatsEscapedIt) {
+  const std::vector<Value> values = {std::string("a\"\n\\\xff")};
+  EXPECT_EQ(unpack_values("2", "[\"a\\u0022\\u000a\\u005c\xff\"]"), values);
 }
 
 TEST(PackedValues, KeepWhatJsonLacks) {
@@ -36,10 +53,8 @@ TEST(PackedValues, KeepWhatJsonLacks) {
   EXPECT_EQ(values[3], Value(UINT64_MAX));
 }
 
-TEST(PackedValues, SqliteAndWeReadBackTheSameDoubles) {
-  // SQLite 3.50 misreads the last bits of more extreme numbers. 3.40 and 3.54 do not.
-  const int version = sqlite3_libversion_number();
-  const double limit = version >= 3'041'000 && version < 3'054'000 ? 1e80 : 1e280;
+/// Of random bits and of few digits, with sizes between 1 / `limit` and `limit`.
+std::vector<Value> random_doubles(double limit) {
   std::mt19937_64 random(1);
   std::vector<Value> values;
   while (values.size() < 20000) {
@@ -47,8 +62,23 @@ TEST(PackedValues, SqliteAndWeReadBackTheSameDoubles) {
     if (std::abs(real) > 1 / limit && std::abs(real) < limit) values.emplace_back(real);
     values.emplace_back(static_cast<double>(random() % 100000) / 7);
   }
+  return values;
+}
+
+TEST(PackedValues, WeReadBackEveryDouble) {
+  using Limits = std::numeric_limits<double>;
+  std::vector<Value> values = random_doubles(Limits::infinity());
+  values.insert(values.end(), {Limits::max(), Limits::lowest(), Limits::min(), Limits::denorm_min(), 1e15});
   const PackedValues packed = pack(values);
   EXPECT_EQ(unpack_values(packed.kinds, packed.json), values);
+}
+
+TEST(PackedValues, SqliteReadsBackTheSameDoubles) {
+  // SQLite 3.50 misreads the last bits of more extreme numbers. 3.40 and 3.54 do not.
+  const int version = sqlite3_libversion_number();
+  const std::vector<Value> values =
+      random_doubles(version >= 3'041'000 && version < 3'054'000 ? 1e80 : 1e280);
+  const PackedValues packed = pack(values);
 
   Connection db({}, OpenMode::Create);
   const auto from_sqlite = db.list<double>("SELECT atom FROM json_each(?)", packed.json);
@@ -78,7 +108,8 @@ TEST(PackedValues, DamageIsAnError) {
   for (const char* json :
        {"", "[", "[1,", "[1", "[x]", "[-1]", "{", R"({"1+0":[1]})", R"({"0+99999999":[1]})", R"({"0+1":[1])"})
     EXPECT_THROW(unpack_values("6", json), Error) << json;
-  EXPECT_THROW(unpack_values("2", R"(["open\u00)"), Error);
+  for (const char* json : {R"(["open\u00)", R"(["open)", R"(["\x"])", "[1]", "[[[["})
+    EXPECT_THROW(unpack_values("2", json), Error) << json;
 }
 
 }  // namespace
