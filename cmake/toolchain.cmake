@@ -12,7 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Each target is compiled as one file, so that headers are parsed and templates compiled once. So two files of a
-# target must not give a private thing the same name. Turn it off to rebuild faster after small edits.
+# target must not give a private thing the same name. scripts/build turns it off, so that an edit rebuilds quickly.
 option(CMAKE_UNITY_BUILD "Compile each target as one file" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 

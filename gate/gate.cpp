@@ -112,14 +112,14 @@ class Gate {
   bool allows(ObstacleKind kind) const { return settings_.allowed.contains(kind); }
   bool allows_no_baseline() const { return allows(ObstacleKind::NoBaseline) || allows(ObstacleKind::Empty); }
 
-  Side find_baseline() const {
-    if (options_.against) return against_.side();
+  analysis::Baseline find_baseline() const {
+    if (options_.against) return {against_.side()};
     return analysis::find_baseline(db_, baseline_, candidate_.side().runs, analysis::Scope::Job);
   }
 
-  Comparison compare(Side baseline, const analysis::Settings& settings) const {
+  analysis::Judgement compare(const analysis::Baseline& baseline, const analysis::Settings& settings) const {
     const db::Transaction snapshot(db_, db::Transaction::Kind::Snapshot);
-    return analysis::compare_sides(db_, std::move(baseline), candidate_.side(), settings);
+    return analysis::compare_sides(db_, baseline, candidate_.side(), settings);
   }
 
   void measure_baseline() {
@@ -144,11 +144,11 @@ class Gate {
           "the command wrote the same bytes again, so more runs could not settle the doubt");
       return false;
     }
-    Side baseline = find_baseline();
+    const analysis::Baseline baseline = find_baseline();
     if (is_missing(baseline)) {
       compare_with_nothing(baseline);
     } else {
-      latest_ = compare(std::move(baseline), settings_);
+      latest_ = compare(baseline, settings_);
     }
     return true;
   }
@@ -165,7 +165,7 @@ class Gate {
                                            !baseline.runs.empty()     ? " on this GPU"
                                            : baseline_.caveat.empty() ? ""
                                                                       : " of an ancestor of this commit");
-    latest_ = compare({baseline_.description() + " (0 runs)"}, settings_);
+    latest_ = compare({{baseline_.description() + " (0 runs)"}}, settings_);
     latest_.fails_gate = latest_.in_doubt = false;
     latest_.gpu_time.doubtful_share = latest_.gpu_time.unmeasured_share = 0;
     latest_.totals.clear();
@@ -186,7 +186,7 @@ class Gate {
     if (has_baseline_ && latest_.obstacles.empty() && !allows(ObstacleKind::Empty)) return std::nullopt;
     analysis::Settings strict = settings_;
     strict.allowed.erase(ObstacleKind::Empty);
-    const std::vector<Obstacle> obstacles = compare(candidate_.side(), strict).obstacles;
+    const std::vector<Obstacle> obstacles = compare({candidate_.side()}, strict).obstacles;
     return obstacles.empty() ? std::nullopt : std::optional(obstacles.back());
   }
 
@@ -244,7 +244,7 @@ class Gate {
   Folder folder_;
   Build candidate_;
   Build against_;  ///< Without runs unless the baseline is measured too.
-  Comparison latest_;
+  analysis::Judgement latest_;
   bool has_baseline_ = true;
   bool knows_spent_ = true;  ///< Which acceptances are spent.
 };

@@ -37,15 +37,16 @@ std::string total_time(const MeasuredSide& side, const std::vector<std::size_t>&
 
 class Comparer {
  public:
-  Comparer(db::Connection& db, const Settings& settings, std::pair<Side, Side> sides)
+  Comparer(db::Connection& db, const Settings& settings, const Baseline& baseline, Side candidate)
       : db_(db),
         settings_(settings),
         reader_(db, settings, metrics_of(db, settings)),
-        result_{.baseline = std::move(sides.first), .candidate = std::move(sides.second)},
+        chosen_(baseline),
+ result_{{.baseline = baseline, .candidate = std::move(candidate)}},
         baseline_(measure("baseline", result_.baseline, kFirstBaselineRun)),
         candidate_(measure("candidate", result_.candidate, kFirstCandidateRun)) {}
 
-  Comparison run() {
+  Judgement run() {
     for (const Obstacle& obstacle : find_obstacles(db_, baseline_, candidate_, settings_)) meet(obstacle);
     add_kernels(
         pair_up(newest_of(baseline_.tracks), newest_of(candidate_.tracks),
@@ -55,7 +56,7 @@ class Comparer {
     std::ranges::move(db::alias_warnings(db_, settings_.aliases), std::back_inserter(result_.notes));
 
     std::vector<EarlierRun> earlier;
-    if (settings_.uses_history) earlier = look_back(db_, reader_, baseline_, result_.candidate);
+    if (settings_.uses_history) earlier = look_back(db_, reader_, baseline_, chosen_.later, result_.candidate);
     add_earlier_runs(earlier, kernels_);
     const std::optional<std::string> few_runs =
         judge({db_, settings_, reader_.metrics(), earlier, result_.baseline, result_.candidate,
@@ -63,7 +64,7 @@ class Comparer {
               kernels_, result_);
 
     check_circumstances();
-    if (!result_.baseline.caveat.empty()) result_.notes.push_back(result_.baseline.caveat);
+    if (!chosen_.caveat.empty()) result_.notes.push_back(chosen_.caveat);
     if (few_runs && result_.obstacles.empty()) result_.notes.push_back(*few_runs);
     conclude(db_, kernels_, settings_, is_partial_, result_);
     return std::move(result_);
@@ -254,7 +255,8 @@ class Comparer {
   db::Connection& db_;
   const Settings& settings_;
   MeasurementReader reader_;
-  Comparison result_;
+  const Baseline& chosen_;
+  Judgement result_;
   MeasuredSide baseline_;
   MeasuredSide candidate_;
   std::vector<Kernel> kernels_;
@@ -268,11 +270,11 @@ class Comparer {
 Comparison compare_sides(db::Connection& db, std::string_view baseline, std::string_view candidate,
                          const Settings& settings) {
   auto [before, after] = find_sides(db, baseline, candidate);
-  return compare_sides(db, std::move(before), std::move(after), settings);
+  return compare_sides(db, before, std::move(after), settings);
 }
 
-Comparison compare_sides(db::Connection& db, Side baseline, Side candidate, const Settings& settings) {
-  return Comparer(db, settings, {std::move(baseline), std::move(candidate)}).run();
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate, const Settings& settings) {
+  return Comparer(db, settings, baseline, std::move(candidate)).run();
 }
 
 }  // namespace profdb::analysis

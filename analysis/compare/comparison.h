@@ -5,8 +5,20 @@
 #include "analysis/settings/settings.h"
 #include "db/store/connection.h"
 #include "profdb/comparison.h"
+#include <set>
 
 namespace profdb::analysis {
+
+/// A baseline, with what was learnt in choosing it.
+struct Baseline : Side {
+  std::set<RunId> later;  ///< Runs of its branch whose commits the other side lacks.
+  std::string caveat;     ///< Why they may be the wrong runs; or empty.
+};
+
+/// With what a gate must remember of it.
+struct Judgement : Comparison {
+  std::set<std::string> acceptances;  ///< A digest of each `[[accept]]` that excused a slowdown.
+};
 
 /// Each side is a run, a branch (its latest run), a commit or a tag KEY=VALUE (all their runs); "run:",
 /// "branch:", "commit:" or "tag:" in front says which. Throws for a name that is none of them.
@@ -14,6 +26,6 @@ Comparison compare_sides(db::Connection& db, std::string_view baseline, std::str
                          const Settings& settings);
 
 /// Likewise for sides whose runs are already chosen. They may hold runs on several models of GPU.
-Comparison compare_sides(db::Connection& db, Side baseline, Side candidate, const Settings& settings);
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate, const Settings& settings);
 
 }  // namespace profdb::analysis

@@ -80,7 +80,7 @@ MetricResult result_of(const Metric& metric, const Kernel& kernel, std::size_t g
 
 class Judge {
  public:
-  Judge(const Context& context, Comparison& result) : context_(context), result_(result) {}
+  Judge(const Context& context, Judgement& result) : context_(context), result_(result) {}
 
   void conclude(Kernel& kernel) {
     KernelComparison& row = kernel.row;
@@ -200,12 +200,12 @@ class Judge {
   }
 
   const Context& context_;
-  Comparison& result_;
+  Judgement& result_;
 };
 
 }  // namespace
 
-std::optional<std::string> judge(const Context& context, std::span<Kernel> kernels, Comparison& result) {
+std::optional<std::string> judge(const Context& context, std::span<Kernel> kernels, Judgement& result) {
   std::map<Gpu, Members> by_gpu;
   for (Kernel& kernel : kernels) {
     if (kernel.gpu != nullptr && !kernel.name().is_event()) {

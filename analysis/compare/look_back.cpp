@@ -19,8 +19,8 @@ constexpr std::size_t kMostLaunchesToRead = 5'000'000;
 
 class Search {
  public:
-  Search(db::Connection& db, MeasurementReader& reader, const Side& baseline, const Side& candidate)
-      : db_(db), reader_(reader), baseline_(baseline), candidate_(candidate) {}
+  Search(db::Connection& db, MeasurementReader& reader, const Side& baseline, const std::set<RunId>& later, const Side& candidate)
+      : db_(db), reader_(reader), baseline_(baseline), later_(later), candidate_(candidate) {}
 
   /// Jobs with other tags may use another toolkit or other inputs. They serve only where those with the
   /// baseline's tags are too few, as where each job has a tag of its own.
@@ -45,7 +45,7 @@ class Search {
  private:
   bool is_ruled_out(const RunInfo& run) const {
     const std::string& commit = candidate_.runs.back().commit;
-    return has_run(baseline_.runs, run.id) || baseline_.later.contains(run.id) ||
+    return has_run(baseline_.runs, run.id) || later_.contains(run.id) ||
            has_run(candidate_.runs, run.id) ||
            (is_same_commit(run.commit, commit) && !is_same_commit(baseline_.runs.back().commit, commit));
   }
@@ -87,6 +87,7 @@ class Search {
   db::Connection& db_;
   MeasurementReader& reader_;
   const Side& baseline_;
+  const std::set<RunId>& later_;
   const Side& candidate_;
   std::set<Key> functions_;
   Models searched_;
@@ -96,12 +97,11 @@ class Search {
 
 }  // namespace
 
-std::vector<EarlierRun> look_back(db::Connection& db, MeasurementReader& reader, const MeasuredSide& baseline,
-                                  const Side& candidate) {
+std::vector<EarlierRun> look_back(db::Connection& db, MeasurementReader& reader, const MeasuredSide& baseline, const std::set<RunId>& later, const Side& candidate) {
   if (baseline.tracks.empty() || candidate.runs.empty() ||
       has_run(baseline.side.runs, candidate.runs.back().id))
     return {};
-  Search search(db, reader, baseline.side, candidate);
+  Search search(db, reader, baseline.side, later, candidate);
   for (const Track& track : baseline.tracks) search.want(track.back().measurement);
   for (const RunInfo& run : baseline.side.runs) search.add_runs_like(run);
   return search.finish();

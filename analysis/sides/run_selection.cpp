@@ -24,7 +24,7 @@ std::string commits_text(const Runs& runs) {
   return (commits.size() > 1 ? "commits " : "commit ") + join(commits, " and ");
 }
 
-Side side_of(const NamedRuns& named, Runs runs) {
+Baseline side_of(const NamedRuns& named, Runs runs) {
   std::vector<std::string> details;
   if (named.kind != "run") {
     details.push_back(runs.size() == 1 ? "run " + runs.front().name : count_of(runs.size(), "run"));
@@ -32,8 +32,8 @@ Side side_of(const NamedRuns& named, Runs runs) {
   if (std::string commits = commits_text(runs); named.kind != "commit" && !commits.empty()) {
     details.push_back(std::move(commits));
   }
-  return {named.description() + (details.empty() ? "" : fmt::format(" ({})", join(details, ", "))),
-          std::move(runs), named.later, named.caveat};
+  return {{named.description() + (details.empty() ? "" : fmt::format(" ({})", join(details, ", "))),
+          std::move(runs)}, named.later, named.caveat};
 }
 
 Runs all_runs(const NamedRuns& named) { return named.commits.empty() ? Runs() : named.commits.back(); }
@@ -75,7 +75,7 @@ void add_other_gpus(db::Connection& db, const NamedRuns& named, Runs& runs) {
 
 bool is_older(const RunInfo& a, const RunInfo& b) { return std::tie(a.time, a.id) < std::tie(b.time, b.id); }
 
-Side find_baseline(db::Connection& db, NamedRuns named, const Runs& candidate, Scope scope) {
+Baseline find_baseline(db::Connection& db, NamedRuns named, const Runs& candidate, Scope scope) {
   const auto is_candidate = [&](const RunInfo& run) { return has_run(candidate, run.id); };
   if (named.kind != "run" && named.erase_if(is_candidate) > 0 && named.commits.empty()) {
     return {named.description() + " without the candidate"};
@@ -86,7 +86,7 @@ Side find_baseline(db::Connection& db, NamedRuns named, const Runs& candidate, S
   return side_of(named, std::move(runs));
 }
 
-std::pair<Side, Side> find_sides(db::Connection& db, std::string_view baseline, std::string_view candidate) {
+std::pair<Baseline, Side> find_sides(db::Connection& db, std::string_view baseline, std::string_view candidate) {
   NamedRuns before = find_named_runs(db, baseline);
   const NamedRuns after = find_named_runs(db, candidate);
   Side side =

@@ -19,7 +19,7 @@ struct NamedRuns {
   std::string name;
   std::vector<std::string> tags;  ///< Each KEY=VALUE that followed the name.
   Commits commits;                ///< Only a branch has more than one group, and no group is empty.
-  std::set<RunId> later;          ///< As in Side.
+  std::set<RunId> later;          ///< As in Baseline.
   std::string caveat;             ///< Likewise.
 
   /// Returns how many runs were erased.

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +19,6 @@ namespace profdb {
 struct Side {
   std::string description;    ///< "run build-12", "commit 4f2a9c1 (3 runs)"
   std::vector<RunInfo> runs;  ///< Oldest first.
-  std::set<RunId> later;      ///< Runs of its branch whose commits the other side lacks.
-  std::string caveat;         ///< Why they may be the wrong runs; or empty.
 };
 
 /// The verdict of one gate on one kernel.
@@ -118,7 +115,6 @@ struct Comparison {
   std::vector<KernelComparison> kernels;  ///< Those that fail first; then by verdict, largest change first.
   GpuTime gpu_time;
   std::vector<TotalComparison> totals;  ///< By verdict.
-  std::set<std::string> acceptances;    ///< A digest of each `[[accept]]` that excused a slowdown.
 };
 
 }  // namespace profdb

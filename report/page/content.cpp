@@ -139,7 +139,7 @@ std::optional<Comparison> compare_with_run_before(db::Connection& db, const Side
   const std::optional<RunInfo> before = analysis::run_before(db, candidate.runs.front(), branch);
   if (!before) return std::nullopt;
   Comparison comparison =
-      analysis::compare_sides(db, {"run " + before->name, {*before}}, candidate, settings);
+      analysis::compare_sides(db, {{"run " + before->name, {*before}}}, candidate, settings);
   return shares_a_kernel(comparison) ? std::optional(std::move(comparison)) : std::nullopt;
 }
 
@@ -171,7 +171,7 @@ Content gather(const Database& database, PageOptions options) {
   if (!comparison && options.run.empty())
     comparison = compare_with_run_before(db, candidate, branch, settings);
   const bool has_baseline = comparison.has_value();
-  if (!comparison) comparison = analysis::compare_sides(db, candidate, candidate, settings);
+  if (!comparison) comparison = analysis::compare_sides(db, {candidate}, candidate, settings);
 
   const std::vector<RunInfo>& baseline = comparison->baseline.runs;
   if (names_a_side && options.branch.empty() && !baseline.empty()) options.branch = baseline.back().branch;

@@ -59,6 +59,7 @@ void describe(Fields& field, const KernelComparison& it) {
   field.where(it.verdict == Verdict::Regressed || it.verdict == Verdict::Improved, "explanation",
               it.explanation);
   field("in_doubt", it.in_doubt);
+  field("is_unsettled", it.is_unsettled);
 }
 
 void describe(Fields& field, const Side& it) {
@@ -90,6 +91,7 @@ void describe(Fields& field, const GpuTime& it) {
   field("change", it.change);
   field("paired_share", it.paired_share);
   field("doubtful_share", it.doubtful_share);
+  field("unmeasured_share", it.unmeasured_share);
 }
 
 void describe(Fields& field, const Obstacle& it) {

@@ -93,6 +93,10 @@ def fill(cli):
     cli("rules", "run")
     RuleFolder(cli).write("Proposing", 'ctx.controller().propose_rule("Next")')
     cli("rules", "run", "--rules", "rules", "--run", "odd")
+    rules.file("AboutRuns.sql", "-- about: runs\nSELECT 'a run' AS message, 5 AS speedup WHERE :run_id")
+    cli("rules", "run", "--rules", "rules", "--run", "odd")
+    gated = write_report(cli.folder / "gated.ncu-rep", [odd_launch()], comments="gated")
+    cli("gate", "--baseline", "odd", "--commit", "0123abc", "--force", "--", "cp", gated, "{}.ncu-rep", status=None)
     cli("catalogue", "import", "-", input=CATALOGUE)
     record(cli, PROGRAM, "--run", "recorded")
     with profdb.EventTracing(cli.db, run="traced") as tracing:
@@ -115,6 +119,7 @@ with tempfile.TemporaryDirectory() as folder:
     fill(database)
     remove_machine_details(database)
     tables = database.column("SELECT name FROM sqlite_schema WHERE type = 'table'")
+    tables.remove("profdb_stale_runs")  # every writer empties it
     empty = [table for table in tables if not database.one(f"SELECT count(*) FROM {table}")]
     assert not empty, f"fill() must put rows into {empty}"
 

@@ -82,6 +82,19 @@ TEST_F(RunRules, ANewVersionOfAChildGetsWhatItsParentLeft) {
             "2");
 }
 
+TEST_F(RunRules, ARuleAboutRunsIsAppliedOnceToEach) {
+  struct CountLaunches : RunRule {
+    RuleInfo info() const override { return {.identifier = "CountLaunches"}; }
+    void apply_to_run(const Database& of, RunId run, IFrontend& frontend) const override {
+      const auto count = of.query("SELECT count(*) || '' FROM actions WHERE run_id = :run", {{"run", raw(run)}});
+      frontend.message(std::get<std::string>(count.rows.at(0).at(0)));
+    }
+  };
+  EXPECT_EQ(run_rules(database, {std::make_shared<CountLaunches>()}).at(0).findings, 1U);
+  EXPECT_EQ(run_rules(database, {std::make_shared<CountLaunches>()}).at(0).done, 0U);
+  EXPECT_EQ(text("SELECT group_concat(message) FROM run_findings"), "1");
+}
+
 TEST_F(RunRules, AnExceptionFailsOneRuleAndSkipsThoseThatRequireIt) {
   const auto say = [](IAction& /*action*/, IFrontend& frontend) { frontend.message("fine"); };
   const auto raise = [](IAction& /*action*/, IFrontend& /*frontend*/) { throw std::runtime_error("oh no"); };
