@@ -93,10 +93,24 @@ def fill(cli):
     cli("rules", "run")
     RuleFolder(cli).write("Proposing", 'ctx.controller().propose_rule("Next")')
     cli("rules", "run", "--rules", "rules", "--run", "odd")
-    rules.file("AboutRuns.sql", "-- about: runs\nSELECT 'a run' AS message, 5 AS speedup WHERE :run_id")
+    (cli.folder / "rules/AboutRuns.sql").write_text(
+        "-- about: runs\nSELECT 'a run' AS message, 5 AS speedup WHERE :run_id"
+    )
     cli("rules", "run", "--rules", "rules", "--run", "odd")
     gated = write_report(cli.folder / "gated.ncu-rep", [odd_launch()], comments="gated")
-    cli("gate", "--baseline", "odd", "--commit", "0123abc", "--force", "--", "cp", gated, "{}.ncu-rep", status=None)
+    cli(
+        "gate",
+        "--baseline",
+        "odd",
+        "--commit",
+        "0123abc",
+        "--force",
+        "--",
+        "cp",
+        gated,
+        "{}.ncu-rep",
+        status=None,
+    )
     cli("catalogue", "import", "-", input=CATALOGUE)
     record(cli, PROGRAM, "--run", "recorded")
     with profdb.EventTracing(cli.db, run="traced") as tracing:

@@ -41,8 +41,14 @@ def two_builds(rng):
             aliases += ["--alias", f"before{tag}=after{tag}"]
         for side, prefix, is_there in zip((old, new), ("before", "after"), is_in, strict=True):
             number = sum(it.name.startswith("triton") for it in side)
-            name = {"numbered": f"triton_poi_fused_add_{number}", "renamed": f"{prefix}{tag}"}.get(style, f"k{tag}")
-            details = {"demangled_name": f"void t<{tag}>(float *)", "mangled_name": ""} if style == "template" else {}
+            name = {"numbered": f"triton_poi_fused_add_{number}", "renamed": f"{prefix}{tag}"}.get(
+                style, f"k{tag}"
+            )
+            details = (
+                {"demangled_name": f"void t<{tag}>(float *)", "mangled_name": ""}
+                if style == "template"
+                else {}
+            )
             metrics = {REGISTERS: 32 + 8 * (side is new and rng.random() < 0.4), "x__tag": tag}
             shape = (grid * (2 if rng.random() < 0.1 else 1), 1, 1)
             if is_there:
@@ -92,13 +98,17 @@ def test_the_timeline_finds_a_profile_through_an_alias(builds):
     builds.add("profiled", [launch("old_name")])
     ingest(builds.cli, lambda program: program.launch(100, "new_name"))
     assert builds.cli.json("timeline")["kernels"][0]["profiled_in"] is None
-    assert builds.cli.json("timeline", "--alias", "old_name=new_name")["kernels"][0]["profiled_in"] == "profiled"
+    assert (
+        builds.cli.json("timeline", "--alias", "old_name=new_name")["kernels"][0]["profiled_in"] == "profiled"
+    )
 
 
 def test_numbered_kernels_of_a_trace_find_their_own_profiles(builds):
     for number in (3, 5):
         builds.add(f"profile-{number}", [fused(number, 1, grid=(number, 1, 1))])
-    ingest(builds.cli, lambda program: [program.launch(100 * n, f"triton_poi_fused_add_{n}") for n in (5, 4, 3)])
+    ingest(
+        builds.cli, lambda program: [program.launch(100 * n, f"triton_poi_fused_add_{n}") for n in (5, 4, 3)]
+    )
     found = [it["profiled_in"] for it in builds.cli.json("timeline")["kernels"]]
     assert found == ["profile-5", None, "profile-3"]
 
@@ -110,7 +120,12 @@ def test_stored_pairs_follow_every_change_of_history(cli, seed):
     other = Profdb(cli.folder, "other.sqlite")
     runs = []
     for step in range(14):
-        day = ("--time", f"2026-01-{rng.randint(1, 28):02}", "--branch", rng.choice(["main", "main", "topic"]))
+        day = (
+            "--time",
+            f"2026-01-{rng.randint(1, 28):02}",
+            "--branch",
+            rng.choice(["main", "main", "topic"]),
+        )
         deed = rng.choice(["ingest", "ingest", "merge", "join", "edit", "rm"]) if len(runs) > 2 else "ingest"
         if deed == "edit":
             cli("edit", rng.choice(runs), *day)

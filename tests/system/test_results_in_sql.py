@@ -16,7 +16,9 @@ from synthetic import Device
 
 def as_cells(row):
     """Lists and objects are JSON text, and true is 1."""
-    return {name: json.loads(value) if str(value).startswith(("[", "{")) else value for name, value in row.items()}
+    return {
+        name: json.loads(value) if str(value).startswith(("[", "{")) else value for name, value in row.items()
+    }
 
 
 def test_compare_has_the_rows_of_the_command(demo):
@@ -93,7 +95,9 @@ def test_the_listings_are_verbs_in_python(demo):
         assert database.list_runs(branch="main").rows == demo.json("runs", "--branch", "main")
         assert database.list_kernels("gemm").rows == demo.json("kernels", "gemm") != []
         launches = database.list_actions(run="build-02", nvtx_include="forward/")
-        assert repr(launches) + "\n" == demo("actions", "--run", "build-02", "--nvtx-include", "forward/").stdout
+        assert (
+            repr(launches) + "\n" == demo("actions", "--run", "build-02", "--nvtx-include", "forward/").stdout
+        )
         with pytest.raises(profdb.NotFoundError):
             database.list_actions(run="absent")
 
@@ -105,7 +109,8 @@ def test_a_gates_verdicts_are_stored_merged_and_removed(builds):
     sql = "SELECT kind, v.name, verdict, fails_gate, change, r.name, against FROM verdicts v JOIN runs r USING (run_id)"
     place = result["candidate"]["runs"][-1], result["baseline"]["description"]
     expected = [("build", None, "regressed", 1, result["gpu_time"]["change"], *place)] + [
-        ("kernel", it["name"], it["verdict"], it["fails_gate"], it["change"], *place) for it in result["kernels"]
+        ("kernel", it["name"], it["verdict"], it["fails_gate"], it["change"], *place)
+        for it in result["kernels"]
     ]
     assert cli.sql(sql) == expected
     team = Profdb(cli.folder, "team.sqlite")

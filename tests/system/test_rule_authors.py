@@ -32,7 +32,9 @@ def test_a_copy_of_the_stock_rules_is_nvidias(corpus, cli):
     cli("ingest", corpus / "reports/gemm-a10g/2025-03-04.ncu-rep")
     rules = RuleFolder(cli)
     rules.write("Occupancy", "fe.message('Ours.')")
-    rules.run("--rules", os.environ["PROFDB_NCU"] + "/sections", "--rule", "Occupancy", "--rule", "SOLBottleneck")
+    rules.run(
+        "--rules", os.environ["PROFDB_NCU"] + "/sections", "--rule", "Occupancy", "--rule", "SOLBottleneck"
+    )
     authors = dict(cli.sql("SELECT rule, author FROM rule_results WHERE origin = 'rerun'"))
     assert authors == {"Occupancy": "user", "SOLBottleneck": "Nsight Compute"}
 

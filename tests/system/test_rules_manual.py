@@ -6,6 +6,7 @@ import pytest
 from harness import BUILD, ROOT
 from rule_files import RuleFolder, add_run
 from test_docs import blocks
+from traces import ingest
 
 from synthetic import Launch
 
@@ -25,13 +26,27 @@ def found(cli):
 
 def test_the_rules_in_sql_and_python(cli):
     rules = RuleFolder(cli)
-    rules.file("BigBlocks.sql", *blocks(PAGE, "text"))
+    rules.file("BigBlocks.sql", blocks(PAGE, "text")[0])
     rules.file("registers.py", *blocks(PAGE, "python"))
     rules.run()
     assert found(cli) == [
         ("bad", "BigBlocks", "Blocks of 1024 threads leave the scheduler little choice."),
         ("bad", "ManyRegisters", "Uses 200 registers a thread."),
     ]
+
+
+def test_the_rule_about_a_run(cli):
+    def program(it):
+        for step, work in enumerate([100, 60_000, 70_000]):
+            with it.range(f"step {step}"):
+                it.launch(10)
+                it.work(work)
+
+    ingest(cli, program)
+    rules = RuleFolder(cli)
+    rules.file("SlowSteps.sql", blocks(PAGE, "text")[1])
+    rules.run()
+    assert (None, "SlowSteps", "2 steps take over 50 ms.") in found(cli)
 
 
 def test_the_rule_in_cpp(cli):

@@ -55,7 +55,10 @@ export function workDone({ work, work_heading }: Explanation): Content {
   return moved(work_heading, work);
 }
 
-export function movedLines({ lines, lines_heading }: Explanation, candidate: Maybe<number> | undefined): Content {
+export function movedLines(
+  { lines, lines_heading }: Explanation,
+  candidate: Maybe<number> | undefined,
+): Content {
   const items = lines.map((it) =>
     el(
       "li",

@@ -85,7 +85,10 @@ function summary(launch: Launch): Content {
         el("div.card", el("table.loads", loads)),
       ),
     findingsSection(launch.findings, { isOfOneLaunch: true }),
-    rooflineSection(roofline ? [{ label, device: device ?? "", roofline, action }] : [], launch.whyNoRoofline),
+    rooflineSection(
+      roofline ? [{ label, device: device ?? "", roofline, action }] : [],
+      launch.whyNoRoofline,
+    ),
   ];
 }
 

@@ -55,11 +55,12 @@ function advice({ title, message, at_stake_ns, share }: Timeline["findings"][num
     el(
       "div.row",
       el("b", title),
-      share > 0 && el(
-        "span.stake.last",
-        muted(`${percent(share, 0)} of the span`),
-        el("strong", `up to ${duration(at_stake_ns)} at stake`),
-      ),
+      share > 0 &&
+        el(
+          "span.stake.last",
+          muted(`${percent(share, 0)} of the span`),
+          el("strong", `up to ${duration(at_stake_ns)} at stake`),
+        ),
     ),
     el("p", prose(message)),
   );

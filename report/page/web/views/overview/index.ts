@@ -52,7 +52,9 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
 
 function placedOf({ label, device, roofline, baselineRoofline, in_baseline, in_candidate }: Row) {
   const [action, baselineAction] = [in_candidate?.action_id ?? null, in_baseline?.action_id];
-  return roofline ? [{ label, device: device ?? "", roofline, action, baselineRoofline, baselineAction }] : [];
+  return roofline
+    ? [{ label, device: device ?? "", roofline, action, baselineRoofline, baselineAction }]
+    : [];
 }
 
 export async function overview(sides: Given) {

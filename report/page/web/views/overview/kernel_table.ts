@@ -15,9 +15,7 @@ import { accountOf, changeOf, kernelActions, nameLink, type Row, sourceOf, verdi
 const VERDICT_ORDER = ["regressed", "improved", "inconclusive", "removed", "added", "unchanged"];
 
 function launchCounts({ in_baseline, in_candidate }: Row): string {
-  const counts = [in_baseline, in_candidate].flatMap((side) =>
-    side ? number(side.launches) : [],
-  );
+  const counts = [in_baseline, in_candidate].flatMap((side) => (side ? number(side.launches) : []));
   return [...new Set(counts)].join(" → ");
 }
 
@@ -59,7 +57,10 @@ function columnsOf({ comparison }: Overview, rows: Row[]): Column<Row>[] {
       title: "Kernel",
       style: "main",
       key: (it) => it.label,
-      cell: (it) => [el("span.name", { title: it.signature }, nameLink(it)), it.kind === "event" && badge("recorded")],
+      cell: (it) => [
+        el("span.name", { title: it.signature }, nameLink(it)),
+        it.kind === "event" && badge("recorded"),
+      ],
     },
     ...(comparison ? VERDICT_COLUMNS : [valueColumn("Per launch", "candidate")]),
     {
