@@ -31,6 +31,10 @@ bool is_brief(const IAction& action) {
   return value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs;
 }
 
+Terms terms_of(const IAction& action) {
+  return action.vendor() == "AMD" ? Terms{"wavefront", "compute unit"} : Terms{"warp", "multiprocessor"};
+}
+
 int compute_capability(const IAction& action) {
   const double major = value_or(action, "device__attribute_compute_capability_major", 0);
   const double minor = value_or(action, "device__attribute_compute_capability_minor", 0);

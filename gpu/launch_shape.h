@@ -6,8 +6,6 @@
 
 namespace profdb::gpu {
 
-constexpr double kWarpSize = 32;
-
 /// How a kernel's grid lies on the multiprocessors.
 struct LaunchShape {
   Measure blocks;
@@ -27,6 +25,13 @@ std::optional<double> active_share(const IAction& action);
 
 /// Whether filling and draining the GPU, which take a few microseconds, are much of its duration.
 bool is_brief(const IAction& action);
+
+/// What the vendor of a launch's GPU calls these.
+struct Terms {
+  std::string_view warp;
+  std::string_view multiprocessor;
+};
+Terms terms_of(const IAction& action);
 
 /// 86 for compute capability 8.6; 0 where the action does not say.
 int compute_capability(const IAction& action);

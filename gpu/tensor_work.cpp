@@ -91,12 +91,12 @@ std::optional<PipeWork> from_counters(const IAction& action) {
   return work;
 }
 
-std::optional<PipeWork> from_opcodes(const OpcodeMix& mix) {
+std::optional<PipeWork> from_opcodes(const OpcodeMix& mix, int warp_size) {
   PipeWork work{.pipe = Pipe::Tensor, .from_opcodes = true, .metric = mix.source.name};
   double ops = 0;
   for (const OpcodeCount& count : mix.counts) {
     // A matrix instruction runs for all threads of a warp, or for none.
-    const double warps = count.threads ? *count.threads / kWarpSize : count.warps;
+    const double warps = count.threads ? *count.threads / warp_size : count.warps;
     const auto each = tensor_ops(count.opcode);
     if (each) ops += warps * *each;
     if (each || warps <= 0) continue;
@@ -131,7 +131,8 @@ std::optional<double> tensor_ops(std::string_view opcode) {
 
 std::optional<PipeWork> tensor_work(const IAction& action, const OpcodeMix& mix) {
   auto work = from_counters(action);
-  if (!work) work = mix.counts.empty() ? uncounted_work(action, Pipe::Tensor) : from_opcodes(mix);
+  if (!work)
+    work = mix.counts.empty() ? uncounted_work(action, Pipe::Tensor) : from_opcodes(mix, action.warp_size());
   if (!work || !work->ops) return work;
   work->slots = *work->ops / 2;
   // The peak depends on the type and the shape. It follows from how busy this work kept the pipe.

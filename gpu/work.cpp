@@ -61,7 +61,7 @@ std::optional<Measure> counted(const IAction& action, const Instruction& instruc
   return std::nullopt;
 }
 
-double executed(const OpcodeMix& mix, const Instruction& instruction) {
+double executed(const OpcodeMix& mix, const Instruction& instruction, int warp_size) {
   double threads = 0;
   for (const OpcodeCount& count : mix.counts) {
     std::string_view opcode = base_opcode(count.opcode);
@@ -69,7 +69,7 @@ double executed(const OpcodeMix& mix, const Instruction& instruction) {
     if (opcode.ends_with("32I")) opcode.remove_suffix(opcode.ends_with("_32I") ? 4 : 3);
     // "HADD2.F32" is how the compiler converts a half to a float.
     const bool converts = opcode == "HADD2" && count.opcode.find(".F32") != std::string::npos;
-    if (opcode == instruction.opcode && !converts) threads += count.threads.value_or(count.warps * kWarpSize);
+    if (opcode == instruction.opcode && !converts) threads += count.threads.value_or(count.warps * warp_size);
   }
   return threads;
 }
@@ -109,7 +109,7 @@ std::optional<PipeWork> scalar_work(const IAction& action, Pipe pipe, const Opco
   for (const Instruction& instruction : kInstructions) {
     if (instruction.pipe != pipe) continue;
     const auto count = counted(action, instruction);
-    add(instruction, count ? count->value : executed(mix, instruction));
+    add(instruction, count ? count->value : executed(mix, instruction, action.warp_size()));
     if (count && work.metric.empty()) work.metric = count->name;
   }
   if (work.metric.empty()) {

@@ -157,7 +157,7 @@ Measurements MeasurementReader::read_kernels(RunId run) {
 Measurements MeasurementReader::read_run(RunId run) {
   Collector collector(metrics_);
   collect_kernels(run, collector);
-  collect_events("r.run_id = ?", run, collector);
+  collect_events("e.run_id = ?", run, collector);
   collect_timeline(run, collector);
   return std::move(collector.finish()[run]);
 }
@@ -258,11 +258,10 @@ void MeasurementReader::collect_events(std::string_view condition, db::Param id,
   if (!selection_.nvtx.empty()) return;  // NVTX filters select launches
   // Beside kernels, a trace's ranges time the CPU's wait for them, and would report each change twice.
   const std::string sql = fmt::format(R"(
-      SELECT r.run_id, r.report_id, e.event_name_id, e.duration_ns,
-        iif(e.value_type = 1 AND e.value < 0, e.value + 18446744073709551616.0, e.value)
-      FROM _reports r CROSS JOIN _events e USING (report_id)
-      WHERE {} AND (? OR NOT (SELECT has_timeline FROM _formats f WHERE f.format = r.format)
-                    OR NOT EXISTS (SELECT 1 FROM _actions a WHERE a.report_id = r.report_id)))",
+      SELECT e.run_id, e.report_id, e.event_name_id, e.duration_ns, e.value FROM _events_and_copies e
+      WHERE {} AND (? OR NOT EXISTS (
+        SELECT 1 FROM _reports r JOIN _formats USING (format) JOIN _actions USING (report_id)
+        WHERE r.report_id = e.report_id AND has_timeline)))",
                                       condition);
   for (auto row = db_.query(sql, id, selection_.nsys_events); row.next();) {
     const KernelName* name = catalog_.event(row.integer(2));

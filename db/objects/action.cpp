@@ -27,6 +27,8 @@ class StoredAction final : public IAction {
         .find<int>("SELECT 1 FROM _actions WHERE action_id = ? AND debug_build", ref_.id)
         .has_value();
   }
+  std::string vendor() const override { return of_device<std::string>("vendor").value_or(""); }
+  int warp_size() const override { return of_device<int>("warp_size").value_or(IAction::warp_size()); }
   const std::string& name(NameBase base) const override {
     require_index(static_cast<std::size_t>(base), names_.size(), "name base");
     return names_[static_cast<std::size_t>(base)];
@@ -90,6 +92,12 @@ class StoredAction final : public IAction {
   const ActionRef& ref() const { return ref_; }
 
  private:
+  template <class T>
+  std::optional<T> of_device(const std::string& column) const {
+    return ref_.db().find<T>(
+        "SELECT " + column + " FROM _actions JOIN _devices USING (device_id) WHERE action_id = ?", ref_.id);
+  }
+
   /// A report may already hold what a rule derives, since the rule ran when it was collected. The rule then
   /// still gets a metric to fill in, but one that nobody finds.
   std::shared_ptr<IMutableMetric> keep(std::shared_ptr<IMutableMetric> metric) {

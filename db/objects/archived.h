@@ -34,7 +34,7 @@ struct ArchivedModule {
   std::uint32_t sm_version = 0;
   std::string cubin;
   std::string kept_fields;
-  std::vector<ModuleFunction> functions;
+  std::vector<cubin::Placement> functions;
   std::map<std::string, std::string> files;
 };
 

@@ -8,153 +8,136 @@
 namespace profdb::db {
 namespace {
 
-// As in ncu_report, a stack shows only the launching thread's ranges, even where filters see those of all.
-constexpr std::string_view kState = R"(
-    SELECT r.name, r.has_attributes, r.category, r.color, r.message, r.payload_type, r.payload,
-           r.is_push_pop, d.domain_idx, d.handle, d.name
-    FROM _actions a
-    LEFT JOIN _nvtx_domains d USING (nvtx_state_id)
-    LEFT JOIN _nvtx_ranges r ON r.nvtx_state_id = d.nvtx_state_id AND r.domain_idx = d.domain_idx
-      AND NOT r.other_thread
-    WHERE a.action_id = ? AND a.nvtx_state_id IS NOT NULL
-    ORDER BY d.domain_idx, r.is_push_pop, r.depth)";
-
-enum Column {
-  kName,
-  kHasAttributes,
-  kCategory,
-  kColor,
-  kMessage,
-  kPayloadType,
-  kPayload,
-  kIsPushPop,
-  kDomainIdx,
-  kHandle,
-  kDomainName
-};
-
 class Range final : public INvtxRange {
  public:
-  explicit Range(const Rows& row)
-      : name_(row.text(kName)),
-        has_attributes_(row.get<bool>(kHasAttributes)),
-        category_(row.get<std::uint32_t>(kCategory)),
-        color_(row.get<std::uint32_t>(kColor)),
-        message_(row.text(kMessage)),
-        payload_type_(row.get<PayloadType>(kPayloadType)),
-        payload_(row.cell(kPayload)) {}
+  explicit Range(NvtxRange range) : range_(std::move(range)) {}
 
-  std::string name() const override { return name_; }
-  bool has_attributes() const override { return has_attributes_; }
-  std::uint32_t category() const override { return category_; }
-  std::uint32_t color() const override { return color_; }
-  std::string message() const override { return message_; }
-  PayloadType payload_type() const override { return payload_type_; }
+  std::string name() const override { return range_.name; }
+  bool has_attributes() const override { return range_.has_attributes; }
+  std::uint32_t category() const override { return range_.category; }
+  std::uint32_t color() const override { return range_.color; }
+  std::string message() const override { return range_.message; }
+  PayloadType payload_type() const override { return static_cast<PayloadType>(range_.payload_type); }
 
   std::uint64_t payload_as_uint64() const override {
-    const auto* integer = std::get_if<std::int64_t>(&payload_);
+    const auto* integer = std::get_if<std::int64_t>(&range_.payload);
     return integer ? static_cast<std::uint64_t>(*integer) : gpu::to_uint64(payload_as_double());
   }
 
   double payload_as_double() const override {
-    if (const auto* integer = std::get_if<std::int64_t>(&payload_)) {
-      const bool is_unsigned = payload_type_ == PayloadType::PAYLOAD_UINT64;
+    if (const auto* integer = std::get_if<std::int64_t>(&range_.payload)) {
+      const bool is_unsigned = range_.payload_type == NvtxPayloadType::Uint64;
       return is_unsigned ? static_cast<double>(static_cast<std::uint64_t>(*integer))
                          : static_cast<double>(*integer);
     }
-    if (const auto* real = std::get_if<double>(&payload_)) return *real;
-    const bool is_real =
-        payload_type_ == PayloadType::PAYLOAD_DOUBLE || payload_type_ == PayloadType::PAYLOAD_FLOAT;
-    return is_real ? std::numeric_limits<double>::quiet_NaN() : 0;
+    const auto* real = std::get_if<double>(&range_.payload);
+    return real ? *real : 0;
   }
 
   std::string payload_as_string() const override {
-    const auto* text = std::get_if<std::string>(&payload_);
+    const auto* text = std::get_if<std::string>(&range_.payload);
     return text ? *text : "";
   }
 
  private:
-  std::string name_;
-  bool has_attributes_;
-  std::uint32_t category_;
-  std::uint32_t color_;
-  std::string message_;
-  PayloadType payload_type_;
-  Cell payload_;
+  NvtxRange range_;
 };
 
-using Ranges = std::vector<std::shared_ptr<INvtxRange>>;
-
-std::vector<std::string> names_of(const Ranges& ranges) {
+std::vector<std::string> names_of(const std::vector<NvtxRange>& ranges) {
   std::vector<std::string> names;
-  for (const auto& range : ranges) names.push_back(range->name());
+  for (const NvtxRange& range : ranges) names.push_back(range.name);
   return names;
 }
 
 class Domain final : public INvtxDomainInfo {
  public:
-  explicit Domain(const Rows& row) : handle_(row.get<std::uint64_t>(kHandle)), name_(row.text(kDomainName)) {}
-
-  void add_range(const Rows& row) {
-    (row.get<bool>(kIsPushPop) ? push_pop_ : start_end_).push_back(std::make_shared<Range>(row));
+  /// As in ncu_report, a stack shows only the launching thread's ranges, even where filters see those of all.
+  explicit Domain(NvtxDomain domain) : domain_(std::move(domain)) {
+    std::erase_if(domain_.push_pop, [](const NvtxRange& range) { return range.other_thread; });
   }
-  std::uint64_t handle() const { return handle_; }
 
-  std::string name() const override { return name_; }
-  std::vector<std::string> push_pop_ranges() const override { return names_of(push_pop_); }
-  std::vector<std::string> start_end_ranges() const override { return names_of(start_end_); }
+  std::string name() const override { return domain_.name; }
+  std::vector<std::string> push_pop_ranges() const override { return names_of(domain_.push_pop); }
+  std::vector<std::string> start_end_ranges() const override { return names_of(domain_.start_end); }
 
   std::shared_ptr<INvtxRange> push_pop_range(std::size_t idx) const override {
-    require_index(idx, push_pop_.size(), "push/pop range");
-    return push_pop_[idx];
+    require_index(idx, domain_.push_pop.size(), "push/pop range");
+    return std::make_shared<Range>(domain_.push_pop[idx]);
   }
 
   std::shared_ptr<INvtxRange> start_end_range(std::size_t idx) const override {
-    require_index(idx, start_end_.size(), "start/end range");
-    return start_end_[idx];
+    require_index(idx, domain_.start_end.size(), "start/end range");
+    return std::make_shared<Range>(domain_.start_end[idx]);
   }
 
  private:
-  std::uint64_t handle_;
-  std::string name_;
-  Ranges push_pop_;
-  Ranges start_end_;
+  NvtxDomain domain_;
 };
 
 class State final : public INvtxState {
  public:
-  void add_row(const Rows& row) {
-    if (row.is_null(kDomainIdx)) return;
-    if (row.get<std::size_t>(kDomainIdx) >= domains_.size())
-      domains_.push_back(std::make_shared<Domain>(row));
-    if (!row.is_null(kName)) domains_.back()->add_range(row);
-  }
+  explicit State(std::vector<NvtxDomain> domains) : domains_(std::move(domains)) {}
 
   std::vector<std::uint64_t> domains() const override {
     std::vector<std::uint64_t> handles;
-    for (const auto& domain : domains_) handles.push_back(domain->handle());
+    for (const NvtxDomain& domain : domains_) handles.push_back(domain.handle);
     return handles;
   }
 
   std::shared_ptr<INvtxDomainInfo> domain_by_id(std::uint64_t id) const override {
-    const auto found = std::ranges::find(domains_, id, &Domain::handle);
-    return found == domains_.end() ? nullptr : *found;
+    const auto found = std::ranges::find(domains_, id, &NvtxDomain::handle);
+    return found == domains_.end() ? nullptr : std::make_shared<Domain>(*found);
   }
 
  private:
-  std::vector<std::shared_ptr<Domain>> domains_;
+  std::vector<NvtxDomain> domains_;
 };
+
+NvtxRange range_at(const Rows& row) {
+  constexpr int kPayload = 6;
+  auto range = row.as<NvtxRange, kPayload>();
+  if (range.payload_type == NvtxPayloadType::Double || range.payload_type == NvtxPayloadType::Float) {
+    range.payload = row.is_null(kPayload) ? std::numeric_limits<double>::quiet_NaN() : row.real(kPayload);
+  } else if (!row.is_null(kPayload) && range.payload_type == NvtxPayloadType::Json) {
+    range.payload = row.get<std::string>(kPayload);
+  } else if (!row.is_null(kPayload)) {
+    range.payload = row.integer(kPayload);
+  }
+  range.other_thread = row.get<bool>(kPayload + 1);
+  return range;
+}
 
 }  // namespace
 
-std::shared_ptr<INvtxState> read_nvtx_state(const ActionRef& action) {
-  std::shared_ptr<State> state;
-  for (Rows row = action.db().query(kState, action.id); row.next();) {
-    if (!state) state = std::make_shared<State>();
-    state->add_row(row);
+std::optional<std::vector<NvtxDomain>> read_nvtx_domains(Connection& db, std::string_view table,
+                                                         std::int64_t id) {
+  enum Column : std::uint8_t { kIsPushPop = 8, kDomainIdx, kHandle, kDomainName };
+  const std::string sql = fmt::format(R"(
+      SELECT r.name, r.has_attributes, r.category, r.color, r.message, r.payload_type, r.payload, r.other_thread,
+             r.is_push_pop, d.domain_idx, d.handle, d.name
+      FROM {} owner
+      LEFT JOIN _nvtx_domains d USING (nvtx_state_id)
+      LEFT JOIN _nvtx_ranges r ON r.nvtx_state_id = d.nvtx_state_id AND r.domain_idx = d.domain_idx
+      WHERE owner.rowid = ? AND owner.nvtx_state_id IS NOT NULL
+      ORDER BY d.domain_idx, r.is_push_pop, r.depth)",
+                                      table);
+  std::optional<std::vector<NvtxDomain>> domains;
+  for (Rows row = db.query(sql, id); row.next();) {
+    if (!domains) domains.emplace();
+    if (row.is_null(kDomainIdx)) continue;
+    if (row.get<std::size_t>(kDomainIdx) >= domains->size())
+      domains->push_back({row.get<std::uint64_t>(kHandle), row.get<std::string>(kDomainName)});
+    if (row.is_null(kIsPushPop)) continue;
+    (row.get<bool>(kIsPushPop) ? domains->back().push_pop : domains->back().start_end)
+        .push_back(range_at(row));
   }
-  if (!state) action.require_present();
-  return state;
+  return domains;
+}
+
+std::shared_ptr<INvtxState> read_nvtx_state(const ActionRef& action) {
+  auto domains = read_nvtx_domains(action.db(), "_actions", raw(action.id));
+  if (!domains) action.require_present();
+  return domains ? std::make_shared<State>(std::move(*domains)) : nullptr;
 }
 
 }  // namespace profdb::db

@@ -12,6 +12,7 @@
 #include "base/notice.h"
 #include "db/kernels/predecessors.h"
 #include "db/store/users_objects.h"
+#include "db/store/writer/digests.h"
 #include "db/summary/launch_summary.h"
 #include "db/timeline/summary.h"
 
@@ -76,6 +77,7 @@ void run_steps(Connection& db, int version, std::span<const EmbeddedFile> migrat
   for (const EmbeddedFile& file : views) db.execute_script(file.text);
   if (version == 1) summarize_all_traces(db);
   if (version == 1) summarize_all_launches(db);
+  if (version == 1 || version == 2) renew_digests(db);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "db/store/traits.h"
+#include "db/store/writer/row_batch.h"
 #include "db/summary/stored_launches.h"
 
 namespace profdb::db {
@@ -36,32 +36,18 @@ std::array<std::int64_t, 3> dimensions_of(const std::optional<Dim3>& size) {
   return {static_cast<std::int64_t>(x), static_cast<std::int64_t>(y), static_cast<std::int64_t>(z)};
 }
 
-std::optional<std::int64_t> count_in(const Action& action, std::string_view name) {
-  for (const Metric& metric : action.common_metrics ? *action.common_metrics : action.metrics) {
-    const auto* count = std::get_if<std::uint64_t>(&metric.value);
-    if (count != nullptr && metric.name == name) return static_cast<std::int64_t>(*count);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-LaunchSummaryWriter::LaunchSummaryWriter(Connection& db, ReportId report) : db_(db), report_(report) {
-  if (traits_of(db, report).has_timeline) grouper_.emplace();
-}
-
-void LaunchSummaryWriter::add(const Action& action, const Ids& ids, const Value& duration_ns) {
-  if (!grouper_) return;
-  const double* duration = std::get_if<double>(&duration_ns);
+void LaunchSummaryWriter::add(const Action& action, const Ids& ids, std::optional<double> duration_ns) {
   add({.configuration = {.kernel = static_cast<KernelId>(ids.kernel),
                          .grid = dimensions_of(action.grid),
                          .block = dimensions_of(action.block),
                          .device_id = ids.device,
-                         .registers = count_in(action, "launch__registers_per_thread"),
-                         .dynamic_shared_bytes = count_in(action, "launch__shared_mem_per_block_dynamic"),
+                         .registers = action.resources.registers,
+                         .dynamic_shared_bytes = action.resources.dynamic_shared_bytes,
                          .is_range_or_graph = action.workload != Workload::Kernel},
        .idx = static_cast<std::int64_t>(ids.idx),
-       .duration_ns = duration != nullptr ? std::optional(*duration) : std::nullopt,
+       .duration_ns = duration_ns,
        .start_ns = action.start_ns,
        .stream = {ids.process.value_or(0), ids.device.value_or(0), action.context_id.value_or(0),
                   action.stream_id.value_or(0)}});
@@ -79,14 +65,14 @@ void LaunchSummaryWriter::finish() {
   if (launches_ < kFewestLaunchesOfAGroup * groups.size()) return;
   for (const LaunchGroup& group : groups) {
     const LaunchConfiguration& it = group.configuration;
-    db_.execute(R"(
-        INSERT INTO _launch_groups (report_id, kernel_id, first_idx, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-          device_id, registers, dynamic_shared_bytes, is_graph, launches, typical_idx, overlap_ns, durations)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                report_, it.kernel, group.first_idx, it.grid[0], it.grid[1], it.grid[2], it.block[0],
-                it.block[1], it.block[2], it.device_id, it.registers, it.dynamic_shared_bytes,
-                it.is_range_or_graph, group.launches, group.typical_idx, group.overlap_ns,
-                bytes_of(group.durations));
+    insert_row(db_, R"(
+        _launch_groups (report_id, kernel_id, first_idx, grid_x, grid_y, grid_z, block_x, block_y, block_z,
+          device_id, registers, dynamic_shared_bytes, is_graph, launches, typical_idx, overlap_ns,
+          durations))",
+               report_, it.kernel, group.first_idx, it.grid[0], it.grid[1], it.grid[2], it.block[0],
+               it.block[1], it.block[2], it.device_id, it.registers, it.dynamic_shared_bytes,
+               it.is_range_or_graph, group.launches, group.typical_idx, group.overlap_ns,
+               bytes_of(group.durations));
   }
 }
 

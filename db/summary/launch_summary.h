@@ -11,10 +11,10 @@
 
 namespace profdb::db {
 
-/// Sums up a report's launches while they are written, if it is a trace.
+/// Sums up a trace's launches while they are written.
 class LaunchSummaryWriter {
  public:
-  LaunchSummaryWriter(Connection& db, ReportId report);
+  LaunchSummaryWriter(Connection& db, ReportId report) : db_(db), report_(report) {}
 
   struct Ids {
     std::size_t idx = 0;
@@ -23,14 +23,14 @@ class LaunchSummaryWriter {
     std::optional<std::int64_t> process;
   };
 
-  void add(const Action& action, const Ids& ids, const Value& duration_ns);
+  void add(const Action& action, const Ids& ids, std::optional<double> duration_ns);
   void add(const Launch& launch);
   void finish();
 
  private:
   Connection& db_;
   ReportId report_;
-  std::optional<LaunchGrouper> grouper_;  ///< Empty if the report gets no summary.
+  std::optional<LaunchGrouper> grouper_{std::in_place};  ///< Empty once it is sure to get no summary.
   std::size_t launches_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "db/store/writer/row_batch.h"
 #include "db/timeline/gaps.h"
 #include "db/timeline/gpu_time.h"
 #include "db/timeline/range_times.h"
@@ -21,11 +22,10 @@ using timeline::Work;
 void write_gpu_time(Connection& db, ReportId report, const Trace& trace, std::span<const Work> work) {
   const timeline::GpuTime time = timeline::split_gpu_time(work);
   const auto name = trace.gpu_names.find(work.front().device);
-  db.execute(R"(
-      INSERT INTO _gpu_times (report_id, device, gpu_name, kernels, kernel_ns, start_ns, span_ns, busy_ns, compute_ns,
-                              communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
-                              exposed_pageable_copy_ns)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+  insert_row(db, R"(
+        _gpu_times (report_id, device, gpu_name, kernels, kernel_ns, start_ns, span_ns, busy_ns, compute_ns,
+          communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
+          exposed_pageable_copy_ns))",
              report, work.front().device, name != trace.gpu_names.end() ? Param(name->second) : Param(),
              time.kernels, time.kernel_ns, time.span.start, time.span.length(), time.busy_ns, time.compute_ns,
              time.communication_ns, time.copy_ns, time.overlap_ns, time.exposed_communication_ns,
@@ -61,15 +61,11 @@ void write_ranges(Connection& db, ReportId report, const Trace& trace) {
   const timeline::RangeTimes times = timeline::time_ranges(trace);
   for (std::size_t index = 0; const timeline::RangeTime& time : times.by_name) {
     const timeline::RangeName& name = trace.range_names[index++];
-    db.execute(R"(
-        INSERT INTO _range_times (report_id, namespace, range_name, count, wall_ns, gpu_ns, launches)
-        VALUES (?, ?, ?, ?, ?, ?, ?))",
+    insert_row(db, "_range_times (report_id, namespace, range_name, count, wall_ns, gpu_ns, launches)",
                report, name.name_space, name.folded, time.count, time.wall_ns, time.gpu_ns, time.launches);
   }
   for (std::size_t position = 0; const timeline::Step& step : times.steps) {
-    db.execute(R"(
-        INSERT INTO _steps (report_id, position, step_name, process_id, start_ns, wall_ns, gpu_ns, launches)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
+    insert_row(db, "_steps (report_id, position, step_name, process_id, start_ns, wall_ns, gpu_ns, launches)",
                report, position++, trace.range_names[times.step_name].folded,
                trace.threads[step.thread].process_id, step.start_ns, step.time.wall_ns, step.time.gpu_ns,
                step.time.launches);
@@ -78,36 +74,43 @@ void write_ranges(Connection& db, ReportId report, const Trace& trace) {
 
 /// Format 1 kept no CUDA calls, and not the kind of a copy's memory.
 Trace read_format_1(Connection& db, ReportId report) {
-  using Builder = timeline::TraceBuilder;
-  using MaybeId = Builder::Id;
-  const auto timing = [](const Rows& row) {
-    return Builder::Timing{row.get<MaybeId>(0), row.get<MaybeId>(1), row.get<MaybeId>(2)};
-  };
-  Builder builder;
+  using MaybeId = timeline::TraceBuilder::Id;
+  timeline::TraceBuilder builder;
   for (Rows row = db.query(R"(
-           SELECT a.start_ns, round(a.duration_ns), a.process_id, kernel_id, k.name, k.demangled_name, d.ordinal, d.name
+           SELECT d.name, d.ordinal, k.name, k.demangled_name, a.start_ns, a.process_id, kernel_id, a.duration_ns
            FROM _actions a CROSS JOIN _kernels k USING (kernel_id) LEFT JOIN _devices d USING (device_id)
            WHERE a.report_id = ?)",
                            report);
        row.next();) {
-    builder.add(timing(row), Builder::Launch{row.integer(3), row.text(4), row.text(5), false, row.integer(6),
-                                             row.text(7)});
+    const Action action{.name = row.get<std::string>(2),
+                        .demangled_name = row.get<std::string>(3),
+                        .device = std::make_shared<Device>(
+                            Device{.name = row.get<std::string>(0), .ordinal = row.integer(1)}),
+                        .start_ns = row.get<MaybeId>(4)};
+    builder.add(action, row.get<MaybeId>(5), row.integer(6), row.get<std::optional<double>>(7));
+  }
+  for (Rows row = db.query(
+           "SELECT direction, start_ns, duration_ns, device, process_id FROM _transfers WHERE report_id = ?",
+           report);
+       row.next();) {
+    const Transfer copy{.direction = row.text(0),
+                        .start_ns = row.get<MaybeId>(1),
+                        .duration_ns = row.get<MaybeId>(2),
+                        .device = row.integer(3)};
+    builder.add(copy, row.get<MaybeId>(4));
   }
   for (Rows row = db.query(R"(
-           SELECT start_ns, duration_ns, process_id, direction, device FROM _transfers WHERE report_id = ?)",
+           SELECT namespace, name, kind, start_ns, duration_ns, thread_id, process_id, event_name_id
+           FROM _events CROSS JOIN _event_names USING (event_name_id) WHERE report_id = ?)",
                            report);
        row.next();) {
-    builder.add(timing(row), Builder::Copy{.direction = row.text(3), .device = row.integer(4)});
-  }
-  for (Rows row = db.query(R"(
-           SELECT e.start_ns, e.duration_ns, e.process_id, e.event_name_id, n.namespace, n.name,
-                  CASE n.kind WHEN 'push_pop' THEN e.thread_id END
-           FROM _events e CROSS JOIN _event_names n USING (event_name_id)
-           WHERE e.report_id = ? AND n.kind IN ('push_pop', 'start_end'))",
-                           report);
-       row.next();) {
-    builder.add(timing(row),
-                Builder::NamedRange{row.integer(3), row.text(4), row.text(5), row.get<MaybeId>(6)});
+    const Event event{.name_space = row.get<std::string>(0),
+                      .name = row.get<std::string>(1),
+                      .kind = row.text(2),
+                      .start_ns = row.get<MaybeId>(3),
+                      .duration_ns = row.get<MaybeId>(4),
+                      .thread_id = row.get<MaybeId>(5)};
+    builder.add(event, row.get<MaybeId>(6), row.integer(7));
   }
   return std::move(builder).finish();
 }

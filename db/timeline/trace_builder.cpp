@@ -1,6 +1,7 @@
 #include "db/timeline/trace_builder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -10,20 +11,20 @@ namespace profdb::db::timeline {
 namespace {
 
 /// Times too large to subtract from each other are left out.
-std::optional<Interval> interval_of(const TraceBuilder::Timing& timing) {
+std::optional<Interval> interval_of(TraceBuilder::Id start, TraceBuilder::Id duration) {
   constexpr std::int64_t kLatest = std::int64_t{1} << 62;
   constexpr std::int64_t kLongest = std::int64_t{1} << 56;
-  if (!timing.start_ns || !timing.duration_ns) return std::nullopt;
-  const std::int64_t start = *timing.start_ns;
-  const std::int64_t duration = *timing.duration_ns;
-  if (start < -kLongest || start > kLatest || duration < 0 || duration > kLongest) return std::nullopt;
-  return Interval{start, start + duration};
+  if (!start || !duration || start < -kLongest || start > kLatest || duration < 0 || duration > kLongest)
+    return std::nullopt;
+  return Interval{*start, *start + *duration};
 }
 
-WorkKind kind_of_copy(const TraceBuilder::Copy& copy) {
-  const bool crosses = copy.direction != "HtoH" && copy.direction.find('H') != std::string_view::npos;
+WorkKind kind_of_transfer(const Transfer& it) {
+  const bool crosses =
+      !it.is_memset && it.direction != "HtoH" && it.direction.find('H') != std::string_view::npos;
   if (!crosses) return WorkKind::DeviceCopy;
-  return copy.is_pageable ? WorkKind::PageableCopy : WorkKind::HostCopy;
+  const bool is_pageable = it.source_memory == "pageable" || it.destination_memory == "pageable";
+  return is_pageable ? WorkKind::PageableCopy : WorkKind::HostCopy;
 }
 
 /// Most lists are in order already.
@@ -48,54 +49,59 @@ void put_in_order(Thread& thread) {
 
 }  // namespace
 
-void TraceBuilder::add(const Timing& timing, const Launch& launch) {
-  Work* work = add_work(timing, launch.device, launch.api_call_id);
+void TraceBuilder::add(const Action& action, Id process, std::int64_t kernel_id,
+                       std::optional<double> duration_ns) {
+  if (!duration_ns) return;
+  Work* work = add_work(interval_of(action.start_ns, std::llround(*duration_ns)), process,
+                        action.device ? action.device->ordinal.value_or(0) : 0, action.api_call_id);
   if (work == nullptr) return;
-  const auto [kernel, is_new] = kernels_.try_emplace(launch.kernel_id);
+  const auto [kernel, is_new] = kernels_.try_emplace(kernel_id);
   if (is_new) {
-    const bool communicates = gpu::is_communication(launch.name, launch.demangled_name);
-    kernel->second = {text_index(launch.name), communicates ? WorkKind::Communication : WorkKind::Kernel};
+    const bool communicates = gpu::is_communication(action.name, action.demangled_name);
+    kernel->second = {text_index(action.name), communicates ? WorkKind::Communication : WorkKind::Kernel};
   }
   work->name = kernel->second.name;
-  work->kind = launch.is_graph ? WorkKind::Graph : kernel->second.kind;
-  if (!launch.gpu_name.empty()) gpu_names_.try_emplace({work->process, work->device}, launch.gpu_name);
+  work->kind = action.workload != Workload::Kernel ? WorkKind::Graph : kernel->second.kind;
+  if (action.device && !action.device->name.empty())
+    gpu_names_.try_emplace({work->process, work->device}, action.device->name);
 }
 
-void TraceBuilder::add(const Timing& timing, const Copy& copy) {
-  if (Work* work = add_work(timing, copy.device, copy.api_call_id)) {
-    work->kind = kind_of_copy(copy);
-    work->name = text_index(copy.direction.empty() ? "memset" : "memcpy " + std::string(copy.direction));
-  }
+void TraceBuilder::add(const Transfer& transfer, Id process) {
+  Work* work = add_work(interval_of(transfer.start_ns, transfer.duration_ns), process,
+                        transfer.device.value_or(0), transfer.api_call_id);
+  if (work == nullptr) return;
+  work->kind = kind_of_transfer(transfer);
+  work->name = text_index(transfer.name());
 }
 
 /// A program can poll the GPU millions of times, so only the calls that can explain something are kept.
-void TraceBuilder::add(const Timing& timing, const CudaCall& call) {
-  const std::optional<Interval> time = interval_of(timing);
+void TraceBuilder::add(const ApiCall& call, Id process, std::int64_t name_id, std::string_view name) {
+  const std::optional<Interval> time = interval_of(call.start_ns, call.duration_ns);
   if (!time) return;
-  const auto [entry, is_new] = functions_.try_emplace(call.name_id);
+  const auto [entry, is_new] = functions_.try_emplace(name_id);
   Function& function = entry->second;
-  if (is_new)
-    function = {text_index(call.name), gpu::waits_for_gpu(call.name), gpu::may_start_work(call.name)};
+  if (is_new) function = {text_index(name), gpu::waits_for_gpu(name), gpu::may_start_work(name)};
   const bool is_long = time->length() >= kLongCallNs;
   if (!function.waits && !function.launches && !is_long) return;
 
-  const Index thread = thread_index(timing.process_id, call.thread_id);
+  const Index thread = thread_index(process, call.thread_id);
   if (function.waits) trace_.threads[thread].waits.push_back({*time, function.name});
   if (is_long) trace_.threads[thread].long_calls.push_back({*time, function.name});
   if (function.launches && call.api_call_id)
     launchers_.push_back({*time, *call.api_call_id, thread, function.name});
 }
 
-void TraceBuilder::add(const Timing& timing, const NamedRange& range) {
-  const std::optional<Interval> time = interval_of(timing);
-  if (!time) return;
-  const Index thread = thread_index(timing.process_id, range.thread_id);
-  trace_.threads[thread].ranges.push_back({*time, spelling_index(range)});
+void TraceBuilder::add(const Event& event, Id process, std::int64_t event_name_id) {
+  const bool nests = event.kind == "push_pop";
+  const std::optional<Interval> time = interval_of(event.start_ns, event.duration_ns);
+  if (!time || (!nests && event.kind != "start_end")) return;
+  const Index thread = thread_index(process, nests ? event.thread_id : std::nullopt);
+  trace_.threads[thread].ranges.push_back({*time, spelling_index(event, event_name_id)});
 }
 
-void TraceBuilder::add_gpu(Id process_id, std::int64_t device, std::int64_t gpu) {
-  gpu_numbers_.try_emplace({thread_index(process_id, std::nullopt), static_cast<Device>(device)},
-                           static_cast<Device>(gpu));
+void TraceBuilder::add(const VisibleGpu& gpu, Id process) {
+  gpu_numbers_.try_emplace({thread_index(process, std::nullopt), static_cast<Device>(gpu.device)},
+                           static_cast<Device>(gpu.gpu));
 }
 
 Trace TraceBuilder::finish() && {
@@ -108,12 +114,11 @@ Trace TraceBuilder::finish() && {
   return std::move(trace_);
 }
 
-Work* TraceBuilder::add_work(const Timing& timing, std::int64_t device, Id api_call_id) {
-  const std::optional<Interval> ran = interval_of(timing);
+Work* TraceBuilder::add_work(std::optional<Interval> ran, Id process, std::int64_t device, Id api_call_id) {
   if (!ran) return nullptr;
   return &trace_.work.emplace_back(Work{.ran = *ran,
                                         .call = {api_call_id.value_or(kNone)},
-                                        .process = thread_index(timing.process_id, std::nullopt),
+                                        .process = thread_index(process, std::nullopt),
                                         .device = static_cast<Device>(device)});
 }
 
@@ -162,18 +167,18 @@ void TraceBuilder::number_gpus() {
   for (const auto& [key, name] : gpu_names_) trace_.gpu_names.try_emplace(number(key), name);
 }
 
-Index TraceBuilder::spelling_index(const NamedRange& range) {
+Index TraceBuilder::spelling_index(const Event& range, std::int64_t event_name_id) {
   constexpr std::size_t kMostRemembered = 10'000;
   if (recent_spellings_.size() >= kMostRemembered) recent_spellings_.clear();
   const auto [spelling, is_new] =
-      recent_spellings_.try_emplace(range.event_name_id, static_cast<Index>(trace_.spellings.size()));
+      recent_spellings_.try_emplace(event_name_id, static_cast<Index>(trace_.spellings.size()));
   if (!is_new) return spelling->second;
 
   const std::string folded = gpu::fold_numbers(range.name);
-  const auto [name, is_new_name] = range_names_.try_emplace(folded + '\0' + std::string(range.name_space),
+  const auto [name, is_new_name] = range_names_.try_emplace(folded + '\0' + range.name_space,
                                                             static_cast<Index>(trace_.range_names.size()));
-  if (is_new_name) trace_.range_names.push_back({std::string(range.name_space), folded});
-  trace_.spellings.push_back({range.event_name_id, name->second});
+  if (is_new_name) trace_.range_names.push_back({range.name_space, folded});
+  trace_.spellings.push_back({event_name_id, name->second});
   return spelling->second;
 }
 

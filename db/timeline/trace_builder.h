@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "db/store/writer/records.h"
 #include "db/timeline/trace.h"
 
 namespace profdb::db::timeline {
@@ -19,50 +20,14 @@ class TraceBuilder {
  public:
   using Id = std::optional<std::int64_t>;
 
-  /// What has no start or no duration is left out.
-  struct Timing {
-    Id start_ns;
-    Id duration_ns;
-    Id process_id;  ///< The row of `_processes`.
-  };
-
-  struct Launch {
-    std::int64_t kernel_id = 0;
-    std::string_view name;
-    std::string_view demangled_name;
-    bool is_graph = false;
-    std::int64_t device = 0;
-    std::string_view gpu_name;
-    Id api_call_id;
-  };
-
-  struct Copy {
-    std::string_view direction;  ///< Empty for a memset.
-    bool is_pageable = false;
-    std::int64_t device = 0;
-    Id api_call_id;
-  };
-
-  struct CudaCall {
-    std::int64_t name_id = 0;
-    std::string_view name;
-    Id thread_id;
-    Id api_call_id;
-  };
-
-  struct NamedRange {
-    std::int64_t event_name_id = 0;
-    std::string_view name_space;
-    std::string_view name;
-    Id thread_id;  ///< Empty for a start/end range.
-  };
-
-  void add(const Timing& timing, const Launch& launch);
-  void add(const Timing& timing, const Copy& copy);
-  void add(const Timing& timing, const CudaCall& call);
-  void add(const Timing& timing, const NamedRange& range);
-  /// Says which of the machine's GPUs a process's CUDA device is.
-  void add_gpu(Id process_id, std::int64_t device, std::int64_t gpu);
+  // `process` is a row of `_processes`. What has no start or no duration is left out.
+  void add(const Action& action, Id process, std::int64_t kernel_id, std::optional<double> duration_ns);
+  void add(const Transfer& transfer, Id process);
+  /// `name` is the call's as it is stored under `name_id`.
+  void add(const ApiCall& call, Id process, std::int64_t name_id, std::string_view name);
+  /// Only ranges count.
+  void add(const Event& event, Id process, std::int64_t event_name_id);
+  void add(const VisibleGpu& gpu, Id process);
 
   Trace finish() &&;
 
@@ -86,10 +51,10 @@ class TraceBuilder {
     Index function = kNone;
   };
 
-  Work* add_work(const Timing& timing, std::int64_t device, Id api_call_id);
+  Work* add_work(std::optional<Interval> ran, Id process, std::int64_t device, Id api_call_id);
   void link_calls();
   void number_gpus();
-  Index spelling_index(const NamedRange& range);
+  Index spelling_index(const Event& range, std::int64_t event_name_id);
   Index text_index(std::string_view text);
   /// Without a thread id, the process.
   Index thread_index(Id process_id, Id thread_id);

@@ -50,6 +50,9 @@ class IAction {
   virtual WorkloadType workload_type() const = 0;
   /// Whether its code is known to be compiled for a debugger (`nvcc -G`).
   virtual bool is_debug_build() const { return false; }
+  /// Of its GPU, as in the view `devices`. Where they are unknown, empty and 32.
+  virtual std::string vendor() const { return {}; }
+  virtual int warp_size() const { return 32; }
 
   /// Sorted, each name once.
   virtual std::vector<std::string> metric_names() const = 0;

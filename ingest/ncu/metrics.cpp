@@ -1,5 +1,6 @@
 #include "ingest/ncu/metrics.h"
 
+#include "db/store/writer/digests.h"
 #include "ingest/ncu/message.h"
 
 namespace profdb::ingest::ncu {

@@ -55,7 +55,7 @@ std::uint64_t reference_of(std::string_view source) { return integer_field(sourc
 std::string_view cubin_of(std::string_view source) { return bytes_field(source, kCubin); }
 
 db::Module decode_module(std::string_view source, const ModuleIndex::Module& module) {
-  db::Module record;
+  db::Module record{.functions = module.placements};
   std::string kept;
   for (Message field(source); field.next();) {
     switch (field.number()) {
@@ -81,9 +81,6 @@ db::Module decode_module(std::string_view source, const ModuleIndex::Module& mod
   for (const std::string& variable : module.variables) variables.bytes(kVariable, variable);
   kept += Encoder().unless_empty(kRelocations, variables.take()).take();
   if (!kept.empty()) record.extra = make_blob(kept);
-  for (const auto& [name, address, symbol_index] : module.placements) {
-    record.functions.push_back({name, address, symbol_index});
-  }
   return record;
 }
 

@@ -71,7 +71,9 @@ void fill_in_names(const ResultLayout& layout, db::Action& action) {
 Result ResultDecoder::decode(const Entry& entry) {
   const int workload = static_cast<int>(entry.kind) - static_cast<int>(EntryKind::Kernel);
   const ResultLayout& layout = result_layout(workload);
-  Result result{.action = {.workload = static_cast<db::Workload>(workload)}};
+  static const auto device = std::make_shared<const db::Device>(db::Device{.vendor = db::kNvidia});
+  Result result{
+      .action = {.workload = static_cast<db::Workload>(workload), .device = device, .has_all_metrics = true}};
   db::Action& action = result.action;
   std::optional<std::string_view> nvtx;
   Encoder kept;

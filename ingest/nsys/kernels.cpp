@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <memory>
 #include <utility>
-
-#include "ingest/launch_metrics.h"
 
 namespace profdb::ingest::nsys {
 namespace {
@@ -15,26 +12,10 @@ using Setup = LaunchTable::Setup;
 
 constexpr std::size_t kMostKeptSetups = 4096;
 
-constexpr auto kCountMetrics = std::to_array<std::pair<Setup::Column, std::string_view>>({
-    {Setup::kRegisters, "launch__registers_per_thread"},
-    {Setup::kStaticSharedMemory, "launch__shared_mem_per_block_static"},
-    {Setup::kDynamicSharedMemory, "launch__shared_mem_per_block_dynamic"},
-    {Setup::kSharedMemoryConfig, "launch__shared_mem_config_size"},
-});
-
 std::optional<db::Dim3> shape_at(const Setup& setup, int first) {
   if (!setup[first]) return std::nullopt;
   const auto extent = [&](int axis) { return static_cast<std::uint64_t>(setup.values[first + axis]); };
   return db::Dim3{extent(0), extent(1), extent(2)};
-}
-
-void add_cluster(db::Action& action, const std::optional<db::Dim3>& cluster) {
-  if (!cluster || (*cluster)[0] == 0) return;
-  const auto [x, y, z] = *cluster;
-  add_count(action, "launch__cluster_dim_x", x);
-  add_count(action, "launch__cluster_dim_y", y);
-  add_count(action, "launch__cluster_dim_z", z);
-  add_count(action, "launch__cluster_size", x * y * z);
 }
 
 /// Old exports name the process only in the launching call.
@@ -72,18 +53,20 @@ db::Action KernelActions::describe(const Setup& setup, std::optional<std::int64_
                     .mangled_name = string_at(setup[Setup::kMangledName]),
                     .grid = shape_at(setup, Setup::kGrid),
                     .block = shape_at(setup, Setup::kBlock),
+                    .resources = {.registers = setup[Setup::kRegisters],
+                                  .static_shared_bytes = setup[Setup::kStaticSharedMemory],
+                                  .dynamic_shared_bytes = setup[Setup::kDynamicSharedMemory],
+                                  .shared_config_bytes = setup[Setup::kSharedMemoryConfig]},
                     .context_id = setup[Setup::kContext],
                     .stream_id = setup[Setup::kStream]};
   if (action.name.empty()) action.name = "<unnamed>";
   if (process) action.process = lookups_.process(id);
-
-  add_shape_metrics(action);
-  add_cluster(action, shape_at(setup, Setup::kCluster));
-  for (const auto& [column, name] : kCountMetrics) {
-    if (const auto count = setup[column]) add_count(action, name, *count);
+  if (setup.values[Setup::kCluster] != 0) action.resources.cluster = shape_at(setup, Setup::kCluster);
+  if (const auto ordinal = setup[Setup::kDevice]) {
+    std::shared_ptr<const db::Device>& device = devices_[{id.process(), *ordinal}];
+    if (!device) device = std::make_shared<const db::Device>(lookups_.device(id, *ordinal));
+    action.device = device;
   }
-  if (const auto device = setup[Setup::kDevice]) lookups_.add_device(action, id, *device);
-  action.common_metrics = std::make_shared<const std::vector<db::Metric>>(std::exchange(action.metrics, {}));
   return action;
 }
 
@@ -96,8 +79,7 @@ db::Action KernelActions::action(const LaunchTable::Launch& launch) {
   if (launch.has_correlation) action.api_call_id = launch.correlation;
   if (launch.has_start) action.start_ns = launch.start_ns;
   if (launch.has_call) action.thread_id = GlobalId{launch.thread}.thread_id();
-  if (launch.has_duration)
-    action.metrics.push_back({.name = kDuration, .value = static_cast<double>(launch.duration_ns)});
+  if (launch.has_duration) action.duration_ns = static_cast<double>(launch.duration_ns);
   return action;
 }
 

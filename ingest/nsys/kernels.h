@@ -34,6 +34,7 @@ class KernelActions {
   /// What the launches with one setup in one process have in common.
   std::map<std::pair<const LaunchTable::Setup*, std::optional<std::int64_t>>, db::Action> described_;
   std::map<std::int64_t, std::map<std::int64_t, std::size_t>> graph_numbers_;  ///< By process, then by id.
+  std::map<std::pair<std::int64_t, std::int64_t>, std::shared_ptr<const db::Device>> devices_;
   std::set<std::pair<std::int64_t, std::int64_t>> seen_devices_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "ingest/launch_metrics.h"
-
 namespace profdb::ingest::nsys {
 namespace {
 
@@ -46,13 +44,16 @@ Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
 void Lookups::load_devices(ExportFile& file) {
   using Count = std::optional<std::int64_t>;
   const auto gpu_at = [](const db::Rows& row) {
-    return Gpu{{row.get<std::string>(1), row.get<Count>(2), row.get<Count>(3), row.get<Count>(4)}};
+    return db::Device{.name = row.get<std::string>(1),
+                      .major = row.get<Count>(2),
+                      .minor = row.get<Count>(3),
+                      .sm_count = row.get<Count>(4)};
   };
   const std::string gpus =
       file.select("TARGET_INFO_GPU", {"id", "name", "computeMajor", "computeMinor", "smCount", "cuDevice"});
   for (auto row = file.db().query("SELECT * FROM " + gpus); row.next();) {
-    Gpu& gpu = gpus_[row.integer(0)] = gpu_at(row);
-    gpu.cuda_device = row.get<std::optional<std::int64_t>>(5);
+    db::Device& gpu = gpus_[row.integer(0)] = gpu_at(row);
+    gpu.ordinal = row.get<Count>(5);
   }
   const std::string old_gpus = file.select(
       "TARGET_INFO_CUDA_GPU",
@@ -84,22 +85,26 @@ std::optional<db::VisibleGpu> Lookups::visible_gpu(GlobalId id, std::int64_t cud
   return db::VisibleGpu{process(id), cuda_device, *gpu};
 }
 
-const Lookups::Gpu* Lookups::gpu_of(GlobalId process, std::int64_t cuda_device) const {
+const db::Device* Lookups::gpu_of(GlobalId process, std::int64_t cuda_device) const {
   if (const std::int64_t* id = find(gpu_ids_, {process.pid(), cuda_device})) return find(gpus_, *id);
   for (const std::int64_t pid : {process.pid(), kAnyProcess}) {
-    if (const Gpu* gpu = find(old_gpus_, {pid, cuda_device})) return gpu;
+    if (const db::Device* gpu = find(old_gpus_, {pid, cuda_device})) return gpu;
   }
   // The export numbers GPUs by their place on the bus, and CUDA puts the fastest first.
-  const Gpu* same_number = find(gpus_, cuda_device);
-  if (same_number != nullptr && same_number->cuda_device == cuda_device) return same_number;
+  const db::Device* same_number = find(gpus_, cuda_device);
+  if (same_number != nullptr && same_number->ordinal == cuda_device) return same_number;
   for (const auto& [id, gpu] : gpus_) {
-    if (gpu.cuda_device == cuda_device) return &gpu;
+    if (gpu.ordinal == cuda_device) return &gpu;
   }
   return same_number;
 }
 
-void Lookups::add_device(db::Action& action, GlobalId process, std::int64_t cuda_device) const {
-  ingest::add_device(action, cuda_device, gpu_of(process, cuda_device));
+db::Device Lookups::device(GlobalId process, std::int64_t cuda_device) const {
+  const db::Device* gpu = gpu_of(process, cuda_device);
+  db::Device device = gpu != nullptr ? *gpu : db::Device();
+  device.vendor = db::kNvidia;
+  device.ordinal = cuda_device;
+  return device;
 }
 
 }  // namespace profdb::ingest::nsys

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "db/store/writer/records.h"
-#include "ingest/launch_metrics.h"
 #include "ingest/nsys/export_file.h"
 
 namespace profdb::ingest::nsys {
@@ -20,26 +19,22 @@ class Lookups {
 
   db::Process process(GlobalId id) const;
   std::string domain_name(GlobalId thread, std::int64_t domain) const;
-  /// Adds the device__attribute_* metrics of a process's CUDA device.
-  void add_device(db::Action& action, GlobalId process, std::int64_t cuda_device) const;
+  db::Device device(GlobalId process, std::int64_t cuda_device) const;
   /// Which GPU a process's CUDA device is, where the export tells.
   std::optional<db::VisibleGpu> visible_gpu(GlobalId id, std::int64_t cuda_device) const;
 
  private:
-  struct Gpu : TracedGpu {
-    std::optional<std::int64_t> cuda_device;  ///< Its number for a process that sees all GPUs.
-  };
   using PerProcess = std::pair<std::int64_t, std::int64_t>;
 
   void load_devices(ExportFile& file);
-  const Gpu* gpu_of(GlobalId process, std::int64_t cuda_device) const;
+  const db::Device* gpu_of(GlobalId process, std::int64_t cuda_device) const;
 
   std::string host_;
   std::map<std::int64_t, std::string> process_names_;
   std::map<PerProcess, std::string> domain_names_;
   std::map<PerProcess, std::int64_t> gpu_ids_;
-  std::map<std::int64_t, Gpu> gpus_;
-  std::map<PerProcess, Gpu> old_gpus_;  ///< Old exports describe the devices of each process.
+  std::map<std::int64_t, db::Device> gpus_;    ///< With their ordinals for a process that sees all GPUs.
+  std::map<PerProcess, db::Device> old_gpus_;  ///< Old exports describe the devices of each process.
 };
 
 std::string host_name(ExportFile& file);

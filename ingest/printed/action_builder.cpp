@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "base/text.h"
-#include "ingest/launch_metrics.h"
 #include "ingest/printed/function_name.h"
 #include "ingest/printed/numbers.h"
 
@@ -35,21 +34,20 @@ std::optional<db::Dim3> parse_shape(std::string_view text) {
   return shape;
 }
 
-void add_device(db::Action& action, const PrintedLaunch& launch, Diagnostics& diagnostics) {
-  if (!launch.device_name.empty())
-    action.metrics.push_back({.name = kDeviceName, .value = launch.device_name});
-  if (const auto index = parse_id(launch.device_index); index && *index != kNoDevice) {
-    add_count(action, kDeviceIndex, *index);
-  }
+db::Device device_of(const PrintedLaunch& launch, Diagnostics& diagnostics) {
+  db::Device device{
+      .vendor = db::kNvidia, .name = launch.device_name, .ordinal = parse_id(launch.device_index)};
+  if (device.ordinal == kNoDevice) device.ordinal.reset();
   // "8.6" in every locale, until a spreadsheet makes it "8,6", or "8" of "8.0".
   if (const auto version = parse_small_number(launch.compute_capability);
       version && *version >= 1 && *version < 1000) {
     const std::int64_t tenths = std::llround(*version * 10);
-    add_count(action, kComputeCapabilityMajor, tenths / 10);
-    add_count(action, kComputeCapabilityMinor, tenths % 10);
+    device.major = tenths / 10;
+    device.minor = tenths % 10;
   } else if (const std::string_view text = launch.compute_capability; !text.empty() && !version) {
     diagnostics.add("not_a_number", fmt::format("\"{}\" is not a compute capability", text));
   }
+  return device;
 }
 
 /// The kind follows from the metric and not from how the number is spelt, which a spreadsheet changes.
@@ -109,6 +107,7 @@ db::Action ActionBuilder::build(PrintedLaunch launch) {
                     .mangled_name = launch.kernel.starts_with("_Z") ? launch.kernel : launch.mangled_name,
                     .grid = parse_shape(launch.grid),
                     .block = parse_shape(launch.block),
+                    .device = std::make_shared<const db::Device>(device_of(launch, diagnostics_)),
                     .thread_id = parse_id(launch.thread_id),
                     .context_id = parse_id(launch.context),
                     .stream_id = parse_id(launch.stream),
@@ -116,9 +115,6 @@ db::Action ActionBuilder::build(PrintedLaunch launch) {
                     .unix_time = parse_kernel_time(launch.time),
                     .nvtx = std::move(launch.nvtx)};
   if (const auto pid = parse_id(launch.process_id)) action.process = {*pid, launch.host, launch.process_name};
-  // Where the file has these as metrics too, those come later and count.
-  add_shape_metrics(action);
-  add_device(action, launch, diagnostics_);
   for (const PrintedValue& value : launch.values) add_value(action, value);
   for (const PrintedFinding& finding : launch.findings) add_finding(action, finding);
   return action;
@@ -150,7 +146,7 @@ void ActionBuilder::add_value(db::Action& action, const PrintedValue& printed) {
   number->exponent += meaning.exponent;
   metric.value = value_of(*number, meaning);
 
-  if (meaning.name != kDuration || meaning.unit) return;
+  if (meaning.name != "gpu__time_duration.sum" || meaning.unit) return;
   if (number->to_double() > 0) {
     action.properties["duration_rounding_ns"] = fmt::format("{}", rounding_ns(*number, meaning.exponent));
   } else {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ingest/printed/function_name.h"
+#include "ingest/pytorch/limits.h"
 
 namespace profdb::ingest::pytorch {
 namespace {
@@ -83,16 +84,26 @@ db::Action RecordBuilder::kernel(const TraceEvent& event, std::int64_t launch_ti
   } else {
     diagnostics_.add("no_launch_call", "a kernel's launching call was not traced, so it has no ranges");
   }
-  if (event.duration_ns)
-    action.metrics.push_back({.name = kDuration, .value = static_cast<double>(*event.duration_ns)});
-  add_shape_metrics(action);
-  if (event.registers >= 0) add_count(action, "launch__registers_per_thread", *event.registers);
-  if (event.shared_bytes >= 0) add_count(action, "launch__shared_mem_per_block", *event.shared_bytes);
-  if (event.device >= 0) {
-    const auto gpu = facts_.gpus.find(*event.device);
-    add_device(action, *event.device, gpu == facts_.gpus.end() ? nullptr : &gpu->second);
-  }
+  if (event.duration_ns) action.duration_ns = static_cast<double>(*event.duration_ns);
+  if (event.registers >= 0) action.resources.registers = event.registers;
+  if (event.shared_bytes >= 0) action.resources.shared_bytes = event.shared_bytes;
+  if (event.device >= 0) action.device = device(*event.device);
   return action;
+}
+
+std::shared_ptr<const db::Device> RecordBuilder::device(std::int64_t ordinal) {
+  if (const auto known = devices_.find(ordinal); known != devices_.end()) return known->second;
+  if (devices_.size() >= kMostGpus) devices_.clear();
+  db::Device gpu;
+  if (const auto listed = facts_.gpus.find(ordinal); listed != facts_.gpus.end()) {
+    gpu = listed->second;
+  } else if (!facts_.gpus.empty()) {
+    // On ROCm, kernels can number their GPU otherwise than deviceProperties does.
+    gpu.warp_size = facts_.gpus.begin()->second.warp_size;
+  }
+  gpu.vendor = facts_.vendor;
+  gpu.ordinal = ordinal;
+  return devices_[ordinal] = std::make_shared<const db::Device>(std::move(gpu));
 }
 
 /// From "Memcpy HtoD (Pageable -> Device)" or "Memset (Device)".

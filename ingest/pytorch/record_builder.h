@@ -23,6 +23,7 @@ class RecordBuilder {
  private:
   db::Event range(const TraceEvent& event, bool is_operator);
   db::Action kernel(const TraceEvent& event, std::int64_t launch_time_ns);
+  std::shared_ptr<const db::Device> device(std::int64_t ordinal);
   db::Transfer transfer(const TraceEvent& event, bool is_memset) const;
   std::int64_t start_of(const TraceEvent& event) const { return *event.start_ns - origin_ns_; }
 
@@ -30,6 +31,7 @@ class RecordBuilder {
   std::int64_t origin_ns_;
   Diagnostics& diagnostics_;
   OpenRanges open_;
+  std::map<std::int64_t, std::shared_ptr<const db::Device>> devices_;
   std::optional<db::Process> process_;  ///< A trace is of one process, which its calls name.
 };
 

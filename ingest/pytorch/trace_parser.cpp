@@ -93,9 +93,13 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 
   bool EndObject(rapidjson::SizeType /*count*/) {
     if (depth_ == kItem && part_ == Part::Events) {
+      if (event_.category == "cuda_runtime" || event_.category == "cuda_driver" ||
+          event_.category == "Runtime")
+        note_vendor(event_.name, "hip", "cu");
       if (event_.phase == "X") on_event_(event_);
       event_ = {};
     } else if (depth_ == kItem && part_ == Part::Gpus) {
+      note_vendor(gpu_.name, "AMD", "NVIDIA");
       facts.gpus[gpu_id_.value_or(std::ssize(facts.gpus))] = std::exchange(gpu_, {});
       gpu_id_.reset();
       if (++gpu_count_ > kMostGpus)
@@ -107,6 +111,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     if (depth_ < keys_.size()) keys_[depth_].assign(text, size);
     if (depth_ == 1) {
+      note_vendor(keys_[1], "hip_", "cuda_");
+      note_vendor(keys_[1], "roctracer_", "cupti_");
       part_ = keys_[1] == "traceEvents"        ? Part::Events
               : keys_[1] == "deviceProperties" ? Part::Gpus
                                                : Part::Other;
@@ -148,6 +154,11 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     return true;
   }
 
+  void note_vendor(std::string_view text, std::string_view amd_start, std::string_view nvidia_start) {
+    if (text.starts_with(amd_start)) facts.vendor = db::kAmd;
+    if (text.starts_with(nvidia_start) && facts.vendor.empty()) facts.vendor = db::kNvidia;
+  }
+
   void take_event_value(std::string_view value) {
     const std::string_view key = keys_[kItem];
     if (depth_ > kItem) {
@@ -182,7 +193,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     if (key == "name") gpu_.name = within(kLongestGpuName, "a GPU's name", value);
     if (key == "computeMajor") gpu_.major = integer_of(value);
     if (key == "computeMinor") gpu_.minor = integer_of(value);
-    if (key == "numSms") gpu_.multiprocessors = integer_of(value);
+    if (key == "numSms") gpu_.sm_count = integer_of(value);
+    if (key == "warpSize") gpu_.warp_size = integer_of(value);
   }
 
   const std::function<void(TraceEvent&)>& on_event_;
@@ -190,7 +202,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   std::array<std::string, kItem + 2> keys_;  ///< The last one seen at each depth.
   Part part_ = Part::Other;
   TraceEvent event_;
-  TracedGpu gpu_;
+  db::Device gpu_;
   Number gpu_id_;
   std::size_t gpu_count_ = 0;
 };

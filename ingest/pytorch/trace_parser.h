@@ -2,13 +2,13 @@
 
 // The PyTorch profiler writes Trace Event JSON:
 //
-//   {"deviceProperties": [{"id": 0, "name": "NVIDIA A100", "computeMajor": 8, "computeMinor": 0, "numSms":
-//   108}],
+//   {"deviceProperties": [
+//     {"id": 0, "name": "NVIDIA A100", "computeMajor": 8, "computeMinor": 0, "numSms": 108, "warpSize": 32}],
+//    "cupti_version": 22,
 //    "distributedInfo": {"rank": 3},
 //    "traceEvents": [
-//     {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 41, "tid": 41, "ts": 90.5, "dur":
-//     4,
-//      "args": {"correlation": 7}},
+//     {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 41, "tid": 41, "ts": 90.5,
+//      "dur": 4, "args": {"correlation": 7}},
 //     {"ph": "X", "cat": "kernel", "name": "gemm(float*)", "pid": 0, "tid": 7, "ts": 97.125, "dur": 71,
 //      "args": {"device": 0, "stream": 7, "correlation": 7, "grid": [864, 1, 1], "block": [256, 1, 1]}}]}
 //
@@ -21,7 +21,7 @@
 #include <string>
 #include <vector>
 
-#include "ingest/launch_metrics.h"
+#include "db/store/writer/records.h"
 #include "ingest/pytorch/trace_file.h"
 
 namespace profdb::ingest::pytorch {
@@ -50,7 +50,10 @@ struct TraceEvent {
 };
 
 struct TraceFacts {
-  std::map<std::int64_t, TracedGpu> gpus;
+  std::map<std::int64_t, db::Device> gpus;  ///< Without their vendors and ordinals.
+  /// By its profiler's library, its GPUs' names or its calls. AMD's tools borrow NVIDIA's words, so AMD
+  /// prevails.
+  std::string_view vendor;
   std::optional<std::int64_t> rank;
   std::optional<std::int64_t> base_time_ns;  ///< Since 1970. Newer versions count "ts" from here.
   bool is_cut = false;                       ///< The file ends inside the JSON.

@@ -51,11 +51,11 @@ std::string rounded(double number) {
 }
 
 /// Intensity and ridge in numbers, for the pipe that was busiest.
-std::string counted_roofline(const Work& work) {
+std::string counted_roofline(const Work& work, int warp_size) {
   const PipeWork* pipe = work.leading_pipe();
   if (pipe == nullptr) return "";
   // A kernel that computes nothing still sets a few constants with arithmetic instructions.
-  if (pipe->slots / kWarpSize < 0.01 * work.instructions.value_or(0)) return "";
+  if (pipe->slots / warp_size < 0.01 * work.instructions.value_or(0)) return "";
   const auto intensity = work.intensity(*pipe);
   const auto ridge = work.ridge(*pipe);
   const auto rate = work.per_second(pipe->ops);
@@ -85,7 +85,7 @@ std::string roofline(const IAction& action, const Utilization& use) {
   const bool is_counted =
       work.counts_operations && work.dram_bytes &&
       std::ranges::all_of(work.pipes, [](const PipeWork& it) { return it.ops.has_value(); });
-  return is_counted ? counted_roofline(work) : roofline_side(use);
+  return is_counted ? counted_roofline(work, action.warp_size()) : roofline_side(use);
 }
 
 Advice bound_by(const IAction& action, const Utilization& use) {

@@ -25,17 +25,18 @@ std::optional<double> saving_of(const IAction& action, double idle) {
 }
 
 /// Needs no counters: the last warp of each block is filled up with threads that never run.
-std::optional<Advice> partial_warps(const IAction& action) {
+std::optional<Advice> partial_warps(const IAction& action, int warp_size) {
   const auto block = measure(action, "launch__block_size");
   if (!block || block->value < 1 || action.workload_type() != IAction::WorkloadType::KERNEL)
     return std::nullopt;
-  const double idle = 1 - block->value / (std::ceil(block->value / kWarpSize) * kWarpSize);
+  const double idle = 1 - block->value / (std::ceil(block->value / warp_size) * warp_size);
   if (idle < kLeastIdleShare) return std::nullopt;
+  const std::string_view warp = terms_of(action).warp;
   return Advice{
-      .title = "Partial warps",
-      .evidence = fmt::format("A block size of {:.0f} leaves {} of the lanes of its warps empty.",
-                              block->value, percent(idle)),
-      .next_step = "Make the block size a multiple of 32.",
+      .title = fmt::format("Partial {}s", warp),
+      .evidence = fmt::format("A block size of {:.0f} leaves {} of the lanes of its {}s empty.", block->value,
+                              percent(idle), warp),
+      .next_step = fmt::format("Make the block size a multiple of {}.", warp_size),
       .metrics = {*block},
       .saving = saving_of(action, idle),
       .relieved = warp_wide_units(),
@@ -55,19 +56,20 @@ std::optional<Measure> active_threads(const IAction& action) {
 std::optional<Advice> check_divergence(const IAction& action) {
   // One block is one-off work, such as setting a flag, whatever its threads do.
   if (value_or(action, "launch__grid_size", 0) == 1) return std::nullopt;
-  if (auto advice = partial_warps(action)) return advice;
+  const int warp_size = action.warp_size();
+  if (auto advice = partial_warps(action, warp_size)) return advice;
   const auto threads = active_threads(action);
   if (!threads || threads->value <= 0) return std::nullopt;
-  const double idle = 1 - threads->value / kWarpSize;
+  const double idle = 1 - threads->value / warp_size;
   if (idle < kLeastIdleShare) return std::nullopt;
 
   const ByInstruction used = by_instruction(action, "thread_inst_executed_true");
   ByInstruction lanes = used.empty() ? ByInstruction() : by_instruction(action, "inst_executed");
-  for (auto& [pc, count] : lanes) count *= kWarpSize;
+  for (auto& [pc, count] : lanes) count *= warp_size;
   return Advice{
       .title = "Divergent warps",
-      .evidence = fmt::format("On average an instruction does work for {:.1f} of a warp's 32 threads.",
-                              threads->value),
+      .evidence = fmt::format("On average an instruction does work for {:.1f} of a warp's {} threads.",
+                              threads->value, warp_size),
       .next_step =
           "Group the data so that the threads of a warp take the same branches and loop equally often.",
       .metrics = {*threads},

@@ -29,10 +29,11 @@ double round_down(double value, double multiple) { return std::floor(value / mul
 /// Registers are handed out for whole groups of four warps, and in eights for each thread.
 Limiter register_limiter(const IAction& action, const Measure& limit) {
   const double used = value_or(action, "launch__registers_per_thread", 0);
-  const double warps = (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", 0) / kWarpSize);
+  const int warp_size = action.warp_size();
+  const double warps = (limit.value + 1) * std::ceil(value_or(action, "launch__block_size", 0) / warp_size);
   const double available = value_or(action, "device__attribute_max_registers_per_multiprocessor", 65536);
   if (used <= 0 || warps <= 0) return {limit, "registers", "use fewer registers"};
-  const double allowed = round_down(available / (std::ceil(warps / 4) * 4 * kWarpSize), 8);
+  const double allowed = round_down(available / (std::ceil(warps / 4) * 4 * warp_size), 8);
   return {limit, fmt::format("registers ({:.0f} a thread)", used),
           fmt::format("get down to {:.0f} registers without spilling (try __launch_bounds__)", allowed),
           allowed < 0.75 * used};

@@ -23,10 +23,9 @@ std::optional<Advice> check_small_grid(const IAction& action) {
   const double unused = shape->unused_share();
   Advice advice{
       .title = "Small grid",
-      .evidence =
-          fmt::format("The grid has {:.0f} block{} for {:.0f} multiprocessors, so {} of them get no work.",
-                      shape->blocks.value, shape->blocks.value == 1 ? "" : "s", shape->multiprocessors.value,
-                      percent(unused)),
+      .evidence = fmt::format("The grid has {:.0f} block{} for {:.0f} {}s, so {} of them get no work.",
+                              shape->blocks.value, shape->blocks.value == 1 ? "" : "s",
+                              shape->multiprocessors.value, terms_of(action).multiprocessor, percent(unused)),
       .next_step =
           "Split the work into more and smaller blocks, or run other kernels beside it on other streams.",
       .library_step =

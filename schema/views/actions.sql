@@ -53,14 +53,17 @@ SELECT
   mangled_name     -- The linker's name.
 FROM _kernels;
 
--- A device is a distinct set of `device__attribute_*` values. They are also in `metrics`, for each action.
+-- A device is a distinct vendor, warp size and set of `device__attribute_*` values. The last are also in `metrics`,
+-- for each action.
 CREATE VIEW devices AS
 SELECT
   device_id,           -- The device's id.
   name,                -- Such as `NVIDIA A10G`.
   ordinal,             -- Its CUDA device number.
   compute_capability,  -- Such as `8.6`.
-  sm_count             -- Its number of multiprocessors.
+  sm_count,            -- Its number of multiprocessors.
+  vendor,              -- `NVIDIA` or `AMD`; NULL if unknown.
+  warp_size            -- The threads of a warp, or of a wavefront on AMD; NULL if unknown.
 FROM _devices;
 
 -- Rarer facts about an action: `comment`, and `comment.SECTION` for one on a section; `context_name` and

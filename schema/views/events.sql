@@ -1,14 +1,32 @@
+-- The rows of _events, and the copies among _transfers. Each report is joined to one and then to the other: SQLite
+-- would work out a UNION ALL for the whole database wherever a query joins it and aggregates.
+CREATE VIEW _events_and_copies AS
+SELECT
+  r.run_id, r.report_id, e.thread_id, e.depth, e.namespace_id, e.frame,
+  ifnull(e.event_name_id, t.event_name_id) AS event_name_id,
+  ifnull(e.start_ns, t.start_ns) AS start_ns,
+  ifnull(e.duration_ns, t.duration_ns) AS duration_ns,
+  ifnull(e.process_id, t.process_id) AS process_id,
+  CASE WHEN is_copy.value THEN ifnull(t.bytes, 0)
+    WHEN e.value_type = 1 AND e.value < 0
+    THEN ((e.value >> 32) & 4294967295) * 4294967296.0 + (e.value & 4294967295) ELSE e.value END AS value,
+  CASE WHEN is_copy.value THEN printf('{"bytes":%d,"device":%d,"stream":%d}', t.bytes, t.device, t.stream_id)
+    ELSE e.payload END AS payload
+FROM _reports r
+CROSS JOIN json_each('[0, 1]') is_copy
+LEFT JOIN _events e ON e.report_id = CASE WHEN NOT is_copy.value THEN r.report_id END
+LEFT JOIN _transfers t ON t.report_id = CASE WHEN is_copy.value THEN r.report_id END
+WHERE ifnull(e.event_name_id, t.event_name_id) IS NOT NULL;
+
 -- A row for each NVTX range or mark, memory copy, or measurement that a program recorded itself.
 CREATE VIEW events AS
 SELECT
-  r.run_id,        -- The run.
+  e.run_id,        -- The run.
   n.namespace,     -- The NVTX domain, or the namespace that the program chose.
   n.name,          -- The event's name.
   e.start_ns,      -- When it began, on its report's timeline. That of a recording is its host's monotonic clock.
   e.duration_ns,   -- How long it took; NULL for a mark, a value, or a range that never ended.
-  CASE WHEN e.value_type = 1 AND e.value < 0
-    THEN ((e.value >> 32) & 4294967295) * 4294967296.0 + (e.value & 4294967295) ELSE e.value END
-    AS value,      -- Its number, if it has one. NULL for NaN; the nearest REAL past 2^63.
+  e.value,         -- Its number, if it has one. NULL for NaN; the nearest REAL past 2^63.
   e.payload,       -- One JSON object keyed by entry name, or NULL.
   n.kind,          -- `push_pop`, `start_end`, `mark`, `memcpy`, `duration` or `value`.
   e.report_id,     -- The report or recording.
@@ -20,9 +38,8 @@ SELECT
   e.depth,         -- For a push/pop range, its place on the stack, 0 at the bottom.
   e.namespace_id,  -- The id that the program gave with the namespace; for NVTX, the category, unless 0.
   e.frame          -- The frame that it was recorded in.
-FROM _events e
-JOIN _reports r ON r.report_id = e.report_id
-JOIN _event_names n ON n.event_name_id = e.event_name_id;
+FROM _events_and_copies e
+CROSS JOIN _event_names n ON n.event_name_id = e.event_name_id;
 
 -- The names that a recorded program gave to its threads through NVTX.
 CREATE VIEW thread_names AS

@@ -54,10 +54,9 @@ FROM _runs u CROSS JOIN json_each((
           WHERE (earlier.nvtx_state_id, earlier.domain_idx, earlier.name) = (g.nvtx_state_id, g.domain_idx, g.name)
             AND (earlier.is_push_pop, earlier.depth) < (g.is_push_pop, g.depth))
         UNION ALL
-        SELECT CASE WHEN n.kind IN ('push_pop', 'start_end') THEN 'nvtx_range' ELSE n.kind END,
-               n.namespace, n.name, NULL, e.duration_ns
-        FROM _reports r CROSS JOIN _events e USING (report_id) CROSS JOIN _event_names n USING (event_name_id)
-        WHERE r.run_id = u.run_id
+        SELECT CASE WHEN kind IN ('push_pop', 'start_end') THEN 'nvtx_range' ELSE kind END,
+               namespace, name, NULL, duration_ns
+        FROM events WHERE run_id = u.run_id
       )
       WHERE ns IS NOT NULL
       WINDOW sorted AS (PARTITION BY scope, namespace, name, kernel_id ORDER BY ns

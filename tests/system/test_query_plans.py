@@ -25,8 +25,18 @@ def test_one_metric_over_all_history_is_a_seek_for_each_action(demo, view):
     assert scans(demo, f"SELECT action_id, value FROM {view} WHERE name = 'inst_executed'") == ["SCAN a"]
 
 
-def test_the_events_of_one_run_are_a_seek(demo):
-    assert scans(demo, "SELECT * FROM events WHERE run_id = 2") == []
+@pytest.mark.parametrize("columns", ["*", "count(*)"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "events WHERE run_id = 2",
+        "events WHERE report_id = 2 AND kind = 'memcpy'",
+        "events JOIN runs r USING (run_id) WHERE r.name = 'build-2'",
+        "runs r JOIN events USING (run_id) WHERE r.name = 'build-2'",
+    ],
+)
+def test_the_events_of_one_run_are_a_seek(demo, columns, rows):
+    assert scans(demo, f"SELECT {columns} FROM {rows}") == []
 
 
 @pytest.mark.parametrize(

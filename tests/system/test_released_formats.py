@@ -69,6 +69,20 @@ def test_it_can_be_used_and_added_to(old, cli):
         assert cli.one(f"SELECT count(*) FROM {table}") == old.one(f"SELECT count(*) FROM {table}"), table
 
 
+def test_copies_are_stored_once_and_a_merge_does_not_double_events(tmp_path, cli):
+    old = unpacked(tmp_path, 2)
+    events = "SELECT namespace, name, start_ns, duration_ns, value, payload FROM events ORDER BY 1, 2, 3"
+    before = old.sql(events)
+    upgrade(old)
+    assert old.one("SELECT count(*) FROM _events") == len(before) - 3
+
+    # As if this database had ingested the trace itself, and so left no gaps among its events' numbers.
+    cli("merge", old.db)
+    cli.sql("UPDATE _events SET idx = idx - 3 WHERE report_id IN (SELECT report_id FROM _transfers)")
+    cli("merge", old.db)
+    assert cli.sql(events) == before
+
+
 def test_the_schema_changes_only_with_a_new_format_version(demo, tmp_path):
     newest = unpacked(tmp_path, demo.one("PRAGMA user_version"))
     assert definitions(demo) == definitions(newest)

@@ -1,5 +1,6 @@
 #include "db/store/upkeep/report_update.h"
 
+#include "db/store/traits.h"
 #include "db/store/upkeep/remove.h"
 
 namespace profdb::db {
@@ -48,7 +49,8 @@ void update_rule_results(RowCopier& copier, const TableGraph& graph, ReportId re
 
 void update_report(RowCopier& copier, const TableGraph& graph, ReportId report, ReportId copy) {
   copier.equate(graph["_reports"], raw(report), raw(copy));
-  update_events(copier, graph, report, copy);
+  // A trace is stored whole, and an upgraded database numbers its events otherwise.
+  if (!traits_of(copier.target(), copy).has_timeline) update_events(copier, graph, report, copy);
   update_diagnostics(copier, report, copy);
   update_rule_results(copier, graph, report);
 }

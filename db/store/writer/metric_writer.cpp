@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "db/store/writer/row_batch.h"
-#include "db/store/writer/value_digest.h"
 #include "gpu/duration.h"
 
 namespace profdb::db {
@@ -12,18 +12,9 @@ namespace {
 
 constexpr std::string_view kDevicePrefix = "device__attribute_";
 constexpr std::string_view kDurationMetric = "gpu__time_duration.sum";
-constexpr std::size_t kMostRememberedTracedSets = 1 << 16;
-constexpr std::size_t kMostRememberedCommonMetrics = 4096;
+constexpr std::size_t kMostRememberedSetups = 1 << 16;
 // A longer row of `_values` would take a page of its own.
 constexpr std::size_t kLongestTextInValues = 900;
-
-template <class Entries>
-const Value& value_named(const Entries& entries, std::string_view name) {
-  static const Value none;
-  const auto found = std::find_if(entries.begin(), entries.end(),
-                                  [&](const auto& entry) { return entry.metric->name == name; });
-  return found == entries.end() ? none : found->metric->value;
-}
 
 bool repeats_in_every_launch(const Metric& metric) {
   return metric.instances.count == 0 &&
@@ -57,73 +48,91 @@ Param in_fewest_bytes(const Value& value) {
   return is_whole ? Param(static_cast<std::int64_t>(*real)) : Param(value);
 }
 
-bool is_possible_duration(const Value& value) {
-  const auto is_possible = []<class T>(const T& ns) {
-    if constexpr (std::is_arithmetic_v<T>) return gpu::is_possible_duration(static_cast<double>(ns));
-    return false;
+/// NaN for text, and for no value.
+double as_number(const Value& value) {
+  const auto convert = []<class T>(const T& content) {
+    if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(content);
+    return std::numeric_limits<double>::quiet_NaN();
   };
-  return std::visit(is_possible, value);
+  return std::visit(convert, value);
 }
 
-bool is_plain_duration(const Metric& metric) {
-  return metric.name == kDurationMetric && kind_of(metric.value) == ValueKind::DOUBLE && !metric.unit &&
-         metric.instances.count == 0 && is_possible_duration(metric.value);
+/// Every format's launches have these under Nsight Compute's names, so that one query serves all formats.
+std::vector<Metric> metrics_of_fields(const Action& action) {
+  std::vector<Metric> metrics;
+  if (action.has_all_metrics) return metrics;
+  const auto count = [&](std::string_view name, std::optional<std::uint64_t> value) {
+    if (value) metrics.push_back({.name = name, .value = *value});
+  };
+  const auto product = [](const std::optional<Dim3>& size) {
+    return size ? std::optional((*size)[0] * (*size)[1] * (*size)[2]) : std::nullopt;
+  };
+  if (action.duration_ns) metrics.push_back({.name = kDurationMetric, .value = *action.duration_ns});
+  count("launch__grid_size", product(action.grid));
+  count("launch__block_size", product(action.block));
+
+  const Resources& resources = action.resources;
+  if (resources.cluster) {
+    count("launch__cluster_dim_x", (*resources.cluster)[0]);
+    count("launch__cluster_dim_y", (*resources.cluster)[1]);
+    count("launch__cluster_dim_z", (*resources.cluster)[2]);
+    count("launch__cluster_size", product(resources.cluster));
+  }
+  count("launch__registers_per_thread", resources.registers);
+  count("launch__shared_mem_per_block", resources.shared_bytes);
+  count("launch__shared_mem_per_block_static", resources.static_shared_bytes);
+  count("launch__shared_mem_per_block_dynamic", resources.dynamic_shared_bytes);
+  count("launch__shared_mem_config_size", resources.shared_config_bytes);
+
+  if (!action.device) return metrics;
+  const Device& device = *action.device;
+  if (!device.name.empty())
+    metrics.push_back({.name = "device__attribute_display_name", .value = device.name});
+  count("device__attribute_device_index", device.ordinal);
+  count("device__attribute_compute_capability_major", device.major);
+  count("device__attribute_compute_capability_minor", device.minor);
+  count("device__attribute_multiprocessor_count", device.sm_count);
+  return metrics;
+}
+
+/// The first that is given and possible, else the vendor's usual one; 0 if that is unknown too.
+std::int64_t warp_size_of(const Device& device, const Value& attribute) {
+  for (const double size : {as_number(attribute), static_cast<double>(device.warp_size.value_or(0))}) {
+    if (size >= 1 && size <= 1024) return static_cast<std::int64_t>(size);
+  }
+  // AMD's Instinct GPUs are of generation 9. The Radeons from 10 on have narrower wavefronts.
+  if (device.vendor == kAmd) return device.major >= 10 ? 32 : 64;
+  return device.vendor == kNvidia ? 32 : 0;
 }
 
 }  // namespace
 
-MetricWriter::Stored MetricWriter::write(const Action& action, bool is_traced) {
-  const auto write_all = [&](std::span<const Metric> all) {
-    return is_traced ? write_traced(all) : write_sets(all, nullptr);
-  };
-  if (!action.common_metrics) return write_all(action.metrics);
-  const auto write_joined = [&] {
-    std::vector<Metric> all = *action.common_metrics;
-    all.insert(all.end(), action.metrics.begin(), action.metrics.end());
-    return write_all(all);
-  };
-  if (action.metrics.size() != 1 || !is_plain_duration(action.metrics.front())) return write_joined();
+MetricWriter::Stored MetricWriter::write(const Action& action) {
+  if (!action.metrics.empty() || !gpu::is_possible_duration(action.duration_ns.value_or(-1)))
+    return write_sets(action, false);
 
-  auto known = by_common_metrics_.find(action.common_metrics);
-  if (known == by_common_metrics_.end()) {
-    Stored stored = write_joined();
-    if (!stored.is_shared) return stored;
-    if (by_common_metrics_.size() >= kMostRememberedCommonMetrics) by_common_metrics_.clear();
-    known = by_common_metrics_.emplace(action.common_metrics, std::move(stored)).first;
+  const auto setup = std::tie(action.grid, action.block, action.resources, action.device);
+  auto known = by_setup_.find(setup);
+  if (known == by_setup_.end()) {
+    if (by_setup_.size() >= kMostRememberedSetups) by_setup_.clear();
+    known = by_setup_.emplace(setup, write_sets(action, true)).first;
   }
-  known->second.duration_ns = action.metrics.front().value;
+  known->second.duration_ns = action.duration_ns;
   return known->second;
 }
 
-MetricWriter::Stored MetricWriter::write_traced(std::span<const Metric> metrics) {
-  const Metric* duration = nullptr;
-  traced_key_.clear();
-  for (const Metric& metric : metrics) {
-    if (metric.unit || metric.instances.count > 0) return write_sets(metrics, nullptr);
-    if (metric.name == kDurationMetric) {
-      duration = &metric;
-    } else {
-      hash_value(traced_key_.field(metric.name), metric.value);
-    }
-  }
-  if (duration == nullptr || !is_plain_duration(*duration)) return write_sets(metrics, nullptr);
-
-  if (traced_.size() >= kMostRememberedTracedSets) traced_.clear();
-  const auto [known, is_new] = traced_.try_emplace(traced_key_.digest());
-  if (is_new) known->second = write_sets(metrics, duration);
-  known->second.duration_ns = duration->value;
-  return known->second;
-}
-
-MetricWriter::Stored MetricWriter::write_sets(std::span<const Metric> metrics,
-                                              const Metric* traced_duration) {
+MetricWriter::Stored MetricWriter::write_sets(const Action& action, bool is_shared) {
+  const std::vector<Metric> of_fields = metrics_of_fields(action);
   std::vector<Entry> entries;
-  entries.reserve(metrics.size());
-  for (const Metric& metric : metrics)
-    entries.push_back({names_.id_of(metric), &metric, &metric == traced_duration});
+  entries.reserve(of_fields.size() + action.metrics.size());
+  for (const auto* metrics : {&of_fields, &action.metrics}) {
+    for (const Metric& metric : *metrics)
+      entries.push_back(
+          {names_.id_of(metric), entries.size(), &metric, is_shared && metric.name == kDurationMetric});
+  }
   // Rows in key order only append to their B-tree. Of two with one name, the later comes first and is kept.
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-    return a.metric_id != b.metric_id ? a.metric_id < b.metric_id : a.metric > b.metric;
+    return a.metric_id != b.metric_id ? a.metric_id < b.metric_id : a.position > b.position;
   });
   const auto same_name = [](const Entry& a, const Entry& b) { return a.metric_id == b.metric_id; };
   entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
@@ -137,19 +146,21 @@ MetricWriter::Stored MetricWriter::write_sets(std::span<const Metric> metrics,
   Stored stored;
   if (const std::optional<Digest> digest = digest_of_entries(repeated, "")) {
     stored.shared_set_id = share_set(repeated, *digest);
-    const auto [device, is_new] = devices_.try_emplace(*stored.shared_set_id);
-    if (is_new) device->second = write_device(repeated);
-    stored.device_id = device->second;
+    static const Device unknown;
+    const Device& device = action.device ? *action.device : unknown;
+    const auto [known, is_new] =
+        devices_.try_emplace({*stored.shared_set_id, device.vendor, device.warp_size});
+    if (is_new) known->second = write_device(device, repeated);
+    stored.device_id = known->second;
   }
-  const std::optional<Digest> own_digest =
-      traced_duration != nullptr ? digest_of_entries(own, "") : std::nullopt;
-  stored.is_shared = own_digest.has_value();
+  const std::optional<Digest> own_digest = is_shared ? digest_of_entries(own, "") : std::nullopt;
   stored.value_set_id = own_digest ? share_set(own, *own_digest) : write_set(own, std::nullopt);
   const auto duration =
       std::ranges::find(own, kDurationMetric, [](const Entry& entry) { return entry.metric->name; });
   if (duration != own.end() && !duration->metric->unit) {
-    stored.has_bad_duration = !is_possible_duration(duration->metric->value);
-    if (!stored.has_bad_duration) stored.duration_ns = duration->metric->value;
+    const double ns = as_number(duration->metric->value);
+    stored.has_bad_duration = !gpu::is_possible_duration(ns);
+    if (!stored.has_bad_duration) stored.duration_ns = ns;
   }
   return stored;
 }
@@ -162,7 +173,7 @@ std::int64_t MetricWriter::write_set(std::span<const Entry> entries, const std::
   const auto set = db_.insert("INSERT INTO _value_sets (digest) VALUES (?)", digest);
   RowBatch values(db_, "_values (value_set_id, metric_id, kind, value)");
   RowBatch instances(db_, "_instances (value_set_id, metric_id, count, id_list_id, kinds, json)");
-  for (const auto& [id, metric, is_in_action] : entries) {
+  for (const auto& [id, position, metric, is_in_action] : entries) {
     const auto* text = std::get_if<std::string>(&metric->value);
     const bool is_long = text != nullptr && text->size() > kLongestTextInValues;
     values.add({set, id, is_in_action ? ValueKind::ANY : kind_of(metric->value),
@@ -179,19 +190,24 @@ std::int64_t MetricWriter::write_set(std::span<const Entry> entries, const std::
   return set;
 }
 
-std::optional<std::int64_t> MetricWriter::write_device(std::span<const Entry> repeated) {
-  const std::optional<Digest> digest = digest_of_entries(repeated, kDevicePrefix);
-  if (!digest) return std::nullopt;
-  return shared_.by_digest("_devices", *digest, [&] {
-    const auto attribute = [&](std::string_view name) -> const Value& {
-      return value_named(repeated, std::string(kDevicePrefix).append(name));
-    };
-    return db_.insert(
-        R"(
-          INSERT INTO _devices (digest, name, ordinal, compute_capability, sm_count)
-          VALUES (?, ?, ?, CAST(? AS INTEGER) || '.' || CAST(? AS INTEGER), ?))",
-        digest, attribute("display_name"), attribute("device_index"), attribute("compute_capability_major"),
-        attribute("compute_capability_minor"), attribute("multiprocessor_count"));
+std::optional<std::int64_t> MetricWriter::write_device(const Device& device,
+                                                       std::span<const Entry> repeated) {
+  const std::optional<Digest> attributes = digest_of_entries(repeated, kDevicePrefix);
+  if (!attributes) return std::nullopt;
+  const auto attribute = [&](std::string_view name) {
+    const auto found = std::ranges::find(repeated, std::string(kDevicePrefix).append(name),
+                                         [](const Entry& entry) { return entry.metric->name; });
+    return found == repeated.end() ? Value() : found->metric->value;
+  };
+  const std::int64_t warp_size = warp_size_of(device, attribute("warp_size"));
+  const Digest digest = digest_of_device(attributes->view(), device.vendor, warp_size);
+  return shared_.by_digest("_devices", digest, [&] {
+    return db_.insert(R"(
+        INSERT INTO _devices (digest, name, ordinal, compute_capability, sm_count, vendor, warp_size)
+        VALUES (?, ?, ?, CAST(? AS INTEGER) || '.' || CAST(? AS INTEGER), ?, ?, nullif(?, 0)))",
+                      digest, attribute("display_name"), attribute("device_index"),
+                      attribute("compute_capability_major"), attribute("compute_capability_minor"),
+                      attribute("multiprocessor_count"), unless_empty(device.vendor), warp_size);
   });
 }
 

@@ -1,25 +1,24 @@
 #include "db/store/writer/recorded_rows.h"
 
+#include "db/store/writer/row_batch.h"
+
 namespace profdb::db {
 
 void write_payload_schema(Connection& db, ReportId report, std::int64_t pid, const PayloadSchema& schema) {
-  const auto id = db.insert(R"(
-      INSERT INTO _payload_schemas (report_id, pid, namespace, nvtx_id, name, type, flags, size, pack_align)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                            report, pid, schema.name_space, schema.nvtx_id, unless_empty(schema.name),
-                            schema.type, schema.flags, schema.size, schema.pack_align);
+  const auto id = insert_row(
+      db, "_payload_schemas (report_id, pid, namespace, nvtx_id, name, type, flags, size, pack_align)",
+      report, pid, schema.name_space, schema.nvtx_id, unless_empty(schema.name), schema.type, schema.flags,
+      schema.size, schema.pack_align);
   for (int idx = 0; const PayloadSchema::Entry& entry : schema.entries) {
-    db.execute(R"(
-        INSERT INTO _payload_entries
-          (schema_id, idx, name, description, nvtx_type, type_name, flags, detail, byte_offset, size)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+    insert_row(db, R"(
+        _payload_entries (schema_id, idx, name, description, nvtx_type, type_name, flags, detail,
+          byte_offset, size))",
                id, idx++, unless_empty(entry.name), unless_empty(entry.description), entry.nvtx_type,
                unless_empty(entry.type_name), entry.flags, entry.detail, entry.byte_offset, entry.size);
   }
   for (int idx = 0; const PayloadSchema::EnumValue& value : schema.values) {
-    db.execute(
-        "INSERT INTO _payload_enum_values (schema_id, idx, name, value, is_flag) VALUES (?, ?, ?, ?, ?)", id,
-        idx++, value.name, value.value, value.is_flag);
+    insert_row(db, "_payload_enum_values (schema_id, idx, name, value, is_flag)", id, idx++, value.name,
+               value.value, value.is_flag);
   }
 }
 

@@ -17,6 +17,7 @@
 #include "db/store/packed_values.h"
 #include "db/store/traits.h"
 #include "db/store/writer/rule_result.h"
+#include "gpu/cubin/cubin.h"
 #include "profdb/value.h"
 
 namespace profdb::db {
@@ -57,7 +58,6 @@ struct IdList {
   Digest digest;
   std::vector<Value> ids;
 };
-std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids);
 
 /// The two views point into the reader, which outlives the writing of its report.
 struct Metric {
@@ -129,24 +129,45 @@ struct SourceMap {
   std::vector<Line> lines;  ///< By address, each address once.
 };
 
-struct ModuleFunction {
-  std::string name;
-  std::uint64_t address = 0;
-  std::optional<std::uint32_t> symbol_index;
-};
-
 /// Comes before the actions that use it. A report's modules are numbered from 0 in their order.
 struct Module {
   std::uint32_t sm_version = 0;
   std::optional<Blob> cubin;
   std::optional<Blob> extra;
-  std::vector<ModuleFunction> functions;
+  std::vector<cubin::Placement> functions;
   std::map<std::string, Blob> files;
 };
 
 using Dim3 = std::array<std::uint64_t, 3>;
 
-/// The duration is the metric gpu__time_duration.sum, and the device is the device__attribute_* metrics.
+inline constexpr std::string_view kNvidia = "NVIDIA";
+inline constexpr std::string_view kAmd = "AMD";
+
+/// A GPU, as far as a file tells.
+struct Device {
+  std::string_view vendor;  ///< kNvidia, kAmd or empty.
+  std::string name;
+  std::optional<std::int64_t> ordinal;
+  std::optional<std::int64_t> major;  ///< Of its compute capability.
+  std::optional<std::int64_t> minor;
+  std::optional<std::int64_t> sm_count;
+  std::optional<std::int64_t> warp_size;  ///< Without one, it has its vendor's usual size.
+};
+
+/// What a launch asks for beside its grid and block.
+struct Resources {
+  std::optional<std::int64_t> registers;  ///< For each thread.
+  std::optional<std::int64_t>
+      shared_bytes;  ///< For each block, where a file gives only the sum of the next two.
+  std::optional<std::int64_t> static_shared_bytes;
+  std::optional<std::int64_t> dynamic_shared_bytes;
+  std::optional<std::int64_t> shared_config_bytes;  ///< What each multiprocessor set aside.
+  std::optional<Dim3> cluster;
+  auto operator<=>(const Resources&) const = default;
+};
+
+/// MetricWriter stores the shape, duration, device and resources as metrics too, under Nsight Compute's
+/// names. Where `metrics` has such a name, that one counts.
 struct Action {
   Workload workload = Workload::Kernel;
   std::string name;
@@ -154,6 +175,9 @@ struct Action {
   std::string mangled_name;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
+  std::optional<double> duration_ns;
+  std::shared_ptr<const Device> device;  ///< Launches that share the object are quicker to store.
+  Resources resources;
   std::optional<Process> process;
   std::optional<std::int64_t> thread_id;
   std::optional<std::int64_t> context_id;
@@ -164,9 +188,8 @@ struct Action {
   std::optional<bool> clock_locked;
   std::optional<std::int64_t> code_hash;
   std::optional<bool> debug_build;
-  std::vector<Metric> metrics;  ///< Of two with one name, the later counts.
-  /// Metrics that come before those, for a reader that gives many actions the same ones.
-  std::shared_ptr<const std::vector<Metric>> common_metrics;
+  std::vector<Metric> metrics;                  ///< Of two with one name, the later counts.
+  bool has_all_metrics = false;                 ///< Then none are made of its fields.
   std::optional<std::vector<NvtxDomain>> nvtx;  ///< Empty where NVTX was not collected.
   std::vector<std::shared_ptr<const Section>> sections;
   std::vector<RuleResult> rule_results;
@@ -194,7 +217,6 @@ struct Event {
 };
 
 /// A memory copy or a memset of a trace. The `transfers` view describes the fields; their texts are literals.
-/// The writer also makes a copy's row of `events`.
 struct Transfer {
   bool is_memset = false;
   std::string_view direction = "unknown";
@@ -207,6 +229,8 @@ struct Transfer {
   std::optional<std::int64_t> device;
   std::optional<std::int64_t> stream_id;
   std::optional<std::int64_t> api_call_id;
+
+  std::string name() const { return is_memset ? "memset" : "memcpy " + std::string(direction); }
 };
 
 /// A traced call to CUDA. The actions and transfers that it started have its process and `api_call_id`.

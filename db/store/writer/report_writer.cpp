@@ -1,46 +1,61 @@
 #include "db/store/writer/report_writer.h"
 
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "base/time.h"
 #include "db/store/metric_index.h"
 #include "db/store/writer/metric_writer.h"
-#include "db/store/writer/report_kernels.h"
 #include "db/store/writer/row_batch.h"
 #include "db/store/writer/shared_rows.h"
-#include "db/store/writer/trace_writer.h"
 #include "db/summary/launch_summary.h"
+#include "db/timeline/summary.h"
+#include "db/timeline/trace_builder.h"
 #include "gpu/secrets.h"
 
 namespace profdb::db {
 namespace {
 
 constexpr std::size_t kMostBufferedDiagnostics = 1000;
+constexpr std::size_t kMostRememberedApiNames = 10'000;
+
+/// Nsight Systems adds the CUDA release that introduced a function: "cudaMemcpy_v3020".
+std::string_view without_version(std::string_view name) {
+  const std::size_t at = name.rfind("_v");
+  const bool is_version = at != std::string_view::npos && name.size() >= at + 6 &&
+                          name.find_first_not_of("0123456789", at + 2) == std::string_view::npos;
+  return is_version ? name.substr(0, at) : name;
+}
 
 Param extent(const std::optional<Dim3>& size, std::size_t axis) {
   return size ? Param((*size)[axis]) : Param();
 }
 
+/// One kernel's launches on one device.
+struct KernelTotal {
+  std::size_t first_idx = 0;
+  std::int64_t launches = 0;
+  std::optional<double> ns;
+};
+
 }  // namespace
 
 ReportId create_report(Connection& db, RunId run, const ReportInfo& info) {
   store_traits(db, info.format, info.traits);
-  const auto report = db.insert<ReportId>(
-      R"(
-      INSERT INTO _reports (run_id, digest, path, format, bytes, time, tool_version, host, command_line,
-                            clock_control, cache_control, replay_mode, rank, partial, rounded, machine_blob_id)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+  const auto report = insert_row(
+      db, R"(
+        _reports (run_id, digest, path, format, bytes, time, tool_version, host, command_line,
+          clock_control, cache_control, replay_mode, rank, partial, rounded, machine_blob_id))",
       run, info.digest, info.path, info.format, info.bytes,
       unless_empty(info.unix_time ? format_time(*info.unix_time) : ""), unless_empty(info.tool_version),
       unless_empty(info.host), unless_empty(gpu::mask_secrets(info.command_line)),
       unless_empty(info.clock_control), unless_empty(info.cache_control), unless_empty(info.replay_mode),
       info.rank, info.partial, info.rounded, SharedRows(db).blob(info.machine));
   for (const auto& [name, value] : info.properties) {
-    db.execute("INSERT INTO _report_properties (report_id, name, value) VALUES (?, ?, ?)", report, name,
-               gpu::mask_secrets(value));
+    insert_row(db, "_report_properties (report_id, name, value)", report, name, gpu::mask_secrets(value));
   }
-  return report;
+  return ReportId{report};
 }
 
 class ReportWriter::Impl {
@@ -56,6 +71,7 @@ class ReportWriter::Impl {
         own_names_(db),
         metrics_(db, shared_, lent_names != nullptr ? *lent_names : own_names_) {
     if (lent_names != nullptr) lent_names->revalidate();
+    if (traits_of(db, report).has_timeline) timeline_.emplace();
   }
 
   void operator()(const Action& action) {
@@ -64,48 +80,65 @@ class ReportWriter::Impl {
     action_rows_.flush();
     const ActionId id = db_.list<ActionId>("SELECT last_insert_rowid()").front();
     for (int position = 0; const std::uint32_t module : action.modules) {
-      db_.execute("INSERT INTO _action_modules (action_id, position, module_id) VALUES (?, ?, ?)", id,
-                  position++, module_ids_.at(module));
+      insert_row(db_, "_action_modules (action_id, position, module_id)", id, position++,
+                 module_ids_.at(module));
     }
     for (const auto& [name, value] : action.properties) {
-      db_.execute("INSERT INTO _action_properties (action_id, name, value) VALUES (?, ?, ?)", id, name,
-                  value);
+      insert_row(db_, "_action_properties (action_id, name, value)", id, name, value);
     }
     for (const RuleResult& result : action.rule_results) write_rule_result(db_, id, result);
   }
 
   void operator()(const Module& module) {
-    const auto id = db_.insert(
-        "INSERT INTO _modules (report_id, sm_version, cubin_blob_id, extra_blob_id) VALUES (?, ?, ?, ?)",
-        report_, module.sm_version, shared_.blob(module.cubin), shared_.blob(module.extra));
+    const auto id = insert_row(db_, "_modules (report_id, sm_version, cubin_blob_id, extra_blob_id)", report_,
+                               module.sm_version, shared_.blob(module.cubin), shared_.blob(module.extra));
     module_ids_.push_back(id);
     RowBatch functions(db_, "_module_functions (module_id, position, address, symbol_index, name)");
-    for (int position = 0; const ModuleFunction& function : module.functions) {
+    for (int position = 0; const cubin::Placement& function : module.functions) {
       functions.add({id, position++, function.address, function.symbol_index, function.name});
     }
     functions.flush();
     for (const auto& [path, content] : module.files) {
-      db_.execute("INSERT INTO _module_files (module_id, path_id, blob_id) VALUES (?, ?, ?)", id,
-                  shared_.path(path), shared_.blob(content));
+      insert_row(db_, "_module_files (module_id, path_id, blob_id)", id, shared_.path(path),
+                 shared_.blob(content));
     }
   }
 
   void operator()(const Event& event) {
-    const std::int64_t name = shared_.event_name(event);
+    const std::int64_t name = shared_.event_name(event.name_space, event.name, event.kind);
     const std::optional<std::int64_t> process = process_id(event.process);
-    trace_.note(event, name, process);
+    if (timeline_) timeline_->add(event, process, name);
     event_rows_.add({report_, events++, name, event.start_ns, event.duration_ns, event.value.index(),
                      event.value, process, event.thread_id, event.depth, event.namespace_id, event.frame,
                      unless_empty(event.payload)});
     if (!event.payload.empty()) event_rows_.flush();  // The batch only views it.
   }
 
-  void operator()(const Transfer& transfer) {
-    trace_.add(transfer, process_id(transfer.process));
-    if (!transfer.is_memset) (*this)(as_event(transfer));
+  void operator()(const Transfer& it) {
+    const std::optional<std::int64_t> process = process_id(it.process);
+    if (timeline_) timeline_->add(it, process);
+    if (!it.is_memset) ++copies;
+    transfer_rows_.add({report_, transfers_++, it.is_memset ? Param() : it.direction,
+                        it.is_memset ? Param() : shared_.event_name("CUDA", it.name(), "memcpy"), it.start_ns,
+                        it.duration_ns, it.bytes, unless_empty(it.source_memory),
+                        unless_empty(it.destination_memory), it.device, it.stream_id, process,
+                        it.api_call_id});
   }
-  void operator()(const ApiCall& call) { trace_.add(call, process_id(call.process)); }
-  void operator()(const VisibleGpu& gpu) { trace_.add(gpu, process_id(gpu.process)); }
+
+  void operator()(const ApiCall& call) {
+    const std::string_view name = without_version(call.name);
+    if (api_name_ids_.size() >= kMostRememberedApiNames) api_name_ids_.clear();
+    std::int64_t& name_id = api_name_ids_[call.name];
+    if (name_id == 0) name_id = find_or_insert_row(db_, "_api_names (name)", name);
+    const std::optional<std::int64_t> process = process_id(call.process);
+    if (timeline_) timeline_->add(call, process, name_id, name);
+    call_rows_.add({report_, calls_++, name_id, call.start_ns, call.duration_ns, process, call.thread_id,
+                    call.api_call_id});
+  }
+
+  void operator()(const VisibleGpu& gpu) {
+    if (timeline_) timeline_->add(gpu, process_id(gpu.process));
+  }
 
   void operator()(const Diagnostic& diagnostic) {
     diagnostics_[{diagnostic.code, diagnostic.message}] += diagnostic.count;
@@ -113,11 +146,19 @@ class ReportWriter::Impl {
   }
 
   void finish() {
-    action_rows_.flush();
-    event_rows_.flush();
-    trace_.finish();
+    for (RowBatch* rows : {&action_rows_, &event_rows_, &transfer_rows_, &call_rows_}) rows->flush();
+    if (timeline_) summarize_trace(db_, report_, std::exchange(timeline_, {}).value().finish());
     summary_.finish();
-    std::exchange(kernels_, {}).write(db_, report_);
+    for (const auto& [key, total] : std::exchange(kernels_, {})) {
+      // Several GPUs of one model share a row.
+      db_.execute(R"(
+          INSERT INTO _report_kernels (report_id, kernel_id, device, family, idx, launches, total_ns)
+          SELECT ?1, kernel_id, coalesce(d.name, ''), text_key(stable_name, d.name), ?4, ?5, ?6
+          FROM _kernels LEFT JOIN _devices d ON d.device_id = ?3 WHERE kernel_id = ?2
+          ON CONFLICT (report_id, kernel_id, device) DO UPDATE SET idx = min(idx, ?4), launches = launches + ?5,
+            total_ns = coalesce(total_ns + ?6, total_ns, ?6))",
+                  report_, key.first, key.second, total.first_idx, total.launches, total.ns);
+    }
     if (actions > 0) index_report(db_, report_);
     flush_diagnostics();
   }
@@ -134,19 +175,24 @@ class ReportWriter::Impl {
 
   std::size_t actions;
   std::size_t events;
+  std::size_t copies = 0;
 
  private:
   void add_action_row(const Action& action) {
-    const MetricWriter::Stored metrics = metrics_.write(action, trace_.is_trace());
+    const MetricWriter::Stored metrics = metrics_.write(action);
     if (metrics.has_bad_duration) {
       (*this)(Diagnostic{"no_duration",
                          "a launch failed or its duration is impossible, so it has none and totals lack it"});
     }
     const std::int64_t kernel = shared_.kernel(action);
     const std::optional<std::int64_t> process = process_id(action.process);
-    trace_.note(action, kernel, metrics.duration_ns, metrics.device_id, process);
-    summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
-    kernels_.add(kernel, metrics.device_id, metrics.duration_ns);
+    if (timeline_) {
+      timeline_->add(action, process, kernel, metrics.duration_ns);
+      summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
+    }
+    KernelTotal& total = kernels_[{kernel, metrics.device_id}];
+    if (total.launches++ == 0) total.first_idx = actions;
+    if (metrics.duration_ns) total.ns = total.ns.value_or(0) + *metrics.duration_ns;
     action_rows_.add({report_,
                       actions++,
                       action.workload,
@@ -180,15 +226,10 @@ class ReportWriter::Impl {
 
   std::optional<std::int64_t> process_id(const std::optional<Process>& process) {
     if (!process) return std::nullopt;
-    std::optional<std::int64_t>& id = process_ids_[*process];
-    if (!id) {
-      id = db_.find<std::int64_t>(
-          "SELECT process_id FROM _processes WHERE (report_id, pid, host, name) = (?, ?, ?, ?)", report_,
-          process->pid, process->host, process->name);
-    }
-    if (!id) {
-      id = db_.insert("INSERT INTO _processes (report_id, pid, host, name) VALUES (?, ?, ?, ?)", report_,
-                      process->pid, process->host, process->name);
+    std::int64_t& id = process_ids_[*process];
+    if (id == 0) {
+      id = find_or_insert_row(db_, "_processes (report_id, pid, host, name)", report_, process->pid,
+                              process->host, process->name);
     }
     return id;
   }
@@ -198,7 +239,6 @@ class ReportWriter::Impl {
   SharedRows shared_;
   MetricNames own_names_;
   MetricWriter metrics_;
-  KernelSummary kernels_;
   RowBatch action_rows_{db_, R"(
       _actions (report_id, idx, workload, kernel_id, duration_ns, start_ns, grid_x, grid_y, grid_z,
         block_x, block_y, block_z, device_id, process_id, thread_id, context_id, stream_id, api_call_id,
@@ -207,10 +247,21 @@ class ReportWriter::Impl {
   RowBatch event_rows_{db_, R"(
       _events (report_id, idx, event_name_id, start_ns, duration_ns, value_type, value, process_id,
         thread_id, depth, namespace_id, frame, payload))"};
-  TraceWriter trace_{db_, report_};
+  RowBatch transfer_rows_{db_, R"(
+      _transfers (report_id, idx, direction, event_name_id, start_ns, duration_ns, bytes, source_memory,
+        destination_memory, device, stream_id, process_id, api_call_id))"};
+  RowBatch call_rows_{db_, R"(
+      _api_calls (report_id, idx, api_name_id, start_ns, duration_ns, process_id, thread_id, api_call_id))"};
+  // Only traces have these, and a trace is written in one transaction.
+  std::int64_t transfers_ = 0;
+  std::int64_t calls_ = 0;
+  std::optional<timeline::TraceBuilder> timeline_;
   LaunchSummaryWriter summary_{db_, report_};
   std::vector<std::int64_t> module_ids_;
-  std::map<Process, std::optional<std::int64_t>> process_ids_;
+  std::map<std::pair<std::int64_t, std::optional<std::int64_t>>, KernelTotal>
+      kernels_;  ///< By kernel and device.
+  std::map<Process, std::int64_t> process_ids_;
+  std::unordered_map<std::string, std::int64_t> api_name_ids_;
   std::map<std::pair<std::string, std::string>, std::int64_t> diagnostics_;
 };
 
@@ -221,6 +272,6 @@ ReportWriter::~ReportWriter() = default;
 void ReportWriter::add(const Record& record) { std::visit(*impl_, record); }
 void ReportWriter::finish() { impl_->finish(); }
 std::size_t ReportWriter::action_count() const { return impl_->actions; }
-std::size_t ReportWriter::event_count() const { return impl_->events; }
+std::size_t ReportWriter::event_count() const { return impl_->events + impl_->copies; }
 
 }  // namespace profdb::db

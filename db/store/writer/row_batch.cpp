@@ -1,6 +1,6 @@
 #include "db/store/writer/row_batch.h"
 
-#include <string>
+#include <fmt/format.h>
 
 namespace profdb::db {
 namespace {
@@ -8,17 +8,27 @@ namespace {
 // Few sizes, so that few statements are prepared.
 constexpr std::size_t kRowsPerStatement[] = {64, 8, 1};
 
-std::string insert_sql(std::string_view table, std::size_t width, std::size_t rows) {
+std::string placeholders(std::size_t width) {
   std::string row = "(?";
   for (std::size_t column = 1; column < width; ++column) row += ",?";
-  row += ')';
+  return row + ')';
+}
+
+}  // namespace
+
+std::string insert_sql(std::string_view table, std::size_t width, std::size_t rows) {
+  const std::string row = placeholders(width);
   // OR FAIL spares SQLite a journal for undoing half a statement: the whole transaction is undone anyway.
-  std::string sql = "INSERT OR FAIL INTO " + std::string(table) + " VALUES " + row;
+  std::string sql = fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, row);
   for (std::size_t i = 1; i < rows; ++i) sql.append(",").append(row);
   return sql;
 }
 
-}  // namespace
+std::string select_id_sql(std::string_view table, std::size_t width) {
+  const std::size_t columns = table.find('(');
+  return fmt::format("SELECT rowid FROM {} WHERE {} = {}", table.substr(0, columns), table.substr(columns),
+                     placeholders(width));
+}
 
 void RowBatch::add(std::initializer_list<Param> row) {
   width_ = row.size();

@@ -9,11 +9,28 @@
 
 namespace profdb::db {
 
+// Here a `table` is followed by the columns that each row has: "_paths (path_id, path)".
+
+std::string insert_sql(std::string_view table, std::size_t width, std::size_t rows);
+std::string select_id_sql(std::string_view table, std::size_t width);
+
+/// Returns the new row's id.
+template <class... Values>
+std::int64_t insert_row(Connection& db, std::string_view table, const Values&... values) {
+  return db.insert(insert_sql(table, sizeof...(values), 1), values...);
+}
+
+/// Likewise, unless a row has these values already.
+template <class... Values>
+std::int64_t find_or_insert_row(Connection& db, std::string_view table, const Values&... values) {
+  const auto id = db.find<std::int64_t>(select_id_sql(table, sizeof...(values)), values...);
+  return id ? *id : insert_row(db, table, values...);
+}
+
 /// Inserts many rows a statement, which takes a third of the time of one statement a row.
-/// Text is only viewed: it must live until flush().
+/// Text is only viewed, as is `table`: it must live until flush().
 class RowBatch {
  public:
-  /// `table` is followed by the columns that each row has: "_paths (path_id, path)". It is only viewed.
   RowBatch(Connection& db, std::string_view table) : db_(db), table_(table) {}
 
   void add(std::initializer_list<Param> row);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "db/store/writer/row_batch.h"
-#include "db/store/writer/value_digest.h"
 #include "gpu/kernel_name.h"
 
 namespace profdb::db {
@@ -15,22 +14,12 @@ using Id = SharedRows::Id;
 
 constexpr std::size_t kMostRememberedPerTable = 1 << 16;
 
-void hash_ranges(FieldBuffer& hasher, std::span<const NvtxRange> ranges) {
-  hasher.field(ranges.size());
-  for (const NvtxRange& range : ranges) {
-    hasher.field(range.name).field(range.has_attributes).field(range.category).field(range.color);
-    hash_value(hasher.field(range.message).field(range.payload_type), range.payload);
-    if (range.other_thread) hasher.field(true);  // other states keep the digests that format 1 gave them
-  }
-}
-
 void insert_ranges(Connection& db, Id state, int domain, bool push_pop, std::span<const NvtxRange> ranges) {
   for (int depth = 0; const NvtxRange& range : ranges) {
     const auto attribute = [&](const Param& value) { return range.has_attributes ? value : Param(); };
-    db.execute(R"(
-        INSERT INTO _nvtx_ranges (nvtx_state_id, domain_idx, is_push_pop, depth, name, has_attributes,
-                                  category, color, message, payload_type, payload, other_thread)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+    insert_row(db, R"(
+        _nvtx_ranges (nvtx_state_id, domain_idx, is_push_pop, depth, name, has_attributes, category, color,
+          message, payload_type, payload, other_thread))",
                state, domain, push_pop, depth++, range.name, range.has_attributes, attribute(range.category),
                attribute(range.color), attribute(range.message), range.payload_type, range.payload,
                range.other_thread);
@@ -57,11 +46,6 @@ std::pair<std::size_t, std::int64_t> series_at_start(std::span<const Value> ids)
 }
 
 }  // namespace
-
-FieldBuffer& SharedRows::new_key() {
-  key_.clear();
-  return key_;
-}
 
 Id SharedRows::remembered(std::string_view table, const Digest& key,
                           const std::function<Id()>& find_or_insert) {
@@ -91,8 +75,8 @@ Id SharedRows::with_parts(std::string_view table, const Digest& digest,
 
 Id SharedRows::blob(const Blob& blob) {
   return by_digest("_blobs", blob.digest, [&] {
-    return db_.insert("INSERT INTO _blobs (digest, size, compressed) VALUES (?, ?, ?)", blob.digest,
-                      blob.size, BlobView{blob.compressed});
+    return insert_row(db_, "_blobs (digest, size, compressed)", blob.digest, blob.size,
+                      BlobView{blob.compressed});
   });
 }
 
@@ -100,20 +84,15 @@ std::optional<Id> SharedRows::blob(const std::optional<Blob>& maybe) {
   return maybe ? std::optional(blob(*maybe)) : std::nullopt;
 }
 
-Id SharedRows::path(std::string_view path) {
-  const auto id = db_.find<Id>("SELECT path_id FROM _paths WHERE path = ?", path);
-  return id ? *id : db_.insert("INSERT INTO _paths (path) VALUES (?)", path);
-}
+Id SharedRows::path(std::string_view path) { return find_or_insert_row(db_, "_paths (path)", path); }
 
 Id SharedRows::kernel(const Action& action) {
   const std::string& demangled = action.demangled_name.empty() ? action.name : action.demangled_name;
-  const Digest digest = new_key().field(action.name).field(demangled).field(action.mangled_name).digest();
+  const Digest digest = key_.clear().field(action.name).field(demangled).field(action.mangled_name).digest();
   return by_digest("_kernels", digest, [&] {
-    return db_.insert(
-        "INSERT INTO _kernels (digest, name, demangled_name, mangled_name, stable_name) VALUES (?, ?, ?, ?, "
-        "?)",
-        digest, action.name, demangled, action.mangled_name,
-        gpu::name_kernel(action.name, demangled, action.mangled_name).stable_name);
+    return insert_row(db_, "_kernels (digest, name, demangled_name, mangled_name, stable_name)", digest,
+                      action.name, demangled, action.mangled_name,
+                      gpu::name_kernel(action.name, demangled, action.mangled_name).stable_name);
   });
 }
 
@@ -130,16 +109,10 @@ Id SharedRows::id_list(const IdList& list) {
 }
 
 Id SharedRows::nvtx_state(std::span<const NvtxDomain> domains) {
-  FieldBuffer& hasher = new_key();
-  for (const NvtxDomain& domain : domains) {
-    hasher.field(domain.handle).field(domain.name);
-    hash_ranges(hasher, domain.push_pop);
-    hash_ranges(hasher, domain.start_end);
-  }
-  return with_parts("_nvtx_states", hasher.digest(), [&](Id id) {
+  return with_parts("_nvtx_states", digest_of_state(domains, key_), [&](Id id) {
     for (int idx = 0; const NvtxDomain& domain : domains) {
-      db_.execute("INSERT INTO _nvtx_domains (nvtx_state_id, domain_idx, handle, name) VALUES (?, ?, ?, ?)",
-                  id, idx, domain.handle, domain.name);
+      insert_row(db_, "_nvtx_domains (nvtx_state_id, domain_idx, handle, name)", id, idx, domain.handle,
+                 domain.name);
       insert_ranges(db_, id, idx, false, domain.start_end);
       insert_ranges(db_, id, idx, true, domain.push_pop);
       ++idx;
@@ -149,9 +122,7 @@ Id SharedRows::nvtx_state(std::span<const NvtxDomain> domains) {
 
 Id SharedRows::section(const Section& section) {
   return by_digest("_sections", section.definition.digest, [&] {
-    const Id id = db_.insert(R"(
-          INSERT INTO _sections (digest, identifier, title, description, sort_order, blob_id)
-          VALUES (?, ?, ?, ?, ?, ?))",
+    const Id id = insert_row(db_, "_sections (digest, identifier, title, description, sort_order, blob_id)",
                              section.definition.digest, section.identifier, section.title,
                              section.description, section.order, blob(section.definition));
     RowBatch rows(db_, "_section_metrics (section_id, position, part, heading, name, label, description)");
@@ -168,8 +139,8 @@ Id SharedRows::section_set(std::span<const std::shared_ptr<const Section>> secti
   for (const auto& member : sections) hasher.append(member->definition.digest.view());
   return with_parts("_section_sets", hasher.digest(), [&](Id id) {
     for (int position = 0; const auto& member : sections) {
-      db_.execute("INSERT INTO _section_set_members (section_set_id, position, section_id) VALUES (?, ?, ?)",
-                  id, position++, section(*member));
+      insert_row(db_, "_section_set_members (section_set_id, position, section_id)", id, position++,
+                 section(*member));
     }
   });
 }
@@ -206,15 +177,9 @@ Id SharedRows::source_map(const SourceMap& map) {
   });
 }
 
-Id SharedRows::event_name(const Event& event) {
-  const Digest key = new_key().field(event.name_space).field(event.name).field(event.kind).digest();
-  return remembered("_event_names", key, [&] {
-    const auto id =
-        db_.find<Id>("SELECT event_name_id FROM _event_names WHERE (namespace, name, kind) = (?, ?, ?)",
-                     event.name_space, event.name, event.kind);
-    return id ? *id
-              : db_.insert("INSERT INTO _event_names (namespace, name, kind) VALUES (?, ?, ?)",
-                           event.name_space, event.name, event.kind);
+Id SharedRows::event_name(std::string_view name_space, std::string_view name, std::string_view kind) {
+  return remembered("_event_names", key_.clear().field(name_space).field(name).field(kind).digest(), [&] {
+    return find_or_insert_row(db_, "_event_names (namespace, name, kind)", name_space, name, kind);
   });
 }
 

@@ -9,8 +9,8 @@
 #include <unordered_map>
 
 #include "db/store/connection.h"
+#include "db/store/writer/digests.h"
 #include "db/store/writer/records.h"
-#include "db/store/writer/value_digest.h"
 
 namespace profdb::db {
 
@@ -31,7 +31,7 @@ class SharedRows {
   Id section_set(std::span<const std::shared_ptr<const Section>> sections);
   Id call_stack(std::span<const StackFrame> frames);
   Id source_map(const SourceMap& map);
-  Id event_name(const Event& event);
+  Id event_name(std::string_view name_space, std::string_view name, std::string_view kind);
 
   /// The row of `table` with this digest. If there is none, `insert` makes it and returns its id.
   Id by_digest(std::string_view table, const Digest& digest, const std::function<Id()>& insert);
@@ -40,7 +40,6 @@ class SharedRows {
   /// For a table that has only ids and digests: `insert_parts` fills the table that holds the content.
   Id with_parts(std::string_view table, const Digest& digest, const std::function<void(Id)>& insert_parts);
   Id remembered(std::string_view table, const Digest& key, const std::function<Id()>& find_or_insert);
-  FieldBuffer& new_key();
   Id section(const Section& section);
 
   Connection& db_;

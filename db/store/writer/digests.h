@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <variant>
 
 #include "base/digest.h"
+#include "db/store/writer/records.h"
 
 namespace profdb::db {
 
@@ -22,7 +24,10 @@ class FieldBuffer {
   }
 
   Digest digest() const { return digest_of({bytes_.data(), size_}); }
-  void clear() { size_ = 0; }
+  FieldBuffer& clear() {
+    size_ = 0;
+    return *this;
+  }
 
  private:
   FieldBuffer& append(std::string_view bytes) {
@@ -46,5 +51,16 @@ void hash_value(FieldHasher& hasher, const std::variant<Kinds...>& value) {
       },
       value);
 }
+
+std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids);
+
+/// `key` is only room to work in.
+Digest digest_of_state(std::span<const NvtxDomain> domains, FieldBuffer& key);
+
+/// `attributes` is the digest of its device__attribute_* metrics. The warp size is 0 if unknown.
+Digest digest_of_device(std::string_view attributes, std::string_view vendor, std::int64_t warp_size);
+
+/// Gives the NVTX states and devices of formats 1 and 2 those digests, so that new runs share their rows.
+void renew_digests(Connection& db);
 
 }  // namespace profdb::db
