@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "ingest/reader.h"
+#include "ingest/format.h"
 
 namespace profdb::ingest {
 

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "ingest/nsys_report.h"
-#include "ingest/reader.h"
+#include "ingest/format.h"
+#include "ingest/nsys/report.h"
 
 namespace profdb::ingest {
 namespace {
@@ -55,8 +55,8 @@ void choose_between_reports_and_exports(std::size_t first, FileList& list) {
   std::set<fs::path> left_out;
   for (const fs::path& report : found) {
     const fs::path exported = fs::path(report).replace_extension(".sqlite");
-    if (!is_nsys_report(report, {}) || !found.contains(exported)) continue;
-    const bool is_current = is_export_of(report, exported);
+    if (!nsys::has_report_extension(report) || !found.contains(exported)) continue;
+    const bool is_current = nsys::is_export_of(report, exported);
     left_out.insert(is_current ? report : exported);
     if (is_current) continue;
     list.notices.push_back(

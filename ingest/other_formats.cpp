@@ -3,10 +3,10 @@
 #include <re2/re2.h>
 
 #include <span>
-#include <string>
 
 #include "base/fail.h"
 #include "db/store/connection.h"
+#include "ingest/pytorch/trace_file.h"
 
 namespace profdb::ingest {
 namespace {
@@ -50,11 +50,12 @@ const OtherFormat* first_marked(std::span<const Mark> marks, std::string_view te
 
 }  // namespace
 
-void OtherFormat::refuse() const {
-  fail(ErrorKind::BadInput, "it is {}, which profdb does not read. {}", name, advice);
+void refuse(const OtherFormat* format) {
+  if (format != nullptr)
+    fail(ErrorKind::BadInput, "it is {}, which profdb does not read. {}", format->name, format->advice);
 }
 
-const OtherFormat* other_format_of_bytes(std::string_view start) {
+const OtherFormat* other_format_of(std::string_view start) {
   static const Mark kMarks[] = {
       {kArchive, R"((?s)^(?:.{257}ustar|PK\x03\x04))"},
       {kCompressed, R"(^(?:\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY))"},
@@ -62,7 +63,8 @@ const OtherFormat* other_format_of_bytes(std::string_view start) {
       {kUtf16, R"(^(?:\xff\xfe|\xfe\xff|\x00?(?:[\t-~]\x00){8}))"},
       {kBinary, R"(^[^\x00]{0,1000}\x00)"},
   };
-  return first_marked(kMarks, start);
+  const OtherFormat* binary = first_marked(kMarks, start);
+  return binary != nullptr ? binary : other_format_of_text(start);
 }
 
 const OtherFormat* other_format_of_text(std::string_view text) {
@@ -89,6 +91,10 @@ const OtherFormat* other_format_of_database(const std::filesystem::path& path) {
   } catch (const Error&) {
     return nullptr;  // The reader of exports will say what is wrong.
   }
+}
+
+std::string first_unpacked_bytes(const std::filesystem::path& path) {
+  return std::string(pytorch::TraceFile(path).ahead());
 }
 
 }  // namespace profdb::ingest

@@ -3,29 +3,33 @@
 // Files that people try, and that profdb cannot use. Naming one saves its owner a search.
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace profdb::ingest {
 
 inline constexpr std::string_view kWhatIsRead =
     "profdb reads Nsight Compute's reports, CSV and console output, Nsight Systems' reports and SQLite "
-    "exports, "
-    "and the PyTorch profiler's traces";
+    "exports, and the PyTorch profiler's traces";
 
 struct OtherFormat {
   std::string_view name;  ///< "nvprof output"
   std::string_view advice;
-
-  [[noreturn]] void refuse() const;
 };
 
-/// From the start of a file that is in no format of ours. Null if it seems to be text.
-const OtherFormat* other_format_of_bytes(std::string_view start);
+/// Throws, unless it is null.
+void refuse(const OtherFormat* format);
 
-/// Likewise for the output of profilers. Null if it is unknown too.
+/// From the start of a file that is in no format of ours. Null for a text of an unknown kind.
+const OtherFormat* other_format_of(std::string_view start);
+
+/// Likewise, but it knows only the output of profilers.
 const OtherFormat* other_format_of_text(std::string_view text);
 
 /// Likewise for an SQLite file, which may be one of ours.
 const OtherFormat* other_format_of_database(const std::filesystem::path& path);
+
+/// The start of a file that may be gzipped. Throws where that is damaged.
+std::string first_unpacked_bytes(const std::filesystem::path& path);
 
 }  // namespace profdb::ingest

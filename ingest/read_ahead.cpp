@@ -60,8 +60,12 @@ struct Weigher {
 void FileStream::produce(const std::filesystem::path& path, const IngestOptions& options) {
   std::optional<std::string> error;
   try {
-    reader_ = open_reader(path, options);
+    Input input = Input::named(path);
+    const Format& format = format_of(input);
+    reader_ = format.open(std::move(input), options);
     db::ReportInfo info = reader_->scan();
+    info.format = format.name;
+    info.traits = format.traits;
     info.rank = rank_of(path, options, info.rank);
     {
       const std::lock_guard lock(mutex_);

@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include "ingest/reader.h"
+#include "ingest/format.h"
 
 namespace profdb::ingest {
 

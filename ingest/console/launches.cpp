@@ -1,15 +1,25 @@
-#include "ingest/console/launches.h"
+// What `ncu` prints without --csv, among whatever the program printed:
+//
+//   [9267] a.out@127.0.0.1
+//     gemm(float *) (16, 16, 1)x(512, 1, 1), Context 1, Stream 7, Device 0, CC 8.6
+//       Section: GPU Speed Of Light Throughput
+//       ----------- ----------- ------------
+//       Metric Name Metric Unit Metric Value
+//       ----------- ----------- ------------
+//       Duration             us       431.84
+//       ----------- ----------- ------------
+//
+//       OPT   Est. Speedup: 12.5%
+//             The grid is too small ...
+//
+// Older versions have a date in place of the shape, and tables without a header.
 
 #include <re2/re2.h>
 
 #include <utility>
 
-#include "base/fail.h"
-#include "base/option_name.h"
-#include "base/text.h"
 #include "ingest/console/launch_page.h"
-#include "ingest/printed/lines.h"
-#include "ingest/printed/profiler_messages.h"
+#include "ingest/printed/reader.h"
 
 namespace profdb::ingest::console {
 namespace {
@@ -30,34 +40,27 @@ std::optional<PrintedLaunch> parse_heading(std::string_view line) {
 
 class ConsoleLaunches final : public LaunchSource {
  public:
-  ConsoleLaunches(std::istream& input, bool allow_cut, Diagnostics& diagnostics)
-      : lines_(input), allow_cut_(allow_cut), diagnostics_(diagnostics), messages_(diagnostics) {}
+  explicit ConsoleLaunches(Pass& pass) : pass_(pass) {}
 
   std::optional<PrintedLaunch> next() override {
-    while (const std::optional<std::string_view> line = lines_.next()) {
-      if (messages_.take(*line) || take_process(*line)) continue;
+    while (const std::optional<std::string_view> line = pass_.lines.next()) {
+      if (pass_.take_message(*line) || take_process(*line)) continue;
       if (std::optional<PrintedLaunch> launch = parse_heading(*line)) {
         std::optional<PrintedLaunch> finished = finish_page();
         start_page(std::move(*launch));
         if (finished) return finished;
       } else if (page_) {
-        page_->add(*line, lines_.number());
+        page_->add(*line, pass_.lines.number());
       }
     }
     if (page_ && page_->breaks_off()) {
-      if (!allow_cut_) {
-        fail(ErrorKind::BadInput, "it is cut short in a table, on line {}; {} keeps the launches before it",
-             lines_.number(), option_name("partial"));
-      }
-      was_cut_ = true;
+      pass_.cut_short("in a table,", pass_.lines.number());
       page_.reset();
     }
     return finish_page();
   }
 
-  std::uint64_t bytes_read() const override { return lines_.bytes_read(); }
-  bool was_cut() const override { return was_cut_; }
-  std::string why_empty() const override { return messages_.added_to("it has no whole launch"); }
+  std::string why_empty() const override { return pass_.with_messages("it has no whole launch"); }
 
  private:
   /// A program's last words may lack a line end, and so stand in front of this line.
@@ -68,37 +71,31 @@ class ConsoleLaunches final : public LaunchSource {
   }
 
   void start_page(PrintedLaunch launch) {
-    require_utf8(launch.kernel, lines_.number());
+    require_utf8(launch.kernel, pass_.lines.number());
     launch.process_id = process_id_;
     launch.process_name = process_name_;
     launch.host = host_;
-    page_.emplace(std::move(launch), diagnostics_);
+    page_.emplace(std::move(launch), pass_.diagnostics);
   }
 
   std::optional<PrintedLaunch> finish_page() {
     if (!page_) return std::nullopt;
-    PrintedLaunch launch = page_->finish(lines_.number());
+    PrintedLaunch launch = page_->finish(pass_.lines.number());
     page_.reset();
     return launch;
   }
 
-  LineReader lines_;
-  bool allow_cut_;
-  Diagnostics& diagnostics_;
-  ProfilerMessages messages_;
+  Pass& pass_;
   std::string process_id_;
   std::string process_name_;
   std::string host_;
   std::optional<LaunchPage> page_;
-  bool was_cut_ = false;
 };
+
+bool begins_launch(std::string_view line) { return parse_heading(line).has_value(); }
 
 }  // namespace
 
-std::unique_ptr<LaunchSource> open_launches(std::istream& input, bool allow_cut, Diagnostics& diagnostics) {
-  return std::make_unique<ConsoleLaunches>(input, allow_cut, diagnostics);
-}
-
-bool begins_launch(std::string_view line) { return parse_heading(line).has_value(); }
+Format input_format() { return printed_format<ConsoleLaunches>("ncu-console", begins_launch); }
 
 }  // namespace profdb::ingest::console

@@ -26,7 +26,7 @@ struct Layout {
 
 std::optional<Layout> parse_header(std::string_view line) {
   CellSplitter splitter;
-  for (const char separator : {',', ';', '\t'}) {
+  for (const char separator : kSeparators) {
     splitter.start(to_lower(line), separator);
     const std::vector<std::string>& cells = splitter.cells();
     const auto position = [&](std::string_view title) -> std::size_t {

@@ -1,7 +1,8 @@
-#include "ingest/csv/launches.h"
+// What `ncu --csv` prints.
 
 #include <map>
 #include <set>
+#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "ingest/csv/nvtx_cells.h"
 #include "ingest/csv/table.h"
 #include "ingest/printed/numbers.h"
+#include "ingest/printed/reader.h"
 
 namespace profdb::ingest::csv {
 namespace {
@@ -30,8 +32,7 @@ constexpr auto kLaunchColumns = std::to_array<std::pair<Column, std::string Prin
 /// Gathers the rows of each launch. The details page has many for one launch, and the raw page has one.
 class CsvLaunches final : public LaunchSource {
  public:
-  CsvLaunches(std::istream& input, bool allow_cut, Diagnostics& diagnostics)
-      : table_(input, allow_cut, diagnostics), diagnostics_(diagnostics), has_row_(table_.next()) {}
+  explicit CsvLaunches(Pass& pass) : pass_(pass), table_(pass), has_row_(table_.next()) {}
 
   std::optional<PrintedLaunch> next() override {
     if (!has_row_) return std::nullopt;
@@ -49,12 +50,10 @@ class CsvLaunches final : public LaunchSource {
       add_row(launch);
       has_row_ = table_.next();
     } while (has_row_ && !is_raw_page && key_of_row() == key);
-    const bool is_cut_in_it = table_.was_cut() && !is_raw_page && key_of_row().id == key.id;
+    const bool is_cut_in_it = pass_.was_cut() && !is_raw_page && key_of_row().id == key.id;
     return is_cut_in_it ? std::nullopt : std::optional(std::move(launch));
   }
 
-  std::uint64_t bytes_read() const override { return table_.bytes_read(); }
-  bool was_cut() const override { return table_.was_cut(); }
   std::string why_empty() const override { return table_.why_empty(); }
 
  private:
@@ -97,8 +96,8 @@ class CsvLaunches final : public LaunchSource {
       NvtxCells nvtx =
           parse_nvtx_cells(table_.cell(Column::PushPopRanges), table_.cell(Column::StartEndRanges));
       if (nvtx.unreadable_ranges > 0) {
-        diagnostics_.add("unreadable_nvtx", "an NVTX range could not be read, and was left out",
-                         nvtx.unreadable_ranges);
+        pass_.diagnostics.add("unreadable_nvtx", "an NVTX range could not be read, and was left out",
+                              nvtx.unreadable_ranges);
       }
       launch.thread_id = nvtx.thread_id;
       launch.nvtx = std::move(nvtx.domains);
@@ -115,22 +114,34 @@ class CsvLaunches final : public LaunchSource {
                               text(Column::SpeedupType)});
   }
 
+  Pass& pass_;
   TableReader table_;
-  Diagnostics& diagnostics_;
   bool has_row_;
   std::set<Key> seen_;
   std::map<std::int64_t, std::pair<Key, Header>> last_of_process_;
 };
 
-}  // namespace
-
-std::unique_ptr<LaunchSource> open_launches(std::istream& input, bool allow_cut, Diagnostics& diagnostics) {
-  return std::make_unique<CsvLaunches>(input, allow_cut, diagnostics);
-}
-
 bool begins_table(std::string_view line) {
   const std::optional<Header> header = Header::parse(line);
   return header && header->position(Column::Id);
+}
+
+/// In a folder, a .csv with only the profiler's messages is a failed capture. A log of them is just a log.
+bool is_failed_capture(const Input& input) {
+  if (!input.is_in_folder || input.extension() != ".csv") return false;
+  std::istringstream start(input.first_bytes());
+  for (LineReader lines(start); const std::optional<std::string_view> line = lines.next();) {
+    if (is_profiler_message(*line)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Format input_format() {
+  Format format = printed_format<CsvLaunches>("ncu-csv", begins_table);
+  format.is_meant = is_failed_capture;
+  return format;
 }
 
 }  // namespace profdb::ingest::csv

@@ -4,7 +4,6 @@
 #include <cctype>
 
 #include "base/fail.h"
-#include "base/option_name.h"
 #include "base/text.h"
 #include "ingest/csv/nvtx_cells.h"
 #include "ingest/other_formats.h"
@@ -26,15 +25,12 @@ std::string_view from_first(std::string_view line, std::string_view start) {
 
 }  // namespace
 
-TableReader::TableReader(std::istream& input, bool allow_cut, Diagnostics& diagnostics)
-    : lines_(input), allow_cut_(allow_cut), diagnostics_(diagnostics), messages_(diagnostics) {}
-
 bool TableReader::next() {
-  while (const std::optional<std::string_view> line = lines_.next()) {
+  while (const std::optional<std::string_view> line = pass_.lines.next()) {
     const std::string_view unglued = from_first(*line, "\"");
     const bool may_be_glued = !unglued.empty() && unglued.size() < line->size();
     if (take_row(*line) || (may_be_glued && take_row(unglued))) return is_whole_row();
-    if (messages_.take(*line)) continue;
+    if (pass_.take_message(*line)) continue;
     if ((unglued.starts_with("\"ID\",") && take_header(unglued)) || take_header(*line)) continue;
     take_other(*line);
   }
@@ -62,16 +58,16 @@ bool TableReader::take_row(std::string_view line) {
   if (!header_) return false;
   split(line);
   if (!begins_a_row(line)) return false;
-  require_utf8(line, lines_.number());
+  require_utf8(line, pass_.lines.number());
   for (std::size_t size = line.size(); splitter_.is_open() && size <= kMaxRowBytes;) {
-    const std::optional<std::string_view> more = lines_.next();
+    const std::optional<std::string_view> more = pass_.lines.next();
     if (!more) break;
     // Inside quotes, a quote is followed by another or by a separator. A digit is the next row's ID.
     if (more->size() > 1 && more->front() == '"' &&
         std::isdigit(static_cast<unsigned char>((*more)[1])) != 0) {
-      fail_on_broken_row(lines_.number() - 1);
+      fail_on_broken_row(pass_.lines.number() - 1);
     }
-    require_utf8(*more, lines_.number());
+    require_utf8(*more, pass_.lines.number());
     splitter_.continue_with(*more);
     size += more->size() + 1;
   }
@@ -80,14 +76,10 @@ bool TableReader::take_row(std::string_view line) {
 
 bool TableReader::is_whole_row() {
   const std::vector<std::string>& cells = splitter_.cells();
-  const std::size_t line = lines_.number();
+  const std::size_t line = pass_.lines.number();
   if (splitter_.is_open() || cells.size() < header_->least_width()) {
-    if (lines_.next()) fail_on_broken_row(line);
-    if (!allow_cut_) {
-      fail(ErrorKind::BadInput, "it is cut short in the row on line {}; {} keeps the launches before it",
-           line, option_name("partial"));
-    }
-    was_cut_ = true;
+    if (pass_.lines.next()) fail_on_broken_row(line);
+    pass_.cut_short("in the row", line);
     return false;
   }
   const auto beyond = cells.begin() + static_cast<std::ptrdiff_t>(std::min(cells.size(), header_->width()));
@@ -109,11 +101,11 @@ bool TableReader::is_whole_row() {
 bool TableReader::take_header(std::string_view line) {
   std::optional<Header> header = Header::parse(line);
   if (!header) return false;
-  require_utf8(line, lines_.number());
-  header->check(lines_.number());
+  require_utf8(line, pass_.lines.number());
+  header->check(pass_.lines.number());
   if (header_ && header_->is_raw_page() && !has_rows_) {
-    fail(ErrorKind::BadInput, "the header on line {} follows one that has no rows yet. {}", lines_.number(),
-         kAdviceForMixedTables);
+    fail(ErrorKind::BadInput, "the header on line {} follows one that has no rows yet. {}",
+         pass_.lines.number(), kAdviceForMixedTables);
   }
   header_ = std::move(header);
   has_units_ = has_rows_ = false;
@@ -127,9 +119,9 @@ void TableReader::take_other(std::string_view line) {
   split(line);
   if (splitter_.cells().size() < header_->least_width()) return;
   if (!cell(Column::KernelName).empty()) {
-    diagnostics_.add("skipped_row", "a row with no number as its ID or process ID was left out");
+    pass_.diagnostics.add("skipped_row", "a row with no number as its ID or process ID was left out");
   } else if (header_->is_raw_page() && !has_rows_ && cell(Column::Id).empty()) {
-    require_utf8(line, lines_.number());
+    require_utf8(line, pass_.lines.number());
     header_->set_units(splitter_.cells());
     has_units_ = true;
   }
@@ -156,9 +148,9 @@ void TableReader::add_values_to(PrintedLaunch& launch) const {
 }
 
 std::string TableReader::why_empty() const {
-  if (lines_.number() == 0) return "it is empty";
-  if (header_) return messages_.added_to("its table has no launches");
-  if (!messages_.is_empty()) return messages_.added_to("it has no table of launches");
+  if (pass_.lines.number() == 0) return "it is empty";
+  if (header_) return pass_.with_messages("its table has no launches");
+  if (pass_.has_messages()) return pass_.with_messages("it has no table of launches");
   return fmt::format(
       "it has no table with a \"Kernel Name\" column and metrics, and is in no other known format. {}",
       kWhatIsRead);

@@ -1,18 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ingest/csv/header.h"
-#include "ingest/diagnostics.h"
 #include "ingest/printed/launch.h"
-#include "ingest/printed/lines.h"
-#include "ingest/printed/profiler_messages.h"
+#include "ingest/printed/pass.h"
 
 namespace profdb::ingest::csv {
 
@@ -29,22 +25,19 @@ inline constexpr std::string_view kAdviceForMixedTables =
 /// Another header starts another table, as in a log that several runs were appended to.
 class TableReader {
  public:
-  /// With `allow_cut`, a file that ends in the middle of a row just ends before it.
-  TableReader(std::istream& input, bool allow_cut, Diagnostics& diagnostics);
+  explicit TableReader(Pass& pass) : pass_(pass) {}
 
-  /// Steps to the next row; false at the end. What the accessors return is valid until then.
+  /// Steps to the next row; false at the end, or at a last row that is cut short, of which cell() then gives
+  /// what there is. What the accessors return is valid until then.
   bool next();
 
   /// Empty if the table or the row lacks the column.
   std::string_view cell(Column column) const;
   void add_values_to(PrintedLaunch& launch) const;
   const Header& header() const { return *header_; }
-  std::size_t line() const { return lines_.number(); }
+  std::size_t line() const { return pass_.lines.number(); }
   std::size_t table_count() const { return table_count_; }
-  std::uint64_t bytes_read() const { return lines_.bytes_read(); }
 
-  /// After the end: whether the last row was incomplete. cell() gives what there is of it.
-  bool was_cut() const { return was_cut_; }
   /// After the end of a file that had no rows: why, as far as it tells.
   std::string why_empty() const;
 
@@ -56,16 +49,12 @@ class TableReader {
   bool begins_a_row(std::string_view line) const;
   bool is_whole_row();
 
-  LineReader lines_;
+  Pass& pass_;
   CellSplitter splitter_;
-  bool allow_cut_;
-  Diagnostics& diagnostics_;
-  ProfilerMessages messages_;
   std::optional<Header> header_;
   std::size_t table_count_ = 0;
   bool has_units_ = false;
   bool has_rows_ = false;
-  bool was_cut_ = false;
 };
 
 }  // namespace profdb::ingest::csv

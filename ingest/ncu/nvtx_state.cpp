@@ -1,9 +1,8 @@
-#include "ingest/ncu/nvtx_state.h"
-
 #include <map>
 #include <set>
 
 #include "ingest/ncu/message.h"
+#include "ingest/ncu/result.h"
 
 namespace profdb::ingest::ncu {
 namespace {

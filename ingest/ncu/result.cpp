@@ -3,9 +3,6 @@
 #include "gpu/ncu_format/result_fields.h"
 #include "ingest/ncu/message.h"
 #include "ingest/ncu/module_index.h"
-#include "ingest/ncu/nvtx_state.h"
-#include "ingest/ncu/rule_result.h"
-#include "ingest/ncu/section.h"
 
 namespace profdb::ingest::ncu {
 namespace {

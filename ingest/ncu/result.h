@@ -19,8 +19,8 @@ namespace profdb::ingest::ncu {
 struct Result {
   db::Action action;
   std::vector<std::uint64_t> module_references;
-  std::string_view
-      own_source;  ///< A kernel's source message: mostly just a reference, but it can be a module.
+  /// A kernel's source message: mostly just a reference, but it can be a module.
+  std::string_view own_source;
   bool has_all_names = true;
 };
 
@@ -39,5 +39,21 @@ class ResultDecoder {
   Blob last_blob_;
   std::unordered_map<Digest, std::shared_ptr<const db::Section>, DigestHash> sections_;
 };
+
+// The parts of a result, each in the file of its name.
+
+/// The ranges that were open for the launching thread. A report has the stacks of all threads.
+std::vector<db::NvtxDomain> decode_nvtx_state(std::string_view message, std::int64_t thread_id);
+
+/// The state as it is kept for export: a program can register thousands of strings, and each state repeats
+/// them.
+std::string without_unused_strings(std::string_view message);
+
+/// What one rule said while the report was being collected.
+/// Adds to `table_styles` the look of each of its tables, which only an export needs.
+db::RuleResult decode_rule_result(std::string_view message, std::vector<std::string>& table_styles);
+
+/// Lists the labelled metrics of a section's summary, tables and charts, and keeps its definition whole.
+db::Section decode_section(std::string_view message);
 
 }  // namespace profdb::ingest::ncu

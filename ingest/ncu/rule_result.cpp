@@ -1,10 +1,9 @@
-#include "ingest/ncu/rule_result.h"
-
 #include <map>
 #include <nlohmann/json.hpp>
 #include <span>
 
 #include "ingest/ncu/message.h"
+#include "ingest/ncu/result.h"
 
 namespace profdb::ingest::ncu {
 namespace {

@@ -1,6 +1,5 @@
-#include "ingest/ncu/section.h"
-
 #include "ingest/ncu/message.h"
+#include "ingest/ncu/result.h"
 
 namespace profdb::ingest::ncu {
 namespace {

@@ -49,11 +49,12 @@ GpuTimes gpu_times_at(const db::Rows& row, int start_column, Diagnostics& diagno
 void read_transfers(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
                     const RecordHandler& send) {
   for (const bool is_memset : {false, true}) {
-    const std::string table =
-        file.select(is_memset ? kMemsetTable : kCopyTable,
-                    {"start", "end", "copyKind", "bytes", "srcKind", is_memset ? "memKind" : "dstKind",
-                     "globalPid", "deviceId", "streamId", "correlationId"});
-    for (auto row = file.db().query("SELECT * FROM " + table + " ORDER BY start"); row.next();) {
+    db::Rows row =
+        file.rows(is_memset ? kMemsetTable : kCopyTable,
+                  {"start", "end", "copyKind", "bytes", "srcKind", is_memset ? "memKind" : "dstKind",
+                   "globalPid", "deviceId", "streamId", "correlationId"},
+                  "ORDER BY start");
+    while (row.next()) {
       const GpuTimes times = gpu_times_at(row, 0, diagnostics);
       send(db::Transfer{.is_memset = is_memset,
                         .direction = name_at(row, 2, kDirections, kDirections[0]),
@@ -77,19 +78,16 @@ void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& s
                 const CallHandler& on_call) {
   const CallKeys keys(file);
   const auto key_at = [&](const db::Rows& row) { return keys.of(row.get<Id>(2), row.get<Id>(3)); };
-  const auto started = [&](const std::string& table) {
-    return file.db().query("SELECT * FROM " + table + " WHERE start NOT NULL");
+  const auto started = [&](std::string_view table, std::string_view global_id, std::string_view kind) {
+    return file.rows(table, {"start", "end", global_id, "correlationId", kind}, "WHERE start NOT NULL");
   };
-  const std::string synchronisations =
-      file.select(kSynchronisationTable, {"start", "end", "globalPid", "correlationId", "syncType"});
   std::set<CallKey> without_call;
-  for (auto row = started(synchronisations); row.next();) {
+  for (auto row = started(kSynchronisationTable, "globalPid", "syncType"); row.next();) {
     if (const auto key = key_at(row)) without_call.insert(*key);
   }
 
   std::map<Id, std::string> names;
-  for (auto row = started(file.select(kCallTable, {"start", "end", "globalTid", "correlationId", "nameId"}));
-       row.next();) {
+  for (auto row = started(kCallTable, "globalTid", "nameId"); row.next();) {
     if (names.size() >= kMostKeptCallNames) names.clear();
     const auto [name, is_new] = names.try_emplace(row.get<Id>(4));
     if (is_new) {
@@ -112,7 +110,7 @@ void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& s
     send(std::move(call));
   }
 
-  for (auto row = started(synchronisations); row.next();) {
+  for (auto row = started(kSynchronisationTable, "globalPid", "syncType"); row.next();) {
     if (const auto key = key_at(row); key && !without_call.contains(*key)) continue;
     send(db::ApiCall{.name = std::string(name_at(row, 4, kSynchronisations, kSynchronisations[0])),
                      .start_ns = row.integer(0),

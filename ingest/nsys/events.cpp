@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
+#include <nlohmann/json.hpp>
 #include <utility>
-
-#include "ingest/nsys/payload.h"
 
 namespace profdb::ingest::nsys {
 namespace {
@@ -51,6 +52,30 @@ std::string nvtx_query(const ExportFile& file) {
                                "int64Value", "doubleValue", "uint32Value", "int32Value", "floatValue"}));
 }
 
+/// An export's JSON payload as the one object that an event has; empty if it is not JSON. Several payloads
+/// come as an array of objects, whose entries are merged, the later winning. Anything else becomes "value".
+std::optional<std::string> as_one_object(std::string_view json) {
+  using Json = nlohmann::json;
+  constexpr int kMaxDepth = 64;  // Writing JSON recurses.
+
+  bool too_deep = false;
+  const auto within_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    too_deep = too_deep || depth > kMaxDepth;
+    return !too_deep;
+  };
+  const Json payload = Json::parse(json, within_depth, /*allow_exceptions=*/false);
+  if (too_deep || payload.is_discarded()) return std::nullopt;
+  if (payload.is_object()) return std::string(json);
+
+  Json object = Json::object();
+  if (payload.is_array() && std::all_of(payload.begin(), payload.end(), std::mem_fn(&Json::is_object))) {
+    for (const Json& part : payload) object.update(part);
+  } else {
+    object["value"] = payload;
+  }
+  return object.dump();
+}
+
 void set_value(db::Event& event, const db::NvtxRange& range) {
   if (const auto* real = std::get_if<double>(&range.payload)) event.value = *real;
   if (const auto* integer = std::get_if<std::int64_t>(&range.payload)) {
@@ -75,7 +100,7 @@ std::optional<std::int64_t> duration_at(const db::Rows& row, int start_column) {
 }
 
 NvtxTimeline::NvtxTimeline(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
-                           EventHandler on_event)
+                           RecordHandler on_event)
     : lookups_(lookups),
       diagnostics_(diagnostics),
       on_event_(std::move(on_event)),

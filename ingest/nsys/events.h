@@ -1,18 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 #include "db/store/writer/records.h"
 #include "ingest/diagnostics.h"
+#include "ingest/nsys/activity.h"
 #include "ingest/nsys/export_file.h"
 #include "ingest/nsys/lookups.h"
 #include "ingest/open_ranges.h"
 
 namespace profdb::ingest::nsys {
-
-using EventHandler = std::function<void(db::Event)>;
 
 /// From the two columns `start` and `end`, the first of which is given. Empty if it never ended, or ended
 /// first.
@@ -21,7 +19,7 @@ std::optional<std::int64_t> duration_at(const db::Rows& row, int start_column);
 /// Walks through an export's NVTX ranges and marks in the order of time.
 class NvtxTimeline {
  public:
-  NvtxTimeline(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics, EventHandler on_event);
+  NvtxTimeline(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics, RecordHandler on_event);
 
   /// Hands over the events that begin at or before a time.
   void advance_to(std::int64_t time);
@@ -37,7 +35,7 @@ class NvtxTimeline {
 
   const Lookups& lookups_;
   Diagnostics& diagnostics_;
-  EventHandler on_event_;
+  RecordHandler on_event_;
   db::Rows row_;
   bool has_row_;
   std::int64_t now_ = 0;

@@ -82,4 +82,14 @@ std::string ExportFile::select(std::string_view table,
   return fmt::format("(SELECT {} {})", join(terms, ", "), source);
 }
 
+db::Rows ExportFile::rows(std::string_view table, std::initializer_list<std::string_view> columns,
+                          std::string_view rest) {
+  return db_.query(fmt::format("SELECT * FROM {} {}", select(table, columns), rest));
+}
+
+std::optional<std::string> ExportFile::value_named(std::string_view table, std::string_view name) {
+  return db_.find<std::string>("SELECT value FROM " + select(table, {"name", "value"}) + " WHERE name = ?",
+                               name);
+}
+
 }  // namespace profdb::ingest::nsys

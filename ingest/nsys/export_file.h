@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -46,6 +47,13 @@ class ExportFile {
   /// A subquery with just these columns, of which the absent ones are NULL; without the table, it has no
   /// rows.
   std::string select(std::string_view table, std::initializer_list<std::string_view> columns) const;
+
+  /// The rows of that subquery. `rest` is SQL, such as an ORDER BY.
+  db::Rows rows(std::string_view table, std::initializer_list<std::string_view> columns,
+                std::string_view rest = "");
+
+  /// From a table of names and values.
+  std::optional<std::string> value_named(std::string_view table, std::string_view name);
 
   /// The versions of a table that have rows, but are not read.
   std::vector<std::string> unread_versions(std::string_view table) const;

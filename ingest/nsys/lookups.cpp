@@ -18,8 +18,7 @@ const typename Map::mapped_type* find(const Map& map, const typename Map::key_ty
 
 std::string host_name(ExportFile& file) {
   // Nothing else is taken from this table, which also holds the environment.
-  const std::string table = file.select("TARGET_INFO_SYSTEM_ENV", {"name", "value"});
-  return file.db().find<std::string>("SELECT value FROM " + table + " WHERE name = 'Hostname'").value_or("");
+  return file.value_named("TARGET_INFO_SYSTEM_ENV", "Hostname").value_or("");
 }
 
 Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
@@ -28,7 +27,7 @@ Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
   db.execute("INSERT OR IGNORE INTO temp.strings SELECT id, value FROM " +
              file.select("StringIds", {"id", "value"}) + " WHERE typeof(id) = 'integer'");
 
-  for (auto row = db.query("SELECT * FROM " + file.select("PROCESSES", {"globalPid", "name"})); row.next();) {
+  for (auto row = file.rows("PROCESSES", {"globalPid", "name"}); row.next();) {
     process_names_[GlobalId{row.integer(0)}.process()] = row.text(1);
   }
   const std::string domains =
@@ -49,23 +48,18 @@ void Lookups::load_devices(ExportFile& file) {
                       .minor = row.get<Count>(3),
                       .sm_count = row.get<Count>(4)};
   };
-  const std::string gpus =
-      file.select("TARGET_INFO_GPU", {"id", "name", "computeMajor", "computeMinor", "smCount", "cuDevice"});
-  for (auto row = file.db().query("SELECT * FROM " + gpus); row.next();) {
-    db::Device& gpu = gpus_[row.integer(0)] = gpu_at(row);
-    gpu.ordinal = row.get<Count>(5);
+  db::Rows gpus =
+      file.rows("TARGET_INFO_GPU", {"id", "name", "computeMajor", "computeMinor", "smCount", "cuDevice"});
+  while (gpus.next()) {
+    db::Device& gpu = gpus_[gpus.integer(0)] = gpu_at(gpus);
+    gpu.ordinal = gpus.get<Count>(5);
   }
-  const std::string old_gpus = file.select(
-      "TARGET_INFO_CUDA_GPU",
-      {"deviceId", "name", "computeCapabilityMajor", "computeCapabilityMinor", "numMultiprocessors", "pid"});
-  for (auto row = file.db().query("SELECT * FROM " + old_gpus); row.next();) {
-    old_gpus_[{row.is_null(5) ? kAnyProcess : row.integer(5), row.integer(0)}] = gpu_at(row);
-  }
+  db::Rows old = file.rows("TARGET_INFO_CUDA_GPU", {"deviceId", "name", "computeCapabilityMajor",
+                                                    "computeCapabilityMinor", "numMultiprocessors", "pid"});
+  while (old.next()) old_gpus_[{old.get<Count>(5).value_or(kAnyProcess), old.integer(0)}] = gpu_at(old);
   // With CUDA_VISIBLE_DEVICES, a process's device 0 can be any of the machine's GPUs.
-  const std::string devices = file.select("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"});
-  for (auto row = file.db().query("SELECT * FROM " + devices + " WHERE gpuId NOT NULL"); row.next();) {
-    gpu_ids_[{row.integer(0), row.integer(1)}] = row.integer(2);
-  }
+  db::Rows devices = file.rows("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, "WHERE gpuId NOT NULL");
+  while (devices.next()) gpu_ids_[{devices.integer(0), devices.integer(1)}] = devices.integer(2);
 }
 
 db::Process Lookups::process(GlobalId id) const {

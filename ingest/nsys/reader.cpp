@@ -1,32 +1,25 @@
-#include "ingest/nsys/reader.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <functional>
-#include <limits>
-#include <tuple>
 #include <utility>
 
 #include "base/fail.h"
-#include "db/store/traits.h"
+#include "base/leftovers.h"
 #include "ingest/diagnostics.h"
-#include "ingest/digest_stream.h"
+#include "ingest/format.h"
 #include "ingest/nsys/activity.h"
-#include "ingest/nsys/events.h"
 #include "ingest/nsys/kernels.h"
+#include "ingest/nsys/report.h"
 #include "ingest/nsys/warnings.h"
+#include "ingest/other_formats.h"
 
 namespace profdb::ingest::nsys {
 namespace {
 
 std::string tool_version(ExportFile& file) {
   for (const std::string_view table : {"META_DATA_EXPORT", "EXPORT_META_DATA"}) {
-    const auto version =
-        file.db().find<std::string>("SELECT value FROM " + file.select(table, {"name", "value"}) +
-                                    " WHERE name = 'EXPORT_PRODUCT_VERSION'");
-    if (version) return *version;
+    if (const auto version = file.value_named(table, "EXPORT_PRODUCT_VERSION")) return *version;
   }
   return {};
 }
@@ -51,35 +44,19 @@ auto as_input(const std::filesystem::path& path, Work work) {
   }
 }
 
-/// Two sorted streams, merged: of the ranges, only the open ones are held.
-void read_launches_and_ranges(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
-                              LaunchTable& table, const RecordHandler& send) {
-  const bool has_nvtx = file.has(kNvtxTable, "start");
-  KernelActions kernels(file, lookups);
-  NvtxTimeline timeline(file, lookups, diagnostics, send);
-  for (auto launches = table.take_in_order(); !launches.empty(); launches.pop_front()) {
-    const LaunchTable::Launch& launch = launches.front();
-    timeline.advance_to(launch.called_ns);
-    db::Action action = kernels.action(launch);
-    if (has_nvtx && launch.has_call) {
-      action.nvtx = timeline.state_of(GlobalId{launch.thread});
-    } else if (has_nvtx) {
-      diagnostics.add("no_launch_call", "a kernel's launching call was not traced, so it has no NVTX state");
-    }
-    send(std::move(action));
-    if (std::optional<db::VisibleGpu> gpu = kernels.new_gpu(launch)) send(std::move(*gpu));
-  }
-  timeline.advance_to(std::numeric_limits<std::int64_t>::max());
-}
-
-class NsysReader : public Reader {
+/// Reads what `nsys export --type sqlite` writes, and has a report exported first.
+class NsysReader final : public Reader {
  public:
-  explicit NsysReader(std::filesystem::path path) : path_(std::move(path)) {}
+  NsysReader(Input input, const IngestOptions& /*options*/) : input_(std::move(input)), path_(input_.path) {}
 
   db::ReportInfo scan() override {
+    if (!input_.is_sqlite()) {
+      folder_.emplace(std::filesystem::temp_directory_path() / ("profdb-" + random_digest().hex()));
+      path_ = export_report(input_.path, folder_->path());
+    }
     db::ReportInfo info = as_input(path_, [&] { return describe(); });
-    std::ifstream content(path_, std::ios::binary);
-    std::tie(info.digest, info.bytes) = digest_stream(content);
+    // Two exports of one report differ, so the report itself is what tells that it is stored already.
+    input_.digest_into(info);
     return info;
   }
 
@@ -95,11 +72,7 @@ class NsysReader : public Reader {
            "it is an SQLite file, but has none of the tables of a Nsight Systems export. To take in another "
            "profdb database, use `profdb merge`");
     }
-    return {.format = "nsys-sqlite",
-            .traits = {.profiler = "Nsight Systems", .has_timeline = true},
-            .unix_time = session_start(file),
-            .tool_version = tool_version(file),
-            .host = host_name(file)};
+    return {.unix_time = session_start(file), .tool_version = tool_version(file), .host = host_name(file)};
   }
 
   void read_records(RecordSink& sink) const {
@@ -139,33 +112,31 @@ class NsysReader : public Reader {
     diagnostics.send_to(sink);
   }
 
-  std::filesystem::path path_;
+  Input input_;
+  std::optional<TemporaryPath> folder_;
+  std::filesystem::path path_;  ///< Of the export.
 };
 
-}  // namespace
-
-std::unique_ptr<Reader> make_reader(const std::filesystem::path& path) {
-  return std::make_unique<NsysReader>(path);
-}
-
-bool may_be_export(const std::filesystem::path& path) {
+/// An SQLite file that was named is refused by scan() if it is no export.
+bool is_export_or_report(const Input& input) {
+  if (!input.is_sqlite())
+    return has_report_extension(input.path) || input.starts_with("NVIDIA Tegra Profiler Report");
+  if (input.is_pipe()) return true;
+  if (other_format_of_database(input.path) != nullptr) return false;
   try {
-    return ExportFile(path).is_from_nsight_systems();
+    return !input.is_in_folder || ExportFile(input.path).is_from_nsight_systems();
   } catch (const Error&) {
     return true;  // Reading it will say what is wrong.
   }
 }
 
-std::string session_id(const std::filesystem::path& path) {
-  try {
-    ExportFile file(path);
-    const std::string table = file.select("META_DATA_CAPTURE", {"name", "value"});
-    return file.db()
-        .find<std::string>("SELECT value FROM " + table + " WHERE name = 'PROFILING_SESSION_UUID'")
-        .value_or("");
-  } catch (const Error&) {
-    return {};
-  }
+}  // namespace
+
+Format input_format() {
+  return {.name = "nsys-sqlite",
+          .traits = {.profiler = "Nsight Systems", .has_timeline = true},
+          .is_its_file = is_export_or_report,
+          .open = make_reader<NsysReader>};
 }
 
 }  // namespace profdb::ingest::nsys

@@ -4,7 +4,6 @@
 // of each only finds the pieces of text. What they mean is decided in this folder, once for all three.
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -62,21 +61,6 @@ struct PrintedLaunch {
   /// Each throws where the launch grows past its limit.
   void add(PrintedValue value);
   void add(PrintedFinding finding);
-};
-
-/// One pass over a file.
-class LaunchSource {
- public:
-  virtual ~LaunchSource() = default;
-
-  /// The next whole launch; empty at the end.
-  virtual std::optional<PrintedLaunch> next() = 0;
-  virtual std::uint64_t bytes_read() const = 0;
-
-  /// After the end: whether the file broke off, which is an error unless the options allow it.
-  virtual bool was_cut() const = 0;
-  /// After the end of a file that had no launches: why, as far as it tells.
-  virtual std::string why_empty() const = 0;
 };
 
 }  // namespace profdb::ingest

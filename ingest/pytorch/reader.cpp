@@ -1,15 +1,20 @@
-#include "ingest/pytorch/reader.h"
-
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
-#include "db/store/traits.h"
 #include "gpu/duration.h"
-#include "ingest/pytorch/record_builder.h"
+#include "ingest/diagnostics.h"
+#include "ingest/format.h"
+#include "ingest/open_ranges.h"
+#include "ingest/other_formats.h"
+#include "ingest/printed/function_name.h"
+#include "ingest/pytorch/limits.h"
+#include "ingest/pytorch/sorted_events.h"
 
 namespace profdb::ingest::pytorch {
 namespace {
@@ -18,9 +23,38 @@ constexpr std::int64_t kSecond = 1'000'000'000;
 /// An earlier time is not counted from 1970, but from the start of the machine.
 constexpr std::int64_t kYear2001 = 1'000'000'000;
 
+/// The NVTX category that tells operators from the program's own annotations.
+constexpr std::uint32_t kOperatorCategory = 1;
+
+constexpr auto kDirections = std::to_array<std::string_view>(
+    {"HtoD", "DtoH", "DtoD", "PtoP", "HtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA"});
+
+std::string_view memory_in(std::string_view text) {
+  if (text.find("Pageable") != std::string_view::npos) return "pageable";
+  if (text.find("Pinned") != std::string_view::npos) return "pinned";
+  if (text.find("Managed") != std::string_view::npos) return "managed";
+  if (text.find("Array") != std::string_view::npos) return "array";
+  return text.find("Device") != std::string_view::npos ? "device" : "";
+}
+
+std::optional<db::Dim3> shape_of(const std::vector<std::int64_t>& sizes) {
+  if (sizes.empty()) return std::nullopt;
+  db::Dim3 shape{};
+  std::ranges::copy(sizes, shape.begin());
+  return shape;
+}
+
+OpenRanges::Thread thread_of(const TraceEvent& event) {
+  return {event.pid.value_or(0), event.tid.value_or(0)};
+}
+
+/// Annotations and operators become push/pop ranges of the default NVTX domain, as they do when PyTorch is
+/// traced by Nsight Systems.
 class TraceReader final : public Reader {
  public:
-  TraceReader(std::filesystem::path path, bool allow_cut) : path_(std::move(path)), allow_cut_(allow_cut) {}
+  /// With the option `partial`, a trace that breaks off gives the events before the break.
+  TraceReader(Input input, const IngestOptions& options)
+      : path_(std::move(input.path)), allow_cut_(options.partial) {}
 
   db::ReportInfo scan() override {
     TraceFile file(path_);
@@ -33,8 +67,6 @@ class TraceReader final : public Reader {
     if (events_->count() == 0)
       fail(ErrorKind::BadInput, "the trace has no kernels, copies, operators or annotations");
     return {.digest = file.digest(),
-            .format = "pytorch-trace",
-            .traits = {.profiler = "the PyTorch profiler", .has_timeline = true, .coarsest_tick_ns = 1000},
             .bytes = file.Tell(),
             .unix_time = start_time(),
             .rank = facts_.rank >= 0 ? facts_.rank : std::nullopt,
@@ -42,12 +74,11 @@ class TraceReader final : public Reader {
   }
 
   void read(RecordSink& sink) override {
-    RecordBuilder builder(facts_, events_->first_start_ns(), diagnostics_);
     double done = 0;
     bool has_kernels = false;
     events_->for_each([&](EventKind kind, const TraceEvent& event, std::int64_t host_time_ns) {
       has_kernels |= kind == EventKind::Kernel;
-      sink.add(builder.build(kind, event, host_time_ns), ++done / static_cast<double>(events_->count()));
+      sink.add(build(kind, event, host_time_ns), ++done / static_cast<double>(events_->count()));
     });
     events_.reset();
     if (!has_kernels) {
@@ -86,15 +117,110 @@ class TraceReader final : public Reader {
     return seconds > kYear2001 ? std::optional(seconds) : std::nullopt;
   }
 
+  std::int64_t start_of(const TraceEvent& event) const { return *event.start_ns - events_->first_start_ns(); }
+
+  db::Record build(EventKind kind, const TraceEvent& event, std::int64_t host_time_ns) {
+    if (kind >= EventKind::Call && event.pid) process_ = db::Process{*event.pid};
+    if (kind == EventKind::Kernel) return kernel(event, host_time_ns - events_->first_start_ns());
+    if (kind == EventKind::Call) {
+      return db::ApiCall{event.name, start_of(event), event.duration_ns,
+                         process_,   event.tid,       event.correlation};
+    }
+    if (kind < EventKind::Call) return range(event, kind == EventKind::Operator);
+    return transfer(event, kind == EventKind::Memset);
+  }
+
+  db::Event range(const TraceEvent& event, bool is_operator) {
+    db::Event record{.name_space = std::string(db::kDefaultDomain),
+                     .name = event.name,
+                     .kind = "push_pop",
+                     .start_ns = start_of(event),
+                     .duration_ns = event.duration_ns,
+                     .thread_id = event.tid};
+    if (event.pid) record.process = db::Process{*event.pid};
+    OpenRanges::Range opened{.domain_name = record.name_space, .attributes = {.name = event.name}};
+    if (event.duration_ns) opened.end = *record.start_ns + *event.duration_ns;
+    if (is_operator) {
+      record.namespace_id = opened.attributes.category = kOperatorCategory;
+      opened.attributes.has_attributes = true;
+    }
+    record.depth = open_.open(thread_of(event), *record.start_ns, std::move(opened));
+    if (!record.depth)
+      diagnostics_.add("too_many_ranges", "a range was nested too deeply to count for its launches");
+    return record;
+  }
+
+  db::Action kernel(const TraceEvent& event, std::int64_t launch_time_ns) {
+    db::Action action{.name = event.name.empty() ? "<unnamed>" : std::string(function_name(event.name)),
+                      .demangled_name = event.name,
+                      .mangled_name = event.name.starts_with("_Z") ? event.name : "",
+                      .grid = shape_of(event.grid),
+                      .block = shape_of(event.block),
+                      .process = process_,
+                      .thread_id = event.tid,
+                      .context_id = event.context,
+                      .stream_id = event.stream,
+                      .api_call_id = event.correlation,
+                      .start_ns = start_of(event)};
+    if (event.pid) {
+      action.nvtx = open_.state_of(thread_of(event), launch_time_ns);
+    } else {
+      diagnostics_.add("no_launch_call", "a kernel's launching call was not traced, so it has no ranges");
+    }
+    if (event.duration_ns) action.duration_ns = static_cast<double>(*event.duration_ns);
+    if (event.registers >= 0) action.resources.registers = event.registers;
+    if (event.shared_bytes >= 0) action.resources.shared_bytes = event.shared_bytes;
+    if (event.device >= 0) action.device = device(*event.device);
+    return action;
+  }
+
+  std::shared_ptr<const db::Device> device(std::int64_t ordinal) {
+    if (const auto known = devices_.find(ordinal); known != devices_.end()) return known->second;
+    if (devices_.size() >= kMostGpus) devices_.clear();
+    db::Device gpu;
+    if (const auto listed = facts_.gpus.find(ordinal); listed != facts_.gpus.end()) {
+      gpu = listed->second;
+    } else if (!facts_.gpus.empty()) {
+      // On ROCm, kernels can number their GPU otherwise than deviceProperties does.
+      gpu.warp_size = facts_.gpus.begin()->second.warp_size;
+    }
+    gpu.vendor = facts_.vendor;
+    gpu.ordinal = ordinal;
+    return devices_[ordinal] = std::make_shared<const db::Device>(std::move(gpu));
+  }
+
+  /// From "Memcpy HtoD (Pageable -> Device)" or "Memset (Device)".
+  db::Transfer transfer(const TraceEvent& event, bool is_memset) const {
+    const std::string_view name = event.name;
+    const std::size_t arrow = name.find("->");
+    db::Transfer record{
+        .is_memset = is_memset,
+        .start_ns = start_of(event),
+        .duration_ns = event.duration_ns,
+        .bytes = event.bytes,
+        .source_memory = arrow == std::string_view::npos ? "" : memory_in(name.substr(0, arrow)),
+        .destination_memory = memory_in(name.substr(arrow == std::string_view::npos ? 0 : arrow)),
+        .process = process_,
+        .device = event.device,
+        .stream_id = event.stream,
+        .api_call_id = event.correlation};
+    for (const std::string_view direction : kDirections) {
+      if (name.find(direction) != std::string_view::npos) record.direction = direction;
+    }
+    return record;
+  }
+
   std::filesystem::path path_;
   bool allow_cut_;
   TraceFacts facts_;
   std::optional<SortedEvents> events_{std::in_place};
   Diagnostics diagnostics_;
+  OpenRanges open_;
+  std::map<std::int64_t, std::shared_ptr<const db::Device>> devices_;
+  std::optional<db::Process> process_;  ///< A trace is of one process, which its calls name.
 };
 
-}  // namespace
-
+/// Whether a text begins like a trace of the PyTorch profiler, and not like another tool's Trace Event JSON.
 bool is_trace_text(std::string_view start) {
   static const RE2 kMark(
       R"re("deviceProperties"\s*:|"cat"\s*:\s*"(?:cpu_op|Operator|cuda_runtime|python_function|[Kk]ernel)")re",
@@ -103,16 +229,32 @@ bool is_trace_text(std::string_view start) {
          RE2::PartialMatch(re2::StringPiece(start.data(), start.size()), kMark);
 }
 
-bool is_trace(const std::filesystem::path& path) {
+/// Of a file that may be gzipped; nothing if that is damaged.
+std::optional<std::string> readable_start(const Input& input) {
   try {
-    return is_trace_text(TraceFile(path).ahead());
+    return input.is_pipe() ? input.first_bytes() : first_unpacked_bytes(input.path);
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
 }
 
-std::unique_ptr<Reader> make_reader(const std::filesystem::path& path, bool allow_cut) {
-  return std::make_unique<TraceReader>(path, allow_cut);
+bool is_trace(const Input& input) {
+  if (input.is_in_folder && input.extension() != ".json" && input.extension() != ".gz") return false;
+  return is_trace_text(readable_start(input).value_or(""));
+}
+
+bool is_damaged_trace(const Input& input) {
+  return to_lower(input.path.filename().string()).ends_with(".json.gz") && !readable_start(input);
+}
+
+}  // namespace
+
+Format input_format() {
+  return {.name = "pytorch-trace",
+          .traits = {.profiler = "the PyTorch profiler", .has_timeline = true, .coarsest_tick_ns = 1000},
+          .is_its_file = is_trace,
+          .is_meant = is_damaged_trace,
+          .open = make_reader<TraceReader>};
 }
 
 }  // namespace profdb::ingest::pytorch

@@ -6,14 +6,18 @@
 #include <sstream>
 #include <string>
 
-#include "ingest/reader.h"
+#include "ingest/format.h"
 #include "tests/fuzz/read_all.h"
 
 namespace {
 
 void read(const std::string& text) {
   const profdb::IngestOptions options{.partial = text.size() % 2 == 0};
-  read_all([&] { return profdb::ingest::open_text(std::make_unique<std::istringstream>(text), options); });
+  read_all([&] {
+    profdb::ingest::Input input{std::make_unique<std::istringstream>(text)};
+    const auto open = format_of(input).open;
+    return open(std::move(input), options);
+  });
 }
 
 }  // namespace

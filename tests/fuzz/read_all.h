@@ -1,7 +1,16 @@
 #pragma once
 
-#include "ingest/reader.h"
+#include <algorithm>
+
+#include "ingest/format.h"
 #include "profdb/error.h"
+
+/// Opens a file as one format, whatever it holds. The formats that are fuzzed so need only its path.
+inline auto open_as(std::string_view format, const std::filesystem::path& path, bool partial) {
+  using profdb::ingest::Format;
+  return std::ranges::find(profdb::ingest::all_formats(), format, &Format::name)
+      ->open({.path = path}, {.partial = partial});
+}
 
 /// Makes both passes with the reader that `open` returns, and drops its records. A refusal is no fault.
 template <class Open>

@@ -9,8 +9,8 @@
 
 #include "db/store/runs.h"
 #include "db/store/writer/report_writer.h"
-#include "ingest/ncu/ncu_reader.h"
 #include "profdb/error.h"
+#include "tests/fuzz/read_all.h"
 
 namespace {
 
@@ -36,7 +36,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   const db::Transaction never_committed(db);
   try {
-    const auto reader = ingest::ncu::open_report("/proc/self/fd/" + std::to_string(file), /*partial=*/true);
+    const auto reader = open_as("ncu-rep", "/proc/self/fd/" + std::to_string(file), /*partial=*/true);
     WritingSink sink(db, reader->scan());
     reader->read(sink);
   } catch (const Error& error) {

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "base/text.h"
-#include "ingest/pytorch/reader.h"
 #include "ingest/pytorch/trace_parser.h"
 #include "tests/fuzz/read_all.h"
 
@@ -32,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   profdb::write_file(path, std::string(data, data + size));
   // The whole reader makes a temporary database, which takes far longer than parsing.
   if (size % 32 < 2) {
-    read_all([&] { return pytorch::make_reader(path, size % 2 == 0); });
+    read_all([&] { return open_as("pytorch-trace", path, size % 2 == 0); });
   } else {
     parse(path);
   }

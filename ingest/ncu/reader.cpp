@@ -1,9 +1,8 @@
-#include "ingest/ncu/ncu_reader.h"
-
 #include <limits>
 
 #include "base/option_name.h"
 #include "base/text.h"
+#include "ingest/format.h"
 #include "ingest/ncu/code_linker.h"
 #include "ingest/ncu/entries.h"
 #include "ingest/ncu/message.h"
@@ -30,7 +29,9 @@ auto reporting_damage(const Content& content, Work work) {
 /// them. So scan() collects those, and read() then decodes one result at a time.
 class ReportReader final : public Reader {
  public:
-  ReportReader(std::filesystem::path path, bool partial) : path_(std::move(path)), partial_(partial) {}
+  /// With the option `partial`, a report that is cut short gives its complete launches instead of an error.
+  ReportReader(Input input, const IngestOptions& options)
+      : path_(std::move(input.path)), partial_(options.partial) {}
 
   db::ReportInfo scan() override {
     Content content(path_, Content::Hashing::On);
@@ -44,8 +45,7 @@ class ReportReader final : public Reader {
 
  private:
   db::ReportInfo scan(Content& content) {
-    db::ReportInfo info{.format = "ncu-rep",
-                        .traits = {.profiler = "Nsight Compute", .has_counters = true, .is_suite = true}};
+    db::ReportInfo info;
     EntryReader entries(content);
     while (const std::optional<Entry> entry = entries.next(EntryReader::Results::LeaveEmpty)) {
       if (entry->kind == EntryKind::BlockHeader) add_block_header(entry->bytes, info);
@@ -150,23 +150,29 @@ class ReportReader final : public Reader {
   std::int64_t unknown_payloads_ = 0;
 };
 
-}  // namespace
-
-bool is_report(const std::filesystem::path& path) {
+/// Plain or compressed.
+bool is_report(const Input& input) {
+  if (input.is_pipe()) return input.starts_with("NVR");
   try {
-    return Content(path).read(kMagic.size()) == kMagic;
+    return Content(input.path).read(kMagic.size()) == kMagic;
   } catch (const Error&) {
     return false;
   }
 }
 
-bool has_report_extension(const std::filesystem::path& path) {
-  const std::string extension = to_lower(path.extension().string());
+bool has_report_extension(const Input& input) {
+  const std::string extension = input.extension();
   return extension == ".ncu-rep" || extension == ".ncu-repz" || extension == ".nsight-cuprof-report";
 }
 
-std::unique_ptr<Reader> open_report(const std::filesystem::path& path, bool partial) {
-  return std::make_unique<ReportReader>(path, partial);
+}  // namespace
+
+Format input_format() {
+  return {.name = "ncu-rep",
+          .traits = {.profiler = "Nsight Compute", .has_counters = true, .is_suite = true},
+          .is_its_file = is_report,
+          .is_meant = has_report_extension,
+          .open = make_reader<ReportReader>};
 }
 
 }  // namespace profdb::ingest::ncu
