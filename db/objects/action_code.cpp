@@ -1,7 +1,6 @@
 #include "db/objects/action_code.h"
 
 #include "base/blob.h"
-#include "db/objects/object_caches.h"
 #include "db/store/stored_value.h"
 
 namespace profdb::db {
@@ -39,6 +38,8 @@ std::shared_ptr<cubin::Cubin> open_cubin(ObjectStore& store, std::int64_t blob_i
   });
 }
 
+}  // namespace
+
 std::vector<cubin::Placement> placements_of(Connection& db, std::int64_t module_id) {
   std::vector<cubin::Placement> placements;
   Rows row = db.query(
@@ -50,8 +51,6 @@ std::vector<cubin::Placement> placements_of(Connection& db, std::int64_t module_
   }
   return placements;
 }
-
-}  // namespace
 
 const std::vector<ActionCode::Module>& ActionCode::modules() {
   if (modules_) return *modules_;

@@ -12,6 +12,9 @@
 
 namespace profdb::db {
 
+/// Where the driver put a module's functions.
+std::vector<cubin::Placement> placements_of(Connection& db, std::int64_t module_id);
+
 /// The source, PTX and SASS of one action. A damaged cubin has no answers; ingest has recorded why.
 class ActionCode {
  public:

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "base/time.h"
+#include "db/objects/action_code.h"
 #include "db/objects/stored_results.h"
 #include "db/store/stored_value.h"
 #include "db/store/upkeep/remove.h"
@@ -120,14 +121,8 @@ ArchivedModule read_archived_module(Connection& db, std::int64_t module_id) {
   Rows row = db.query("SELECT sm_version, cubin_blob_id, extra_blob_id FROM _modules WHERE module_id = ?",
                       module_id);
   row.next();
-  ArchivedModule module{row.get<std::uint32_t>(0), blob_at(db, row, 1), blob_at(db, row, 2), {}, {}};
-  Rows function = db.query(
-      "SELECT name, address, symbol_index FROM _module_functions WHERE module_id = ? ORDER BY position",
-      module_id);
-  while (function.next()) {
-    module.functions.push_back({function.get<std::string>(0), function.get<std::uint64_t>(1),
-                                function.get<std::optional<std::uint32_t>>(2)});
-  }
+  ArchivedModule module{row.get<std::uint32_t>(0), blob_at(db, row, 1), blob_at(db, row, 2),
+                        placements_of(db, module_id)};
   Rows file = db.query(
       "SELECT path, blob_id FROM _module_files JOIN _paths USING (path_id) WHERE module_id = ?", module_id);
   while (file.next()) module.files.emplace(file.text(0), blob_at(db, file, 1));

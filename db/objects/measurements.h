@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "db/objects/action_ref.h"
-#include "db/objects/object_caches.h"
 
 namespace profdb::db {
 

@@ -2,7 +2,6 @@
 
 #include "db/objects/action.h"
 #include "db/objects/action_ref.h"
-#include "db/objects/object_caches.h"
 #include "db/query/action_selection.h"
 
 namespace profdb::db {
@@ -96,11 +95,6 @@ class Context final : public IContext {
 };
 
 }  // namespace
-
-ObjectStore::ObjectStore(std::shared_ptr<Connection> connection)
-    : connection_(std::move(connection)), caches_(std::make_unique<ObjectCaches>()) {}
-
-ObjectStore::~ObjectStore() = default;
 
 std::shared_ptr<IAction> ObjectStore::action(ActionId id) {
   static const std::string sql = std::string(kActionWhere) + "a.action_id = ?";

@@ -1,13 +1,32 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
+#include "db/objects/lru_cache.h"
 #include "db/store/connection.h"
 #include "profdb/nvrules.h"
 
+namespace profdb::cubin {
+class Cubin;
+}
+
 namespace profdb::db {
 
-struct ObjectCaches;
+using SharedValues = std::shared_ptr<const std::vector<Value>>;
+
+/// What is too costly to read twice. Another process may remove a run and reuse its row ids, so each key is
+/// a digest or starts with an action's id, which is never reused.
+struct ObjectCaches {
+  static constexpr std::size_t kMegabyte = 1 << 20;
+  using ValueCache = LruCache<std::pair<ActionId, std::int64_t>, SharedValues>;
+
+  ValueCache instances{16 * kMegabyte};       ///< By metric_id.
+  ValueCache correlation_ids{8 * kMegabyte};  ///< By id_list_id.
+  /// Null for a damaged one.
+  LruCache<std::string, std::shared_ptr<cubin::Cubin>> cubins{256 * kMegabyte};
+};
 
 /// Where the NvRules objects of one connection come from, and the bounded caches that they share. Every
 /// object keeps it alive. Keep one for many actions: it is what makes a cubin be decoded only once.
@@ -17,8 +36,7 @@ struct ObjectCaches;
 ///   for (Rule& rule : rules) rule.apply(*store->rule_context(action, frontend_for(rule), controller));
 class ObjectStore : public std::enable_shared_from_this<ObjectStore> {
  public:
-  explicit ObjectStore(std::shared_ptr<Connection> connection);
-  ~ObjectStore();
+  explicit ObjectStore(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
 
   /// A new object each time, which has read no values yet. Throws where there is no such action or report.
   std::shared_ptr<IAction> action(ActionId id);
@@ -30,11 +48,11 @@ class ObjectStore : public std::enable_shared_from_this<ObjectStore> {
                                          std::shared_ptr<IController> controller = nullptr);
 
   Connection& db() const { return *connection_; }
-  ObjectCaches& caches() const { return *caches_; }
+  ObjectCaches& caches() { return caches_; }
 
  private:
   std::shared_ptr<Connection> connection_;
-  std::unique_ptr<ObjectCaches> caches_;
+  ObjectCaches caches_;
 };
 
 }  // namespace profdb::db

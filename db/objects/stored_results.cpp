@@ -55,9 +55,8 @@ void add_parts(Connection& db, std::int64_t result_id, RuleResult& result) {
         {marker.get<std::string>(0), marker.get<std::string>(1), marker.get<std::optional<std::uint64_t>>(2),
          marker.get<std::optional<std::string>>(3), marker.get<std::optional<std::uint32_t>>(4)});
   }
-  Rows other = db.query("SELECT kind, content FROM _rule_attachments WHERE result_id = ? ORDER BY position",
-                        result_id);
-  while (other.next()) result.attachments.push_back({other.get<std::string>(0), other.get<std::string>(1)});
+  result.attachments = db.rows<Attachment, 2>(
+      "SELECT kind, content FROM _rule_attachments WHERE result_id = ? ORDER BY position", result_id);
 }
 
 void add_message(const Finding& finding, StoredFinding& item) {

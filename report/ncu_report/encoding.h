@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/output_file.h"
 #include "base/protobuf.h"
 #include "db/objects/archived.h"
 #include "profdb/nvrules.h"
@@ -44,5 +46,10 @@ std::vector<std::string> encode_rule_results(const std::vector<db::RuleResult>& 
 
 /// Where the report's own description of the machine was not kept, the GPU of `first` stands in for it.
 std::string encode_session(const db::ArchivedReport& report, const IAction& first);
+
+/// The whole file: the session details of `report`, then a block for each launch, after those of its modules
+/// that the file does not have yet.
+void write_report(OutputFile& file, const db::ArchivedReport& report,
+                  std::span<const db::ActionRef> launches);
 
 }  // namespace profdb::report::ncu

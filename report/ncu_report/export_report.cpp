@@ -1,5 +1,3 @@
-#include "profdb/export_report.h"
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -9,8 +7,9 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/query/kernel_names.h"
+#include "profdb/export_report.h"
 #include "report/escape.h"
-#include "report/ncu_report/writer.h"
+#include "report/ncu_report/encoding.h"
 #include "report/table.h"
 
 namespace profdb {
@@ -128,9 +127,10 @@ ExportedReport export_report(const Database& database, const std::filesystem::pa
   }
 
   const std::shared_ptr<db::ObjectStore> store = database.store().shared_from_this();
+  std::vector<db::ActionRef> actions;
+  for (const Launch& launch : launches) actions.push_back({store, launch.id});
   OutputFile file(output, db.path());
-  report::ncu::ReportWriter writer(file, first, {store, launches.front().id});
-  for (const Launch& launch : launches) writer.add({store, launch.id});
+  report::ncu::write_report(file, first, actions);
   exported.bytes = file.commit();
   return exported;
 }

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/output_file.h"
+#include "db/objects/object_store.h"
 #include "db/store/open_file.h"
 #include "db/store/sharing/side_files.h"
 #include "db/store/sqlite_error.h"
@@ -68,6 +69,10 @@ Backup backup(const fs::path& database, const fs::path& copy) {
   db::mask_secrets_in_copy(file.temporary_path(), copy);
   file.commit();
   return {copy, file_size(copy)};
+}
+
+Backup backup(const Database& database, const fs::path& copy) {
+  return backup(database.store().db().path(), copy);
 }
 
 }  // namespace profdb

@@ -1,16 +1,17 @@
-#include "db/store/upkeep/check.h"
-
 #include <fmt/format.h>
 
 #include <functional>
 
 #include "base/blob.h"
+#include "db/objects/object_store.h"
 #include "db/store/packed_values.h"
 #include "db/store/upkeep/table_graph.h"
 #include "profdb/error.h"
+#include "profdb/upkeep.h"
 #include "schema/schema.h"
 
-namespace profdb::db {
+namespace profdb {
+namespace db {
 namespace {
 
 using Messages = std::vector<std::string>;
@@ -75,23 +76,27 @@ Messages check_views(Connection& db) {
 
 }  // namespace
 
-std::vector<Check::Problem> check_database(Connection& db) {
-  const std::pair<const char*, Messages (*)(Connection&)> checks[] = {{"pages", check_pages},
-                                                                      {"references", check_references},
-                                                                      {"contents", check_blobs},
-                                                                      {"contents", check_instances},
-                                                                      {"views", check_views}};
+}  // namespace db
 
-  const Transaction snapshot(db, Transaction::Kind::Snapshot);
-  std::vector<Check::Problem> problems;
-  for (const auto& [name, check] : checks) {
+Check check(const Database& database) {
+  db::Connection& db = database.store().db();
+  const std::pair<const char*, db::Messages (*)(db::Connection&)> checks[] = {
+      {"pages", db::check_pages},
+      {"references", db::check_references},
+      {"contents", db::check_blobs},
+      {"contents", db::check_instances},
+      {"views", db::check_views}};
+
+  const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
+  Check result{db.path()};
+  for (const auto& [name, find_problems] : checks) {
     try {
-      for (std::string& message : check(db)) problems.push_back({name, std::move(message)});
+      for (std::string& message : find_problems(db)) result.problems.push_back({name, std::move(message)});
     } catch (const Error& error) {
-      problems.push_back({name, error.what()});
+      result.problems.push_back({name, error.what()});
     }
   }
-  return problems;
+  return result;
 }
 
-}  // namespace profdb::db
+}  // namespace profdb

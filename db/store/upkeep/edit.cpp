@@ -5,12 +5,15 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/time.h"
+#include "db/kernels/predecessors.h"
+#include "db/objects/object_store.h"
 #include "db/store/run_tags.h"
 #include "db/store/runs.h"
 #include "db/store/upkeep/private_details.h"
 #include "db/store/upkeep/tombstones.h"
 
-namespace profdb::db {
+namespace profdb {
+namespace db {
 namespace {
 
 using Text = std::optional<std::string>;
@@ -97,4 +100,20 @@ Edit edit_run(Connection& db, RunId run, const EditOptions& options) {
   return done;
 }
 
-}  // namespace profdb::db
+}  // namespace db
+
+Database open_to_change(const std::filesystem::path& path) {
+  // Opening a missing file for reading gives the error.
+  return Database::open(path, exists(path) ? Database::Access::Create : Database::Access::Read);
+}
+
+Edit edit(const Database& database, std::string_view run, const EditOptions& options) {
+  db::Connection& db = database.store().db();
+  db::Transaction transaction(db);
+  Edit done = db::edit_run(db, db::find_run(db, run), options);
+  transaction.commit();
+  kernels::update_pairs(db);
+  return done;
+}
+
+}  // namespace profdb

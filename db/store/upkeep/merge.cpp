@@ -1,5 +1,3 @@
-#include "db/store/upkeep/merge.h"
-
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -8,6 +6,8 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
+#include "db/kernels/predecessors.h"
+#include "db/objects/object_store.h"
 #include "db/store/metric_index.h"
 #include "db/store/reports.h"
 #include "db/store/run_tags.h"
@@ -17,10 +17,13 @@
 #include "db/store/upkeep/row_copier.h"
 #include "db/store/upkeep/table_graph.h"
 #include "db/store/upkeep/tombstones.h"
+#include "profdb/upkeep.h"
 
-namespace profdb::db {
+namespace profdb {
+namespace db {
 namespace {
 
+/// Copies what the target lacks of one run, in a transaction of its own.
 class RunMerger {
  public:
   RunMerger(Connection& target, Connection& source, const TableGraph& graph, const MergeOptions& options,
@@ -183,17 +186,41 @@ void merge_tables_of_no_run(Connection& target, Connection& source, const TableG
 
 }  // namespace
 
-void merge_database(Connection& target, Connection& source, const MergeOptions& options,
-                    const std::function<void(const MergedRun&, double)>& on_run) {
-  const Transaction snapshot(source, Transaction::Kind::Snapshot);
-  const TableGraph graph(target);
-  require_same_columns(graph, source);
-  merge_tables_of_no_run(target, source, graph);
-  const std::vector<RunId> runs = source.list<RunId>("SELECT run_id FROM _runs ORDER BY run_id");
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    on_run(RunMerger(target, source, graph, options, runs[i]).merge(),
-           static_cast<double>(i + 1) / static_cast<double>(runs.size()));
-  }
+}  // namespace db
+
+bool Merge::is_complete() const {
+  return std::ranges::all_of(databases, [](const MergedDatabase& other) {
+    return other.error.empty() &&
+           std::ranges::count(other.runs, MergedRun::Status::Conflict, &MergedRun::status) == 0;
+  });
 }
 
-}  // namespace profdb::db
+Merge merge(const Database& database, const std::vector<std::filesystem::path>& others,
+            const MergeOptions& options) {
+  db::Connection& target = database.store().db();
+  Merge result;
+  for (const std::filesystem::path& path : others) {
+    const auto finished = static_cast<double>(result.databases.size());
+    MergedDatabase& other = result.databases.emplace_back(MergedDatabase{.path = path});
+    try {
+      db::Connection source(path, db::OpenMode::Read);
+      if (file_size(path) == 0) fail(ErrorKind::BadInput, "{}: the file is empty", path.string());
+      const db::Transaction snapshot(source, db::Transaction::Kind::Snapshot);
+      const db::TableGraph graph(target);
+      db::require_same_columns(graph, source);
+      db::merge_tables_of_no_run(target, source, graph);
+      const std::vector<RunId> runs = source.list<RunId>("SELECT run_id FROM _runs ORDER BY run_id");
+      for (const RunId run : runs) {
+        other.runs.push_back(db::RunMerger(target, source, graph, options, run).merge());
+        const double done = static_cast<double>(other.runs.size()) / static_cast<double>(runs.size());
+        if (options.on_progress) options.on_progress((finished + done) / static_cast<double>(others.size()));
+      }
+    } catch (const Error& error) {
+      other.error = error.what();
+    }
+  }
+  kernels::update_pairs(target);
+  return result;
+}
+
+}  // namespace profdb

@@ -4,11 +4,19 @@
 
 #include <functional>
 #include <set>
+#include <span>
 
+#include "base/fail.h"
+#include "base/option_name.h"
+#include "db/kernels/predecessors.h"
+#include "db/objects/object_store.h"
+#include "db/store/runs.h"
 #include "db/store/upkeep/table_graph.h"
 #include "db/store/upkeep/tombstones.h"
+#include "profdb/upkeep.h"
 
-namespace profdb::db {
+namespace profdb {
+namespace db {
 namespace {
 
 constexpr std::string_view kChosenReports = "SELECT report_id FROM _reports WHERE run_id IN temp.chosen";
@@ -70,8 +78,7 @@ void shrink(Connection& db, std::span<const RunId> runs, const std::function<voi
   db.execute_script("PRAGMA main.wal_checkpoint(PASSIVE)");
 }
 
-}  // namespace
-
+/// Deletes runs, and whatever only they used, in one transaction. The file shrinks by as much.
 void remove_runs(Connection& db, std::span<const RunId> runs) {
   shrink(db, runs, [&](Remover& remover) {
     for (const RunId run : runs) remember_removed_reports(db, run);
@@ -81,6 +88,7 @@ void remove_runs(Connection& db, std::span<const RunId> runs) {
   });
 }
 
+/// Likewise, but deletes only the runs' instance values and cubins, which are most of their bytes.
 void thin_runs(Connection& db, std::span<const RunId> runs) {
   shrink(db, runs, [&](Remover& remover) {
     remover.remove("_instances",
@@ -95,6 +103,33 @@ void thin_runs(Connection& db, std::span<const RunId> runs) {
                            kChosenReports));
   });
 }
+
+std::uint64_t size_of(Connection& db) {
+  return db.find<std::uint64_t>("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+      .value_or(0);
+}
+
+std::vector<Run> runs_to_remove(const Database& database, const RemoveOptions& options) {
+  if (options.runs.empty() && options.filter.is_empty()) {
+    fail(ErrorKind::InvalidArgument, "name the runs, or choose them with {}, {}, {} or {}",
+         option_name("older_than"), option_name("before"), option_name("tag"), option_name("branch"));
+  }
+  std::set<RunId> named;
+  for (const std::string& name : options.runs) {
+    // Repeating `rm 3`, where runs are named by build numbers, must not go on to the run with the id 3.
+    const RunId run = database.find_run(name);
+    if (const std::string found = run_name(database.store().db(), run); found != name) {
+      fail(ErrorKind::NotFound, "no run is named '{}', and rm takes only names; did you mean '{}'?", name,
+           found);
+    }
+    named.insert(run);
+  }
+  std::vector<Run> runs = select_runs(database, options.filter);
+  if (!named.empty()) std::erase_if(runs, [&](const Run& run) { return !named.contains(run.id); });
+  return runs;
+}
+
+}  // namespace
 
 bool is_thinned(Connection& db, ReportId report) {
   return db.find<int>("SELECT 1 FROM _diagnostics WHERE report_id = ? AND code = 'thinned'", report)
@@ -116,4 +151,21 @@ void remove_rule_result(Connection& db, std::int64_t result_id) {
   }
 }
 
-}  // namespace profdb::db
+}  // namespace db
+
+Removal remove(const Database& database, const RemoveOptions& options) {
+  db::Connection& db = database.store().db();
+  const db::Connection::Hold one_turn(db);
+  Removal removal{.thin = options.thin, .dry_run = options.dry_run, .bytes_before = db::size_of(db)};
+  std::vector<RunId> ids;
+  for (const Run& run : db::runs_to_remove(database, options)) {
+    ids.push_back(run.id);
+    removal.runs.push_back(run.name);
+  }
+  if (!options.dry_run && !ids.empty()) (options.thin ? db::thin_runs : db::remove_runs)(db, ids);
+  if (!options.dry_run) kernels::update_pairs(db);
+  removal.bytes_after = db::size_of(db);
+  return removal;
+}
+
+}  // namespace profdb

@@ -14,15 +14,12 @@ using Id = SharedRows::Id;
 
 constexpr std::size_t kMostRememberedPerTable = 1 << 16;
 
-void insert_ranges(Connection& db, Id state, int domain, bool push_pop, std::span<const NvtxRange> ranges) {
+void add_ranges(RowBatch& rows, Id state, int domain, bool push_pop, std::span<const NvtxRange> ranges) {
   for (int depth = 0; const NvtxRange& range : ranges) {
     const auto attribute = [&](const Param& value) { return range.has_attributes ? value : Param(); };
-    insert_row(db, R"(
-        _nvtx_ranges (nvtx_state_id, domain_idx, is_push_pop, depth, name, has_attributes, category, color,
-          message, payload_type, payload, other_thread))",
-               state, domain, push_pop, depth++, range.name, range.has_attributes, attribute(range.category),
-               attribute(range.color), attribute(range.message), range.payload_type, range.payload,
-               range.other_thread);
+    rows.add({state, domain, push_pop, depth++, range.name, range.has_attributes, attribute(range.category),
+              attribute(range.color), attribute(range.message), range.payload_type, range.payload,
+              range.other_thread});
   }
 }
 
@@ -110,13 +107,17 @@ Id SharedRows::id_list(const IdList& list) {
 
 Id SharedRows::nvtx_state(std::span<const NvtxDomain> domains) {
   return with_parts("_nvtx_states", digest_of_state(domains, key_), [&](Id id) {
+    RowBatch ranges(db_, R"(
+        _nvtx_ranges (nvtx_state_id, domain_idx, is_push_pop, depth, name, has_attributes, category, color,
+          message, payload_type, payload, other_thread))");
     for (int idx = 0; const NvtxDomain& domain : domains) {
       insert_row(db_, "_nvtx_domains (nvtx_state_id, domain_idx, handle, name)", id, idx, domain.handle,
                  domain.name);
-      insert_ranges(db_, id, idx, false, domain.start_end);
-      insert_ranges(db_, id, idx, true, domain.push_pop);
+      add_ranges(ranges, id, idx, false, domain.start_end);
+      add_ranges(ranges, id, idx, true, domain.push_pop);
       ++idx;
     }
+    ranges.flush();
   });
 }
 
