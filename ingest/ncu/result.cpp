@@ -3,9 +3,6 @@
 #include "gpu/ncu_format/result_fields.h"
 #include "ingest/ncu/message.h"
 #include "ingest/ncu/module_index.h"
-#include "ingest/ncu/nvtx_state.h"
-#include "ingest/ncu/rule_result.h"
-#include "ingest/ncu/section.h"
 
 namespace profdb::ingest::ncu {
 namespace {
@@ -71,7 +68,9 @@ void fill_in_names(const ResultLayout& layout, db::Action& action) {
 Result ResultDecoder::decode(const Entry& entry) {
   const int workload = static_cast<int>(entry.kind) - static_cast<int>(EntryKind::Kernel);
   const ResultLayout& layout = result_layout(workload);
-  Result result{.action = {.workload = static_cast<db::Workload>(workload)}};
+  static const auto device = std::make_shared<const db::Device>(db::Device{.vendor = db::kNvidia});
+  Result result{
+      .action = {.workload = static_cast<db::Workload>(workload), .device = device, .has_all_metrics = true}};
   db::Action& action = result.action;
   std::optional<std::string_view> nvtx;
   Encoder kept;

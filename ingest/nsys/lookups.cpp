@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "ingest/launch_metrics.h"
-
 namespace profdb::ingest::nsys {
 namespace {
 
@@ -20,8 +18,7 @@ const typename Map::mapped_type* find(const Map& map, const typename Map::key_ty
 
 std::string host_name(ExportFile& file) {
   // Nothing else is taken from this table, which also holds the environment.
-  const std::string table = file.select("TARGET_INFO_SYSTEM_ENV", {"name", "value"});
-  return file.db().find<std::string>("SELECT value FROM " + table + " WHERE name = 'Hostname'").value_or("");
+  return file.value_named("TARGET_INFO_SYSTEM_ENV", "Hostname").value_or("");
 }
 
 Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
@@ -30,7 +27,7 @@ Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
   db.execute("INSERT OR IGNORE INTO temp.strings SELECT id, value FROM " +
              file.select("StringIds", {"id", "value"}) + " WHERE typeof(id) = 'integer'");
 
-  for (auto row = db.query("SELECT * FROM " + file.select("PROCESSES", {"globalPid", "name"})); row.next();) {
+  for (auto row = file.rows("PROCESSES", {"globalPid", "name"}); row.next();) {
     process_names_[GlobalId{row.integer(0)}.process()] = row.text(1);
   }
   const std::string domains =
@@ -46,25 +43,23 @@ Lookups::Lookups(ExportFile& file) : host_(host_name(file)) {
 void Lookups::load_devices(ExportFile& file) {
   using Count = std::optional<std::int64_t>;
   const auto gpu_at = [](const db::Rows& row) {
-    return Gpu{{row.get<std::string>(1), row.get<Count>(2), row.get<Count>(3), row.get<Count>(4)}};
+    return db::Device{.name = row.get<std::string>(1),
+                      .major = row.get<Count>(2),
+                      .minor = row.get<Count>(3),
+                      .sm_count = row.get<Count>(4)};
   };
-  const std::string gpus =
-      file.select("TARGET_INFO_GPU", {"id", "name", "computeMajor", "computeMinor", "smCount", "cuDevice"});
-  for (auto row = file.db().query("SELECT * FROM " + gpus); row.next();) {
-    Gpu& gpu = gpus_[row.integer(0)] = gpu_at(row);
-    gpu.cuda_device = row.get<std::optional<std::int64_t>>(5);
+  db::Rows gpus =
+      file.rows("TARGET_INFO_GPU", {"id", "name", "computeMajor", "computeMinor", "smCount", "cuDevice"});
+  while (gpus.next()) {
+    db::Device& gpu = gpus_[gpus.integer(0)] = gpu_at(gpus);
+    gpu.ordinal = gpus.get<Count>(5);
   }
-  const std::string old_gpus = file.select(
-      "TARGET_INFO_CUDA_GPU",
-      {"deviceId", "name", "computeCapabilityMajor", "computeCapabilityMinor", "numMultiprocessors", "pid"});
-  for (auto row = file.db().query("SELECT * FROM " + old_gpus); row.next();) {
-    old_gpus_[{row.is_null(5) ? kAnyProcess : row.integer(5), row.integer(0)}] = gpu_at(row);
-  }
+  db::Rows old = file.rows("TARGET_INFO_CUDA_GPU", {"deviceId", "name", "computeCapabilityMajor",
+                                                    "computeCapabilityMinor", "numMultiprocessors", "pid"});
+  while (old.next()) old_gpus_[{old.get<Count>(5).value_or(kAnyProcess), old.integer(0)}] = gpu_at(old);
   // With CUDA_VISIBLE_DEVICES, a process's device 0 can be any of the machine's GPUs.
-  const std::string devices = file.select("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"});
-  for (auto row = file.db().query("SELECT * FROM " + devices + " WHERE gpuId NOT NULL"); row.next();) {
-    gpu_ids_[{row.integer(0), row.integer(1)}] = row.integer(2);
-  }
+  db::Rows devices = file.rows("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, "WHERE gpuId NOT NULL");
+  while (devices.next()) gpu_ids_[{devices.integer(0), devices.integer(1)}] = devices.integer(2);
 }
 
 db::Process Lookups::process(GlobalId id) const {
@@ -84,22 +79,26 @@ std::optional<db::VisibleGpu> Lookups::visible_gpu(GlobalId id, std::int64_t cud
   return db::VisibleGpu{process(id), cuda_device, *gpu};
 }
 
-const Lookups::Gpu* Lookups::gpu_of(GlobalId process, std::int64_t cuda_device) const {
+const db::Device* Lookups::gpu_of(GlobalId process, std::int64_t cuda_device) const {
   if (const std::int64_t* id = find(gpu_ids_, {process.pid(), cuda_device})) return find(gpus_, *id);
   for (const std::int64_t pid : {process.pid(), kAnyProcess}) {
-    if (const Gpu* gpu = find(old_gpus_, {pid, cuda_device})) return gpu;
+    if (const db::Device* gpu = find(old_gpus_, {pid, cuda_device})) return gpu;
   }
   // The export numbers GPUs by their place on the bus, and CUDA puts the fastest first.
-  const Gpu* same_number = find(gpus_, cuda_device);
-  if (same_number != nullptr && same_number->cuda_device == cuda_device) return same_number;
+  const db::Device* same_number = find(gpus_, cuda_device);
+  if (same_number != nullptr && same_number->ordinal == cuda_device) return same_number;
   for (const auto& [id, gpu] : gpus_) {
-    if (gpu.cuda_device == cuda_device) return &gpu;
+    if (gpu.ordinal == cuda_device) return &gpu;
   }
   return same_number;
 }
 
-void Lookups::add_device(db::Action& action, GlobalId process, std::int64_t cuda_device) const {
-  ingest::add_device(action, cuda_device, gpu_of(process, cuda_device));
+db::Device Lookups::device(GlobalId process, std::int64_t cuda_device) const {
+  const db::Device* gpu = gpu_of(process, cuda_device);
+  db::Device device = gpu != nullptr ? *gpu : db::Device();
+  device.vendor = db::kNvidia;
+  device.ordinal = cuda_device;
+  return device;
 }
 
 }  // namespace profdb::ingest::nsys
