@@ -1,17 +1,16 @@
 #include "cli/commands.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <algorithm>
 #include "base/process.h"
 #include "base/text.h"
-
 
 namespace profdb::cli {
 namespace {
 
-/// A signal that stops profdb ends the command too, and nothing that it leaves is stored: a profiler that is stopped
-/// may exit 0 with half a report.
+/// A signal that stops profdb ends the command too, and nothing that it leaves is stored: a profiler that is
+/// stopped may exit 0 with half a report.
 Profile profile_with(const char* /*argument*/, const Texts& command) {
   if (command.empty()) return {};
   return [command](const std::filesystem::path& output) {
@@ -47,16 +46,15 @@ std::vector<std::unique_ptr<Command>> all_commands() {
 int run(Command& command) {
   if (command.database.empty()) command.database = environment_variable("PROFDB_DB");
   if (command.database.empty()) command.database = "profdb.sqlite";
-  Caller caller{
-      .path = command.database,
-      .format = command.format,
-      .open_as = [&](Database::Access access) { return Database::open(command.database, access); },
-      .progress =
-          [](const char* label) {
-            return [bar = std::make_shared<ProgressBar>(label)](double done) { bar->update(done); };
-          },
-      .notice = notice,
-      .profile = profile_with};
+  Caller caller{.path = command.database,
+                .format = command.format,
+                .open_as = [&](Database::Access access) { return Database::open(command.database, access); },
+                .progress =
+                    [](const char* label) {
+                      return [bar = std::make_shared<ProgressBar>(label)](double done) { bar->update(done); };
+                    },
+                .notice = notice,
+                .profile = profile_with};
   const Outcome outcome = command.action(caller);
   if (outcome.print) outcome.print(terminal(), command.format);
   return outcome.status;

@@ -75,7 +75,7 @@ bool Build::measure(const Profile& profile, const analysis::Commits& other_side)
     throw NotMeasured(fmt::format("{} is not a new measurement: the run '{}' has the same file",
                                   known->path.filename().string(), known->run));
   }
-  runs_.push_back(run_named(database_.store().db(), name));
+  runs_.push_back(run_named(db::connection_of(database_), name));
   runs_.back().commit = origin_.commit;
   runs_.back().branch = origin_.branch;
   new_runs_.push_back(name);
@@ -89,8 +89,8 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
   }
   std::vector<IngestResult> results = ingest_files(database_, {folder}, {.run = {.name = run}});
   if (std::ranges::count(results, Status::Stored, &IngestResult::status) > 0) {
-    db::Transaction transaction(database_.store().db());
-    update_run(database_.store().db(), {.name = run, .time = format_time(current_time())},
+    db::Transaction transaction(db::connection_of(database_));
+    update_run(db::connection_of(database_), {.name = run, .time = format_time(current_time())},
                analysis::kGateUnfinished);
     transaction.commit();
   }
@@ -106,7 +106,7 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
 
 /// A job that is tried again may hand in the file of its first try, from a cache. That is still this build's.
 bool Build::adopt(const IngestResult& known, const analysis::Commits& other_side) {
-  const RunInfo run = run_named(database_.store().db(), known.run);
+  const RunInfo run = run_named(db::connection_of(database_), known.run);
   if (analysis::has_run(runs_, run.id)) return false;
 
   const bool is_of_other_side = std::ranges::any_of(
@@ -126,15 +126,15 @@ void Build::publish(std::string_view outcome, std::map<std::string, std::string>
   // Without a commit, the next try could not tell these runs from an earlier build's, and would pass against
   // them.
   const bool joins_branch = !origin_.commit.empty() || outcome != analysis::kGateFailed;
-  db::Transaction transaction(database_.store().db());
+  db::Transaction transaction(db::connection_of(database_));
   for (const std::string& name : new_runs_) {
     update_run(
-        database_.store().db(),
+        db::connection_of(database_),
         {.name = name, .commit = origin_.commit, .branch = joins_branch ? origin_.branch : "", .tags = tags},
         outcome);
   }
   transaction.commit();
-  kernels::update_pairs(database_.store().db());
+  kernels::update_pairs(db::connection_of(database_));
 }
 
 Side Build::side() const {

@@ -20,7 +20,7 @@ namespace profdb::gating {
 namespace {
 
 Origin origin_of(const Database& database, const GateOptions& options) {
-  Origin origin = find_origin(database.store().db().path());
+  Origin origin = find_origin(db::connection_of(database).path());
   origin.has_uncommitted_changes &= options.commit.empty();
   if (origin.has_uncommitted_changes) {
     origin.commit.clear();
@@ -73,7 +73,7 @@ class Gate {
  public:
   Gate(const Database& database, const GateOptions& options)
       : database_(database),
-        db_(database.store().db()),
+        db_(db::connection_of(database)),
         options_(options),
         settings_(analysis::settings_from(options.comparing)),
         origin_(origin_of(database, options)),
@@ -268,6 +268,6 @@ profdb::GateResult profdb::gate(const Database& database, const Profile& profile
          option_name("against"), option_name("baseline"));
   }
   gating::check_outputs(database, options);
-  db::Transaction(database.store().db()).commit();
+  db::Transaction(db::connection_of(database)).commit();
   return gating::Gate(database, options).run(profile);
 }

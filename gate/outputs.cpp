@@ -28,7 +28,7 @@ void write_outputs(const Database& database, const GateOptions& options, const a
   if (options.html.empty()) return;
 
   const bool is_branch = baseline.kind == "branch" && !baseline.commits.empty();
-  const db::Transaction snapshot(database.store().db(), db::Transaction::Kind::Snapshot);
+  const db::Transaction snapshot(db::connection_of(database), db::Transaction::Kind::Snapshot);
   // Where nothing was measured, the gated metric may be one that the database has never seen.
   const analysis::Settings& shown = comparison.candidate.runs.empty() ? analysis::Settings() : settings;
   const PageOptions page{.branch = is_branch ? baseline.name : "", .comparing = options.comparing};

@@ -174,5 +174,5 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
 std::vector<profdb::IngestResult> profdb::ingest_files(const Database& database,
                                                        const std::vector<std::filesystem::path>& paths,
                                                        const IngestOptions& options) {
-  return ingest::ingest_paths(database.store().db(), paths, options);
+  return ingest::ingest_paths(db::connection_of(database), paths, options);
 }

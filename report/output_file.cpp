@@ -7,7 +7,7 @@ namespace profdb::report {
 
 void check_output_file(const Database& database, const std::filesystem::path& file) {
   std::error_code ignored;
-  if (equivalent(file, database.store().db().path(), ignored)) {
+  if (equivalent(file, db::connection_of(database).path(), ignored)) {
     fail(ErrorKind::InvalidArgument, "{} is the database; give the output another name", file.string());
   }
   if (is_directory(file, ignored)) {

@@ -56,11 +56,11 @@ std::vector<RuleTally> run_rules(const Database& database, const RuleList& rules
                                  const RuleRunOptions& options) {
   std::vector<rules::LoadedRule> loaded;
   for (const auto& rule : rules) loaded.push_back(rules::load_native_rule(rule));
-  return rules::apply_rules(database.store(), rules::RuleSet(std::move(loaded)), {options}).tallies;
+  return rules::apply_rules(db::store_of(database), rules::RuleSet(std::move(loaded)), {options}).tallies;
 }
 
 RuleRun run_rules(const Database& database, const RuleRequest& request) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const rules::RunSettings settings = settings_of(db, request);
   const rules::RuleSet set = rules::load_rules(request.choice, request.force ? nullptr : &db);
 
@@ -71,7 +71,7 @@ RuleRun run_rules(const Database& database, const RuleRequest& request) {
     request.on_failure ? request.on_failure(text) : run.notices.push_back(text);
   };
   const rules::RunSummary summary =
-      rules::apply_rules(database.store(), set, settings, {request.on_progress, on_failure});
+      rules::apply_rules(db::store_of(database), set, settings, {request.on_progress, on_failure});
   run.selected = summary.selected;
   run.applied = summary.pending;
   for (const RuleTally& tally : summary.tallies) {

@@ -45,7 +45,7 @@ Action compare_verb(Usage& usage) {
     const Comparison found = compare(database, baseline, candidate, options);
     if (caller.notice && found.verdict == Verdict::CannotCompare && !found.candidate.runs.empty()) {
       const auto nvtx = sql::NvtxFilter::parse(options.matching.nvtx_include, options.matching.nvtx_exclude);
-      if (const auto why = db::why_nothing_matches(database.store().db(),
+      if (const auto why = db::why_nothing_matches(db::connection_of(database),
                                                    {.run = found.candidate.runs.back().id, .nvtx = nvtx}))
         caller.notice(*why);
     }

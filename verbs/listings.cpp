@@ -13,7 +13,7 @@ template <class Options>
 Outcome rows_from(Database database, Options options,
                   db::Listing (*listing_of)(const Database&, const Options&, Format)) {
   return {kDone, [=](report::Output& out, std::string_view name) {
-            db::Connection& db = database.store().db();
+            db::Connection& db = db::connection_of(database);
             const db::Listing listing = listing_of(database, options, format_named(name));
             if (report::print_rows(out, listing.start(db), format_named(name)) > 0) return;
             if (const auto why = db::why_nothing_matches(db, listing.selection)) out.notice(*why);

@@ -42,7 +42,7 @@ class Comparer {
         settings_(settings),
         reader_(db, settings, metrics_of(db, settings)),
         chosen_(baseline),
- result_{{.baseline = baseline, .candidate = std::move(candidate)}},
+        result_{{.baseline = baseline, .candidate = std::move(candidate)}},
         baseline_(measure("baseline", result_.baseline, kFirstBaselineRun)),
         candidate_(measure("candidate", result_.candidate, kFirstCandidateRun)) {}
 
@@ -56,7 +56,8 @@ class Comparer {
     std::ranges::move(db::alias_warnings(db_, settings_.aliases), std::back_inserter(result_.notes));
 
     std::vector<EarlierRun> earlier;
-    if (settings_.uses_history) earlier = look_back(db_, reader_, baseline_, chosen_.later, result_.candidate);
+    if (settings_.uses_history)
+      earlier = look_back(db_, reader_, baseline_, chosen_.later, result_.candidate);
     add_earlier_runs(earlier, kernels_);
     const std::optional<std::string> few_runs =
         judge({db_, settings_, reader_.metrics(), earlier, result_.baseline, result_.candidate,
@@ -273,7 +274,8 @@ Comparison compare_sides(db::Connection& db, std::string_view baseline, std::str
   return compare_sides(db, before, std::move(after), settings);
 }
 
-Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate, const Settings& settings) {
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate,
+                        const Settings& settings) {
   return Comparer(db, settings, baseline, std::move(candidate)).run();
 }
 
@@ -282,7 +284,7 @@ Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candi
 profdb::Comparison profdb::compare(const Database& database, std::string_view baseline,
                                    std::string_view candidate, const CompareOptions& options) {
   const analysis::Settings settings = analysis::settings_from(options);
-  db::Connection& connection = database.store().db();
+  db::Connection& connection = db::connection_of(database);
   const db::Transaction snapshot(connection, db::Transaction::Kind::Snapshot);
   return analysis::compare_sides(connection, baseline, candidate, settings);
 }

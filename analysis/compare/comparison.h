@@ -2,10 +2,10 @@
 
 #include <string_view>
 
+#include <set>
 #include "analysis/settings/settings.h"
 #include "db/store/connection.h"
 #include "profdb/comparison.h"
-#include <set>
 
 namespace profdb::analysis {
 
@@ -26,6 +26,7 @@ Comparison compare_sides(db::Connection& db, std::string_view baseline, std::str
                          const Settings& settings);
 
 /// Likewise for sides whose runs are already chosen. They may hold runs on several models of GPU.
-Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate, const Settings& settings);
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate,
+                        const Settings& settings);
 
 }  // namespace profdb::analysis

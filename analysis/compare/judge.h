@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "analysis/compare/questions.h"
 #include "analysis/compare/comparison.h"
+#include "analysis/compare/questions.h"
 
 namespace profdb::analysis {
 

@@ -19,7 +19,8 @@ constexpr std::size_t kMostLaunchesToRead = 5'000'000;
 
 class Search {
  public:
-  Search(db::Connection& db, MeasurementReader& reader, const Side& baseline, const std::set<RunId>& later, const Side& candidate)
+  Search(db::Connection& db, MeasurementReader& reader, const Side& baseline, const std::set<RunId>& later,
+         const Side& candidate)
       : db_(db), reader_(reader), baseline_(baseline), later_(later), candidate_(candidate) {}
 
   /// Jobs with other tags may use another toolkit or other inputs. They serve only where those with the
@@ -45,8 +46,7 @@ class Search {
  private:
   bool is_ruled_out(const RunInfo& run) const {
     const std::string& commit = candidate_.runs.back().commit;
-    return has_run(baseline_.runs, run.id) || later_.contains(run.id) ||
-           has_run(candidate_.runs, run.id) ||
+    return has_run(baseline_.runs, run.id) || later_.contains(run.id) || has_run(candidate_.runs, run.id) ||
            (is_same_commit(run.commit, commit) && !is_same_commit(baseline_.runs.back().commit, commit));
   }
 
@@ -97,7 +97,8 @@ class Search {
 
 }  // namespace
 
-std::vector<EarlierRun> look_back(db::Connection& db, MeasurementReader& reader, const MeasuredSide& baseline, const std::set<RunId>& later, const Side& candidate) {
+std::vector<EarlierRun> look_back(db::Connection& db, MeasurementReader& reader, const MeasuredSide& baseline,
+                                  const std::set<RunId>& later, const Side& candidate) {
   if (baseline.tracks.empty() || candidate.runs.empty() ||
       has_run(baseline.side.runs, candidate.runs.back().id))
     return {};

@@ -116,7 +116,7 @@ void add_notes(const ProfilePair& pair, Diff& diff) {
 Diff diff(const Database& database, std::string_view baseline, std::string_view candidate,
           const DiffOptions& options) {
   using namespace analysis;
-  db::ObjectStore& store = database.store();
+  db::ObjectStore& store = db::store_of(database);
   db::Connection& db = store.db();
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   Diff diff{.options = options};

@@ -67,10 +67,10 @@ Findings findings(const Database& database, const FindingsOptions& options) {
   analysis::Settings settings;
   settings.aliases = read_aliases(options.aliases);
   settings.nvtx = sql::NvtxFilter::parse(options.nvtx_include, options.nvtx_exclude);
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   require_known_rules(db, options.rules);
-  Findings found = analysis::list_findings(database.store(), options, settings);
+  Findings found = analysis::list_findings(db::store_of(database), options, settings);
   for (const std::string& warning : db::alias_warnings(db, settings.aliases))
     found.notes.insert(found.notes.begin(), "warning: " + warning);
   return found;

@@ -28,7 +28,7 @@ History history(const Database& database, const HistoryOptions& options) {
   const analysis::Settings settings = analysis::settings_from(options.matching);
   const analysis::HistoryQuery query{options.kernel, options.metric, options.branch,
                                      static_cast<std::size_t>(options.last.value_or(0))};
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   History found = analysis::read_history(db, query, settings);
   std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(found.notes));

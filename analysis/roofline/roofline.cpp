@@ -69,7 +69,7 @@ RooflinePoint point_of(const IAction& action, const gpu::Work& work, const gpu::
 }  // namespace
 
 Roofline roofline(const Database& database, const RooflineOptions& options) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   if (!options.kernel.empty()) db::find_kernels(db, options.kernel);  // throws, with similar names
   const RunId run = choose_run(db, options);

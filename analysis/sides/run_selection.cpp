@@ -33,7 +33,9 @@ Baseline side_of(const NamedRuns& named, Runs runs) {
     details.push_back(std::move(commits));
   }
   return {{named.description() + (details.empty() ? "" : fmt::format(" ({})", join(details, ", "))),
-          std::move(runs)}, named.later, named.caveat};
+           std::move(runs)},
+          named.later,
+          named.caveat};
 }
 
 Runs all_runs(const NamedRuns& named) { return named.commits.empty() ? Runs() : named.commits.back(); }
@@ -86,16 +88,17 @@ Baseline find_baseline(db::Connection& db, NamedRuns named, const Runs& candidat
   return side_of(named, std::move(runs));
 }
 
-std::pair<Baseline, Side> find_sides(db::Connection& db, std::string_view baseline, std::string_view candidate) {
+std::pair<Baseline, Side> find_sides(db::Connection& db, std::string_view baseline,
+                                     std::string_view candidate) {
   NamedRuns before = find_named_runs(db, baseline);
   const NamedRuns after = find_named_runs(db, candidate);
   Side side =
       side_of(after, after.kind == "branch" ? newest_runs_on_each_gpu(db, after.commits) : all_runs(after));
   // A branch moves, so naming it twice is no wish to compare its runs with themselves.
-  if (baseline == candidate && before.kind != "branch") return {side, side};
+  if (baseline == candidate && before.kind != "branch") return {{side}, side};
   if (!side.runs.empty())
     keep_ancestors(before, side.runs.back().commit, side.runs.back().branch, WithoutAncestor::KeepAll);
-  Side other =
+  Baseline other =
       find_baseline(db, std::move(before), side.runs, after.kind == "run" ? Scope::Job : Scope::Fleet);
   return {std::move(other), std::move(side)};
 }

@@ -25,7 +25,8 @@ enum class Scope { Job, Fleet };
 Baseline find_baseline(db::Connection& db, NamedRuns named, const Runs& candidate, Scope scope);
 
 /// The baseline and the candidate, from their names.
-std::pair<Baseline, Side> find_sides(db::Connection& db, std::string_view baseline, std::string_view candidate);
+std::pair<Baseline, Side> find_sides(db::Connection& db, std::string_view baseline,
+                                     std::string_view candidate);
 
 /// The run that the view previous_actions compares this one's kernels with; where it has none, simply the
 /// latest earlier run. An empty branch is any.

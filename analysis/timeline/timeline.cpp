@@ -114,14 +114,14 @@ std::vector<std::string> notes_on(db::Connection& db, RunId run, const std::vect
 Timeline timeline(const Database& database, const TimelineOptions& options) {
   if (options.limit < 0) fail(ErrorKind::InvalidArgument, "{} cannot be negative", option_name("limit"));
   const std::int64_t limit = options.limit == 0 ? std::numeric_limits<std::int64_t>::max() : options.limit;
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   const RunId run = traced_run(db, options.run);
 
   Timeline result{.run = db::run_name(db, run), .devices = db::device_times(db, run)};
   double spans_ns = 0;
   for (const DeviceTime& device : result.devices) spans_ns += static_cast<double>(device.span_ns);
-  result.findings = rules::results_of_run(database.store(), run).findings;
+  result.findings = rules::results_of_run(db::store_of(database), run).findings;
   std::erase_if(result.findings, [](const RunFinding& it) { return it.type == "ok"; });
   for (RunFinding& it : result.findings) it.title = it.title.empty() ? it.rule : it.title;
   result.idle = read_idle(db, run, limit);

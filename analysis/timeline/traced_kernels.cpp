@@ -26,6 +26,7 @@ struct Traced {
   gpu::KernelName name;
   std::set<KernelId> ids;
   std::string device;
+  std::string vendor;  ///< Empty if unknown.
   bool is_graph = false;
 };
 
@@ -33,8 +34,9 @@ struct Traced {
 std::vector<Traced> read_traced(db::Connection& db, RunId run) {
   std::map<std::string, Traced> by_name;
   db::Rows row = db.query(R"(
-      SELECT kernel_id, count(*), total(duration_ns), workload != 'kernel', device
-      FROM actions WHERE report_id IN (SELECT report_id FROM timeline_devices WHERE run_id = ?)
+      SELECT kernel_id, count(*), total(duration_ns), workload != 'kernel', device,
+        (SELECT vendor FROM devices d WHERE d.device_id = a.device_id)
+      FROM actions a WHERE report_id IN (SELECT report_id FROM timeline_devices WHERE run_id = ?)
       GROUP BY kernel_id)",
                           run);
   while (row.next()) {
@@ -46,6 +48,7 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run) {
     traced.ids.insert(row.get<KernelId>(0));
     traced.is_graph = row.integer(3) != 0;
     traced.device = row.text(4);
+    traced.vendor = row.text(5);
     traced.name = std::move(name);
   }
   std::vector<Traced> all;
@@ -157,7 +160,7 @@ void add_findings(db::ObjectStore& store, const std::map<std::size_t, ProfiledLa
 
 std::vector<TracedKernel> traced_kernels(const Database& database, const Settings& settings, RunId run,
                                          double spans_ns, std::size_t limit) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const std::vector<Traced> all = read_traced(db, run);
   std::vector<const gpu::KernelName*> names;
   names.reserve(all.size());
@@ -179,11 +182,11 @@ std::vector<TracedKernel> traced_kernels(const Database& database, const Setting
       kernel.profiled_in = db::run_name(db, profile->run);
       kernel.profiled_device = profile->device;
       profiles[i] = *profile;
-    } else if (traced.device.find("AMD") == std::string::npos) {
+    } else if (traced.vendor.empty() || traced.vendor == "NVIDIA") {
       kernel.ncu_command = ncu_command(traced.name, names);
     }
   }
-  add_findings(database.store(), profiles, kernels);
+  add_findings(db::store_of(database), profiles, kernels);
   return kernels;
 }
 

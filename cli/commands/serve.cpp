@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <cmath>
+#include "base/digest.h"
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "base/digest.h"
 #include "report/serve/server.h"
 
 namespace profdb::cli {

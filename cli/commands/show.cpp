@@ -37,7 +37,7 @@ std::vector<analysis::LaunchMetric> metrics_of(db::Connection& db, ActionId acti
 
 void show(const Database& database, const ShowOptions& options, Format format) {
   constexpr std::size_t kHottest = 10;
-  db::ObjectStore& store = database.store();
+  db::ObjectStore& store = db::store_of(database);
   const db::Transaction snapshot(store.db(), db::Transaction::Kind::Snapshot);
   const analysis::FoundLaunch found = analysis::find_launch(
       store.db(), options.launch,

@@ -132,7 +132,7 @@ Action catalogue_import_command(Usage& usage) {
   usage.formats.clear();
   return [&](Caller& caller) {
     const std::size_t count =
-        ingest::csv::import_descriptions(caller.open(Database::Access::Write).store().db(), file);
+        ingest::csv::import_descriptions(db::connection_of(caller.open(Database::Access::Write)), file);
     notice("Imported " + count_of(count, "description") + ".");
     return Outcome();
   };

@@ -59,6 +59,10 @@ class ObjectStore : public std::enable_shared_from_this<ObjectStore> {
 /// What a Database hides from its users.
 struct Internals {
   static Database wrap(ObjectStore& store) { return Database(store.shared_from_this()); }
+  static ObjectStore& unwrap(const Database& database) { return *database.store_; }
 };
+
+inline ObjectStore& store_of(const Database& database) { return Internals::unwrap(database); }
+inline Connection& connection_of(const Database& database) { return store_of(database).db(); }
 
 }  // namespace profdb::db

@@ -78,7 +78,7 @@ ActionSelection selection_of(const Database& database, const ListOptions& option
 
 QueryResult read_listing(const Database& database, const Listing& listing) {
   QueryResult result;
-  Rows row = listing.start(database.store().db());
+  Rows row = listing.start(db::connection_of(database));
   for (int i = 0; i < row.column_count(); ++i) result.columns.push_back(row.column_name(i));
   while (row.next()) result.rows.push_back(cells_of(row));
   return result;
@@ -89,7 +89,7 @@ QueryResult read_listing(const Database& database, const Listing& listing) {
 Listing listing_of_runs(const Database& database, const RunFilter& filter, Format format) {
   const bool has_notes =
       format == Format::Json ||
-      (format != Format::Csv && database.store().db().query("SELECT 1 FROM run_notes").next());
+      (format != Format::Csv && db::connection_of(database).query("SELECT 1 FROM run_notes").next());
   return {fmt::format(kRunListing, has_notes ? ", user_note AS note" : ""),
           {id_array(select_runs(database, filter), &Run::id)}};
 }
@@ -110,7 +110,7 @@ Listing listing_of_actions(const Database& database, const ListOptions& options,
   selection.nvtx.portable_sql = is_portable;
   std::vector<Cell> values = selection.values();
   if (!options.kernel.empty())
-    values.emplace_back(id_array(find_kernels(database.store().db(), options.kernel), std::identity()));
+    values.emplace_back(id_array(find_kernels(db::connection_of(database), options.kernel), std::identity()));
   const bool is_whole = is_for_programs(format);
   const std::string more = is_whole ? fmt::format("{}{}", kMoreColumns, is_portable ? "" : kLabelColumn) : "";
   return {fmt::format(kActionListing, is_whole || is_portable ? "k.name" : kLaunchLabel, more,

@@ -74,9 +74,6 @@ class Database {
   /// those written `?` are "1", "2" and so on.
   QueryResult query(std::string_view sql, const std::map<std::string, Cell>& parameters = {}) const;
 
-  /// For profdb's own layers.
-  db::ObjectStore& store() const { return *store_; }
-
  private:
   friend struct db::Internals;
   explicit Database(std::shared_ptr<db::ObjectStore> store) : store_(std::move(store)) {}

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "base/json.h"
 #include "ingest/ncu/message.h"
 #include "ingest/ncu/result.h"
 
@@ -45,7 +46,7 @@ std::string table_as_json(std::string_view table) {
                                        {"description", bytes_field(config, 2)},
                                        {"columns", names},
                                        {"rows", rows}};
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(json);
 }
 
 /// All of a table that its JSON lacks: the types of its columns, tooltips, fonts and the order of sorting.

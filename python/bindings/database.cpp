@@ -143,17 +143,18 @@ void bind_database(py::module_& module) {
       .def("run_uids",
            [](const Database& self) {
              py::dict uids;
-             for (const db::RunIdentity& it : db::run_identities(self.store().db()))
+             for (const db::RunIdentity& it : db::run_identities(db::connection_of(self)))
                uids[py::cast(raw(it.run))] = py::bytes(it.uid);
              return uids;
            })
-      .def("highest_run_id", [](const Database& self) { return raw(db::highest_run_id(self.store().db())); })
+      .def("highest_run_id",
+           [](const Database& self) { return raw(db::highest_run_id(db::connection_of(self))); })
       .def("fingerprint",
            [](const Database& self, std::int64_t run) {
-             return db::digest_of_rows_in_run(self.store().db(), RunId{run}).hex();
+             return db::digest_of_rows_in_run(db::connection_of(self), RunId{run}).hex();
            })
-      .def("is_outdated", [](const Database& self) { return self.store().db().is_outdated(); })
-      .def("statement_count", [](const Database& self) { return self.store().db().statement_count(); });
+      .def("is_outdated", [](const Database& self) { return db::connection_of(self).is_outdated(); })
+      .def("statement_count", [](const Database& self) { return db::connection_of(self).statement_count(); });
 }
 
 }  // namespace profdb::python

@@ -39,8 +39,9 @@ auto with_interruptible_waits(const Work& work) {
 template <class Work>
 auto with_interrupts(const Database& database, const Work& work) {
   constexpr int kStepsBetweenChecks = 100'000;
-  const auto hold = with_interruptible_waits([&] { return db::Connection::Hold(database.store().db()); });
-  sqlite3* handle = database.store().db().handle();
+  const auto hold =
+      with_interruptible_waits([&] { return db::Connection::Hold(db::connection_of(database)); });
+  sqlite3* handle = db::connection_of(database).handle();
   sqlite3_progress_handler(
       handle, kStepsBetweenChecks, [](void* /*unused*/) { return is_interrupted() ? 1 : 0; }, nullptr);
   const std::unique_ptr<sqlite3, void (*)(sqlite3*)> restore(

@@ -13,7 +13,7 @@ constexpr std::size_t kBytesPerCell = 16;
 /// Calls `take` with one batch after another, each a list of columns. Text comes as bytes, which may be
 /// anything. `run` is the value of ?1, if the statement has one.
 void scan(const Database& database, const std::string& sql, py::handle run, const py::function& take) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   db.execute_script("PRAGMA mmap_size = 0");  // mapped pages would count as this process's memory
   db::Rows row = run.is_none() ? db.query(sql) : db.query(sql, run.cast<std::int64_t>());
   for (bool more = row.next(); more;) {

@@ -67,7 +67,7 @@ verbs::Outcome call_verb(const Database& database, const std::string& name, cons
         throw py::type_error(from_text(keyword) + " is not the kind of number that it should be");
       }
     }
-    verbs::Caller caller{.path = database.store().db().path(),
+    verbs::Caller caller{.path = db::connection_of(database).path(),
                          .open_as = [&](Database::Access /*access*/) { return database; },
                          .progress = [](const char* /*label*/) { return check_for_interrupt; },
                          .profile = [&](const char* argument, const verbs::Texts& /*command*/) -> Profile {

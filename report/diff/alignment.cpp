@@ -51,7 +51,7 @@ bool has_several_files(const Alignment& alignment) {
 }
 
 /// Within a run of differences, all of the baseline's lines come first.
-std::vector<Row> rows_of(const Alignment& alignment, CodeView view) {
+std::vector<Row> aligned_rows(const Alignment& alignment, CodeView view) {
   const bool is_sass = view == CodeView::Sass;
   const bool names_files = has_several_files(alignment);
   const auto row_of = [&](std::string mark, const CodeLine& line) {
@@ -104,7 +104,7 @@ void drop_repeated_text(std::vector<Row>& rows) {
 }  // namespace
 
 void print_alignment(Output& out, const Alignment& alignment, CodeView view, Format format) {
-  std::vector<Row> rows = rows_of(alignment, view);
+  std::vector<Row> rows = aligned_rows(alignment, view);
   if (view == CodeView::Sass) drop_repeated_text(rows);
 
   const Row titles = {"", "offset", "line", "samples", "executed", "stall", "instruction", "text"};

@@ -33,7 +33,7 @@ std::vector<Launch> choose_launches(const Database& database, ExportReportOption
   std::vector<Launch> launches;
   std::set<ActionId> seen;
   const auto add = [&](std::string_view column, std::int64_t id) {
-    db::Rows row = database.store().db().query(
+    db::Rows row = db::connection_of(database).query(
         fmt::format(
             "SELECT action_id, report_id, kernel_id FROM actions WHERE {} = ? ORDER BY report_id, idx",
             column),
@@ -113,7 +113,7 @@ ExportedReport export_report(const Database& database, const std::filesystem::pa
     fail(ErrorKind::InvalidArgument, "{}: the report is not compressed; end its name with .ncu-rep",
          output.string());
   }
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   std::vector<Launch> launches = choose_launches(database, options);
   if (!options.kernel.empty()) keep_kernel(db, options.kernel, launches);
@@ -126,7 +126,7 @@ ExportedReport export_report(const Database& database, const std::filesystem::pa
     comments.append(comments.empty() ? "" : "\n").append(lack);
   }
 
-  const std::shared_ptr<db::ObjectStore> store = database.store().shared_from_this();
+  const std::shared_ptr<db::ObjectStore> store = db::store_of(database).shared_from_this();
   std::vector<db::ActionRef> actions;
   for (const Launch& launch : launches) actions.push_back({store, launch.id});
   OutputFile file(output, db.path());

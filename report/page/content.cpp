@@ -95,7 +95,7 @@ void add_findings(const Database& database, Content& content) {
   for (Kernel& kernel : content.kernels) {
     const KernelComparison& compared = content.comparison.kernels[kernel.compared];
     if (!compared.candidate) continue;
-    const auto name = database.store().db().find<std::string>(
+    const auto name = db::connection_of(database).find<std::string>(
         "SELECT stable_name FROM actions WHERE action_id = ?", compared.candidate->action);
     if (name) kernel.findings = of_kernel[{*name, compared.subject.device}];
   }
@@ -150,7 +150,7 @@ bool has_changed(const KernelComparison& kernel) {
 }
 
 Content gather(const Database& database, PageOptions options) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const analysis::Settings settings = analysis::settings_from(options.comparing);
   const bool names_a_side = !options.baseline.empty() || !options.run.empty();
   const std::string branch = options.branch == kAllBranches ? "" : options.branch;
@@ -181,7 +181,7 @@ Content gather(const Database& database, PageOptions options) {
 Content gather(const Database& database, const PageOptions& options, const analysis::Settings& settings,
                Comparison comparison, bool has_baseline) {
   if (options.last < 0) fail(ErrorKind::InvalidArgument, "{} cannot be negative", option_name("last"));
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const analysis::HistoryQuery query{.metric = settings.gates.front().metric,
                                      .branch = options.branch,
                                      .last = static_cast<std::size_t>(options.last)};

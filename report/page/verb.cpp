@@ -7,7 +7,7 @@
 namespace profdb {
 
 Page make_report(const Database& database, const PageOptions& options) {
-  const db::Transaction snapshot(database.store().db(), db::Transaction::Kind::Snapshot);
+  const db::Transaction snapshot(db::connection_of(database), db::Transaction::Kind::Snapshot);
   report::page::Content content = report::page::gather(database, options);
   return {report::page::report_html(database, content), content.has_baseline, std::move(content.comparison)};
 }

@@ -82,7 +82,7 @@ Json csv_json(db::UserQuery& query) {
 
 std::string run_job(const std::filesystem::path& database, const Json& job) {
   const Database opened = Database::open(database);
-  db::Connection& db = opened.store().db();
+  db::Connection& db = db::connection_of(opened);
   const db::Connection::Hold hold(db);
   db.execute_script("PRAGMA temp_store = MEMORY");  // or a large sort would fill the disk
   limit_memory(job["megabytes"].get<std::int64_t>());
@@ -109,12 +109,12 @@ std::string Console::answer(std::string_view document, const page::Request& requ
   if (turn.number > kMostQueries)
     fail(ErrorKind::Storage, "{} queries are running already; try again in a moment", kMostQueries);
 
-  const std::string job = json_text({{"document", document},
-                                   {"parameters", request.parameters},
-                                   {"config", aliases_.config.string()},
-                                   {"aliases", aliases_.aliases},
-                                   {"seconds", limits_.seconds},
-                                   {"megabytes", limits_.megabytes}});
+  const std::string job = json_text(Json{{"document", document},
+                                         {"parameters", request.parameters},
+                                         {"config", aliases_.config.string()},
+                                         {"aliases", aliases_.aliases},
+                                         {"seconds", limits_.seconds},
+                                         {"megabytes", limits_.megabytes}});
   const auto time_limit =
       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(limits_.seconds));
   ProcessResult result = run_process(worker_, {.input = job, .time_limit = time_limit});

@@ -44,7 +44,7 @@ std::string Explorer::document(std::string_view name, std::string_view request) 
 Database Explorer::take_database() {
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(idle_copies_, [](const Database& copy) { return copy.store().db().is_outdated(); });
+    std::erase_if(idle_copies_, [](const Database& copy) { return db::connection_of(copy).is_outdated(); });
     if (!idle_copies_.empty()) {
       Database copy = std::move(idle_copies_.back());
       idle_copies_.pop_back();
@@ -56,7 +56,7 @@ Database Explorer::take_database() {
 
 /// A file in an older format is read through a converted copy, which is too slow to make for each request.
 void Explorer::keep_if_copy(Database database) {
-  if (!database.store().db().is_temporary()) return;
+  if (!db::connection_of(database).is_temporary()) return;
   const std::scoped_lock lock(mutex_);
   idle_copies_.push_back(std::move(database));
 }

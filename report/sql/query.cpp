@@ -10,7 +10,7 @@ namespace profdb {
 
 report::Query::Query(const Database& database, std::string_view sql_or_name, db::QueryParameters parameters,
                      const MatchOptions& options, db::UserQuery::Unused unused) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   std::set<std::string> names;
   for (const std::string_view token : sql::tokens(sql_or_name)) names.insert(to_lower(sql::unquoted(token)));
   const bool has_figures = names.contains("launch_figures");

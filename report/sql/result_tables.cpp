@@ -204,11 +204,11 @@ void offer(sqlite3* connection, ResultTables* tables) {
 }  // namespace
 
 ResultTables::ResultTables(const Database& of, MatchOptions with)
-    : database(of), options(std::move(with)), hold_(of.store().db()) {
-  offer(database.store().db().handle(), this);
+    : database(of), options(std::move(with)), hold_(db::connection_of(of)) {
+  offer(db::connection_of(database).handle(), this);
 }
 
-ResultTables::~ResultTables() { offer(database.store().db().handle(), nullptr); }
+ResultTables::~ResultTables() { offer(db::connection_of(database).handle(), nullptr); }
 
 bool ResultTables::has(std::string_view name) {
   return std::ranges::count(table_functions(), name, &TableFunction::name) > 0;

@@ -160,7 +160,7 @@ std::int64_t origin_of(db::Connection& db, RunId run, const std::string& format)
 
 std::size_t export_trace(const Database& database, const std::filesystem::path& path,
                          const std::string& run) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   const RunId id = db::find_run(db, run.empty() ? "latest" : run);
   const std::vector<Report> reports = database.reports(id);

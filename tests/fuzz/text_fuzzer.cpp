@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <string>
 
+#include "db/nvtx/nvtx_pattern.h"
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/metric_attributes.h"
 #include "gpu/ncu_options.h"
 #include "gpu/trace_names.h"
 #include "profdb/error.h"
-#include "db/nvtx/nvtx_pattern.h"
 #include "sql/tokens.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -48,7 +48,8 @@ def test_change_points_are_those_of_history(demo):
 def test_results_join_views_and_each_other(builds):
     builds.add_series([1, 1, 2, 2])
     sql = """SELECT r.name AS run, c.verdict, a.duration_ns
-        FROM (SELECT name, lag(name) OVER (ORDER BY time) AS previous FROM runs) r, compare(r.previous, r.name) c
+        FROM (SELECT name, lag(name) OVER (ORDER BY time) AS previous FROM runs) r,
+          compare(r.previous, r.name) c
         JOIN actions a ON a.action_id = json_extract(c.in_candidate, '$.action_id') WHERE c.fails_gate"""
     assert builds.cli.json("query", sql) == [{"run": "r2", "verdict": "regressed", "duration_ns": 2e6}]
     both = "SELECT a.verdict, b.verdict FROM compare('r1', 'r2') a JOIN compare('r2', 'r1') b USING (name)"
@@ -106,7 +107,8 @@ def test_a_gates_verdicts_are_stored_merged_and_removed(builds):
     add_history(builds)
     cli = builds.cli
     result = gate(cli, ["1.5"], "--branch", "feature", "--commit", "feed001", status=1)
-    sql = "SELECT kind, v.name, verdict, fails_gate, change, r.name, against FROM verdicts v JOIN runs r USING (run_id)"
+    sql = """SELECT kind, v.name, verdict, fails_gate, change, r.name, against
+        FROM verdicts v JOIN runs r USING (run_id)"""
     place = result["candidate"]["runs"][-1], result["baseline"]["description"]
     expected = [("build", None, "regressed", 1, result["gpu_time"]["change"], *place)] + [
         ("kernel", it["name"], it["verdict"], it["fails_gate"], it["change"], *place)
@@ -134,5 +136,5 @@ def test_the_figures_of_real_launches_are_those_of_the_rules(corpus_cli, tmp_pat
     stored = dict(cli.sql(sql))
     assert sum(bottleneck is not None for bottleneck in stored.values()) > 50
     assert all(stored[action] in (bottleneck, None) for action, bottleneck in at_once)
-    memory_bound = "SELECT sm_utilization, dram_utilization FROM launch_figures WHERE dram_utilization > max(60, sm_utilization + 5)"
+    memory_bound = "SELECT action_id FROM launch_figures WHERE dram_utilization > max(60, sm_utilization + 5)"
     assert cli.sql(memory_bound) == cli.sql(memory_bound + " AND bottleneck = 'Memory bound'") != []

@@ -40,7 +40,7 @@ class RunRules : public testing::Test {
   RunRules() { add_run(1); }
 
   RunId add_run(int launches) {
-    db::Connection& db = database.store().db();
+    db::Connection& db = db::connection_of(database);
     db::Transaction transaction(db);
     const RunId run = db::open_run(db, {}, "run", 0);
     db::ReportWriter writer(db, db::create_report(db, run, {.digest = random_digest()}));
@@ -86,7 +86,8 @@ TEST_F(RunRules, ARuleAboutRunsIsAppliedOnceToEach) {
   struct CountLaunches : RunRule {
     RuleInfo info() const override { return {.identifier = "CountLaunches"}; }
     void apply_to_run(const Database& of, RunId run, IFrontend& frontend) const override {
-      const auto count = of.query("SELECT count(*) || '' FROM actions WHERE run_id = :run", {{"run", raw(run)}});
+      const auto count =
+          of.query("SELECT count(*) || '' FROM actions WHERE run_id = :run", {{"run", raw(run)}});
       frontend.message(std::get<std::string>(count.rows.at(0).at(0)));
     }
   };
@@ -111,13 +112,13 @@ TEST_F(RunRules, WorkOnOneRunDoesNotGrowWithTheLaunchesOfOthers) {
   const RunId run = add_run(1);
   const auto steps_of_sqlite = [&] {
     run_rules(database, says);
-    db::Connection& db = database.store().db();
+    db::Connection& db = db::connection_of(database);
     int steps = 0;
     const auto count = [](void* counter) { return ++*static_cast<int*>(counter) < 0 ? 1 : 0; };
     sqlite3_progress_handler(db.handle(), 1, count, &steps);
     run_rules(database, says, {.run = run});
     const FindingsOptions options{.run = std::to_string(raw(run)), .dates = false};
-    EXPECT_EQ(analysis::list_findings(database.store(), options).findings.size(), 1U);
+    EXPECT_EQ(analysis::list_findings(db::store_of(database), options).findings.size(), 1U);
     sqlite3_progress_handler(db.handle(), 0, nullptr, nullptr);
     return steps;
   };

@@ -72,7 +72,7 @@ Backup backup(const fs::path& database, const fs::path& copy) {
 }
 
 Backup backup(const Database& database, const fs::path& copy) {
-  return backup(database.store().db().path(), copy);
+  return backup(db::connection_of(database).path(), copy);
 }
 
 }  // namespace profdb

@@ -79,7 +79,7 @@ Messages check_views(Connection& db) {
 }  // namespace db
 
 Check check(const Database& database) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const std::pair<const char*, db::Messages (*)(db::Connection&)> checks[] = {
       {"pages", db::check_pages},
       {"references", db::check_references},

@@ -108,7 +108,7 @@ Database open_to_change(const std::filesystem::path& path) {
 }
 
 Edit edit(const Database& database, std::string_view run, const EditOptions& options) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   db::Transaction transaction(db);
   Edit done = db::edit_run(db, db::find_run(db, run), options);
   transaction.commit();

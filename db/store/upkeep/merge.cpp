@@ -197,7 +197,7 @@ bool Merge::is_complete() const {
 
 Merge merge(const Database& database, const std::vector<std::filesystem::path>& others,
             const MergeOptions& options) {
-  db::Connection& target = database.store().db();
+  db::Connection& target = db::connection_of(database);
   Merge result;
   for (const std::filesystem::path& path : others) {
     const auto finished = static_cast<double>(result.databases.size());

@@ -118,7 +118,7 @@ std::vector<Run> runs_to_remove(const Database& database, const RemoveOptions& o
   for (const std::string& name : options.runs) {
     // Repeating `rm 3`, where runs are named by build numbers, must not go on to the run with the id 3.
     const RunId run = database.find_run(name);
-    if (const std::string found = run_name(database.store().db(), run); found != name) {
+    if (const std::string found = run_name(db::connection_of(database), run); found != name) {
       fail(ErrorKind::NotFound, "no run is named '{}', and rm takes only names; did you mean '{}'?", name,
            found);
     }
@@ -154,7 +154,7 @@ void remove_rule_result(Connection& db, std::int64_t result_id) {
 }  // namespace db
 
 Removal remove(const Database& database, const RemoveOptions& options) {
-  db::Connection& db = database.store().db();
+  db::Connection& db = db::connection_of(database);
   const db::Connection::Hold one_turn(db);
   Removal removal{.thin = options.thin, .dry_run = options.dry_run, .bytes_before = db::size_of(db)};
   std::vector<RunId> ids;

@@ -1,7 +1,7 @@
 """What all results share. The build writes their fields into `profdb._results`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from functools import cache, cached_property
 from types import NoneType, UnionType
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas
 
 Record = TypeVar("Record")
-_types_of = cache(get_type_hints)
+_types_of: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def from_json(kind: Any, value: Any) -> Any:

@@ -10,7 +10,7 @@
 
 namespace profdb::report::page {
 
-db::Connection& Context::db() const { return database.store().db(); }
+db::Connection& Context::db() const { return db::connection_of(database); }
 
 Json read_document(const Context& context, std::string_view name, const Request& request) {
   static const std::map<std::string_view, Json (*)(const Context&, const Request&)> readers = {

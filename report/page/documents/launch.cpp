@@ -91,7 +91,7 @@ Json metrics_document(const Context& context, const Request& request) {
 
 Json source_document(const Context& context, const Request& request) {
   const ActionId action = action_of(context, request);
-  const Source source = read_source(context.database.store(), action, findings_of(context, action),
+  const Source source = read_source(db::store_of(context.database), action, findings_of(context, action),
                                     request.has("all") ? Extent::WholeFiles : Extent::HottestLines);
   return {{"files", array_of(source.files, excerpt_json)},
           {"notes", notes_on_code(context.db(), action, source.notes)}};
@@ -99,7 +99,7 @@ Json source_document(const Context& context, const Request& request) {
 
 Json sass_document(const Context& context, const Request& request) {
   const ActionId action = action_of(context, request);
-  const analysis::Listing listing = analysis::all_instructions(context.database.store(), action);
+  const analysis::Listing listing = analysis::all_instructions(db::store_of(context.database), action);
   return {{"instructions", json_of(listing.lines)},
           {"notes", notes_on_code(context.db(), action, listing.notes)}};
 }

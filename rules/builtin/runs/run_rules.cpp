@@ -27,7 +27,7 @@ class RunCheck final : public RunRule {
   RuleInfo info() const override { return info_; }
 
   void apply_to_run(const Database& database, RunId run, IFrontend& frontend) const override {
-    const RunFacts facts{database.store().db(), db::working_devices(database.store().db(), run)};
+    const RunFacts facts{db::connection_of(database), db::working_devices(db::connection_of(database), run)};
     const std::optional<RunFinding> found = facts.devices.empty() ? std::nullopt : advise_(facts);
     if (!found) return;
     const int id = frontend.message(IFrontend::MsgType::MSG_OPTIMIZATION, found->message, found->title);

@@ -27,8 +27,8 @@ export function gapRow(colSpan: number) {
   return el("tr.gap", el("td", { colSpan }));
 }
 
-function stallOf(line: { percent: number; stall: string }) {
-  return line.percent >= 1 && words(line.stall);
+function stallOf(line: { percent: number; stall: string | null }) {
+  return line.percent >= 1 && words(line.stall ?? "");
 }
 
 function sourceRows(line: SourceLine, hottest: number, isTarget: boolean, gain?: Gain): Content {
@@ -81,11 +81,11 @@ export function annotatedSass(launch: number, { instructions, notes: remarks }: 
     el(
       "tr",
       shareCell(it.percent, hottest),
-      el("td.line", hexOffset(it.offset)),
+      el("td.line", hexOffset(it.offset ?? 0)),
       el("td.code", it.sass),
       el("td.remark", stallOf(it)),
       el("td.remark", quantity(it.executed)),
-      el("td.remark", it.file && lineLink(launch, it.file, it.line)),
+      el("td.remark", it.file && lineLink(launch, it.file, it.line ?? 0)),
     ),
   );
   const titles = ["Share", "Offset", "Instruction", "Stall", "Executed", "Line"];
