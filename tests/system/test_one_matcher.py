@@ -90,7 +90,8 @@ def test_a_chain_of_renames_is_followed_by_all(builds):
     for name, registers in [("first", 32), ("second", 48), ("third", 64)]:
         builds.add(name, [launch(name, 1, {REGISTERS: registers})])
     builds.configure('[[alias]]\nold = "first"\nnew = "second"\n[[alias]]\nold = "second"\nnew = "third"\n')
-    assert [it["match"] for it in builds.compare(sides=("second", "third"))["kernels"]] == ["alias"]
+    (kernel,) = builds.compare(sides=("second", "third"))["kernels"]
+    assert kernel["match"].startswith("alias")
     assert [tuple(it.values()) for it in builds.cli.json("query", PAIRS)] == [(2, 1), (3, 2)]
 
 

@@ -27,10 +27,12 @@ def test_compare_has_the_rows_of_the_command(demo):
     assert list(rows) == [{"gates": None, "explanation": None} | it for it in kernels]
 
 
-def test_findings_and_the_roofline_have_the_rows_of_their_commands(demo):
-    findings = demo.json("findings", "--run", "build-01")
-    assert findings and demo.json("query", "SELECT * FROM ranked_findings('build-01')") == findings
-    assert demo.json("query", "SELECT * FROM ranked_findings()") == demo.json("findings")
+def test_findings_and_the_roofline_have_the_rows_of_their_commands(demo, cli):
+    shutil.copy(demo.db, cli.db)
+    cli("rules", "run")
+    findings = cli.json("findings", "--run", "build-01")
+    assert findings and cli.json("query", "SELECT * FROM ranked_findings('build-01')") == findings
+    assert cli.json("query", "SELECT * FROM ranked_findings()") == cli.json("findings")
     points = demo.json("roofline", "--run", "build-03")
     assert points and demo.json("query", "SELECT * FROM roofline('build-03')") == points
 
