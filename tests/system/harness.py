@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import time
@@ -71,6 +72,12 @@ class Profdb:
 
     def column(self, query, *parameters):
         return [row[0] for row in self.sql(query, *parameters)]
+
+    def commands(self, *words):
+        """Every command that the help lists, such as "rules run"."""
+        listed = re.split("subcommands:\n", self(*words, "--help").stdout, flags=re.IGNORECASE)[1:]
+        names = re.findall(r"^  (\w+)", listed[0].partition("\n\n")[0], re.MULTILINE) if listed else []
+        return [command for name in names for command in self.commands(*words, name)] or [" ".join(words)]
 
     def one(self, query, *parameters):
         (value,) = self.column(query, *parameters)

@@ -75,16 +75,6 @@ def test_findings_with_one_cause_are_one_and_ours_leads(cli):
     assert len(cli.json("findings", "--rule", "MemoryCacheAccessPattern")) == 1
 
 
-def test_every_built_in_rule_is_known_as_ours(cli):
-    add_run(cli, "a")
-    names = [rule["rule"] for rule in cli.json("rules", "list")]
-    for name in names:
-        (cli.folder / f"{name}.sql").write_text("SELECT 1 AS action_id, 'said' AS message")
-    (cli.folder / "Mine.sql").write_text("SELECT 1 AS action_id, 'said' AS message")
-    cli("rules", "run", "--rules", ".")
-    assert [row["rule"] for row in cli.json("findings") if row["author"] != "profdb"] == ["Mine"]
-
-
 def test_a_description_is_never_new_or_fixed(cli):
     for name, title in [("a", "Latency Issue"), ("b", "High Memory Throughput")]:
         add_run(cli, name, Launch("k", rule_results=[said("SOLBottleneck", title=title)]))

@@ -34,9 +34,9 @@ def test_generated_pages_are_current(cli, page):
     subprocess.run([sys.executable, ROOT / "scripts/generate-docs", "--check", page], check=True)
 
 
-def test_every_command_has_an_example():
+def test_every_command_has_an_example(cli):
     pages = blocks(ROOT / "docs/commands.md", "text")
-    assert len(pages) == len(list((ROOT / "cli/commands").glob("*.cpp")))
+    assert len(pages) == len(cli.commands())
     for text in pages:
         assert re.search(r"Examples?:\n  .*profdb ", text), text
 

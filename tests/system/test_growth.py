@@ -146,6 +146,6 @@ def test_documented_queries(growth, where):
 
 def test_every_command_and_named_query_is_counted(cli):
     counted = [command.replace(" ", "_") + "_" for command in ABOUT_ONE_RUN + ABOUT_ALL_RUNS]
-    names = {path.stem for path in ROOT.glob("cli/commands/*.cpp")} - NOT_COUNTED
+    names = {command.replace(" ", "_") for command in cli.commands()} - NOT_COUNTED
     names |= {f"query_{query['name']}" for query in cli.json("query", "--list")}
     assert {name for name in names if not any(command.startswith(f"{name}_") for command in counted)} == set()

@@ -52,7 +52,7 @@ def test_the_objects_read_values_and_code(old):
             "SELECT action_id, name, value FROM metrics WHERE name <> 'x__big'"
         ):
             assert database.action(action_id)[name].value() == value
-        big = database.action(old.one("SELECT action_id FROM actions WHERE name = 'odd'"))["x__big"]
+        big = database.action(old.one("SELECT min(action_id) FROM actions WHERE name = 'odd'"))["x__big"]
         assert (big.value(), repr(big.value(0)), big.value(2)) == (2**64 - 1, "-0.0", "007")
         assert math.isnan(big.value(1))
         for action_id, pc, file, line in old.sql("SELECT * FROM source_lines WHERE action_id = 1"):

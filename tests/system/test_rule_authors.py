@@ -26,6 +26,17 @@ def test_a_users_rule_is_theirs_under_any_name(builds, name):
     assert builds.cli.one("SELECT author FROM rule_results") == "user"
 
 
+def test_no_built_in_name_makes_a_rule_ours(builds):
+    builds.add("run", [launch()])
+    rules = RuleFolder(builds.cli)
+    names = {rule["rule"] for rule in builds.cli.json("rules", "list")}
+    for name in names:
+        rules.file(f"{name}.sql", LIMIT)
+    rules.run()
+    found = builds.cli.json("findings")
+    assert {(row["rule"], row["author"]) for row in found} == {(name, "user") for name in names}
+
+
 def test_a_copy_of_the_stock_rules_is_nvidias(corpus, cli):
     if not os.environ.get("PROFDB_NCU"):
         pytest.skip("PROFDB_NCU does not name a Nsight Compute installation")

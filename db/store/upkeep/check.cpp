@@ -68,7 +68,7 @@ Messages check_instances(Connection& db) {
 Messages check_views(Connection& db) {
   Messages found;
   for (const std::string_view view : view_names(view_files())) {
-    if (!db.find<int>("SELECT 1 FROM pragma_table_info(?)", view))
+    if (!db.find<int>("SELECT 1 FROM pragma_table_list(?)", view))
       found.push_back(fmt::format("{} is missing", view));
   }
   return found;
