@@ -28,6 +28,11 @@ void for_each_character(std::string_view text, Visit visit) {
 
 bool is_utf8(std::string_view text);
 
+/// Some editors begin a file with one.
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 /// With U+FFFD for each byte that is part of no character.
 std::string valid_utf8(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "db/query/time_limit.h"
 #include "db/rules/results.h"
 #include "profdb/error.h"
@@ -150,8 +151,7 @@ SqlRule* as_sql_rule(const LoadedRule& rule) {
 }
 
 LoadedRule load_sql_rule(std::string identifier, std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
 
   LoadedRule rule{
       .info = {.identifier = std::move(identifier)}, .language = "sql", .version = digest_of(text)};

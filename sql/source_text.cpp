@@ -9,15 +9,14 @@
 #include <string_view>
 
 #include "base/blob.h"
+#include "base/utf8.h"
 
 namespace profdb::sql {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 std::optional<std::string_view> line_of(std::string_view text, std::int64_t number) {
   if (number < 1) return std::nullopt;
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   for (; number > 1; --number) {
     const std::size_t end = text.find('\n');
     if (end == std::string_view::npos) return std::nullopt;

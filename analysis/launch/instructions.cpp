@@ -6,13 +6,13 @@
 
 #include "analysis/launch/code.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "gpu/hot_lines.h"
 
 namespace profdb::analysis {
 namespace {
 
 constexpr std::uint64_t kInstructionBytes = 16;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 using ByAddress = std::map<std::uint64_t, CodeLine>;
 
@@ -72,7 +72,7 @@ SourceFiles read_source_files(const IAction& action) {
     std::string path = name;
     std::ranges::replace(path, '\\', '/');
     std::string_view text = content;
-    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    text = without_byte_order_mark(text);
     if (text.empty()) continue;
     if (text.ends_with('\n')) text.remove_suffix(1);
     std::vector<std::string> lines;

@@ -1,7 +1,6 @@
 #include "db/kernels/matching.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <tuple>
 
@@ -49,158 +48,120 @@ const NameRule kNameRules[] = {
 /// name: counters shift, and give an old name to a new kernel.
 enum class Likeness { Everything, ShapeAndSharedMemory, Shape, Code, Nothing };
 
-struct Rule {
+}  // namespace
+
+struct Matcher::Rule {
   bool same_setup = true;  ///< Else the GPU and the profiler need only be compatible.
   Likeness likeness = Likeness::Nothing;
   const NameRule* name = nullptr;
+
+  /// The identity with all that the rule ignores blanked out.
+  std::optional<std::pair<Key, Identity>> operator()(const Identity& identity) const {
+    const MaybeKey key = name->key(*identity.name);
+    if (!key || (likeness == Likeness::Code && !identity.variant.code_hash)) return std::nullopt;
+    Identity kept{.nvtx_path = identity.nvtx_path, .position = identity.position};
+    if (same_setup) std::tie(kept.gpu, kept.profiler) = std::tie(identity.gpu, identity.profiler);
+    if (likeness <= Likeness::Shape) kept.shape = identity.shape;
+    if (likeness == Likeness::Everything) kept.variant = identity.variant;
+    if (likeness == Likeness::Code) kept.variant.code_hash = identity.variant.code_hash;
+    if (likeness == Likeness::ShapeAndSharedMemory)
+      kept.variant.dynamic_shared_bytes = identity.variant.dynamic_shared_bytes;
+    return std::pair(*key, kept);
+  }
 };
 
-using GroupKey = std::pair<Key, Identity>;
-
-/// The identity with all that the rule ignores blanked out.
-std::optional<GroupKey> group_key(const Identity& identity, const Rule& rule) {
-  const MaybeKey name = rule.name->key(*identity.name);
-  if (!name || (rule.likeness == Likeness::Code && !identity.variant.code_hash)) return std::nullopt;
-
-  Identity kept{.nvtx_path = identity.nvtx_path, .position = identity.position};
-  if (rule.same_setup) std::tie(kept.gpu, kept.profiler) = std::tie(identity.gpu, identity.profiler);
-  if (rule.likeness <= Likeness::Shape) kept.shape = identity.shape;
-  if (rule.likeness == Likeness::Everything) kept.variant = identity.variant;
-  if (rule.likeness == Likeness::Code) kept.variant.code_hash = identity.variant.code_hash;
-  if (rule.likeness == Likeness::ShapeAndSharedMemory) {
-    kept.variant.dynamic_shared_bytes = identity.variant.dynamic_shared_bytes;
+Group Matcher::untaken() const {
+  Group rest;
+  for (std::size_t i = 0; i < std::max(left_.size(), right_.size()); ++i) {
+    if (i < left_.size() && !left_taken_[i]) rest.left.push_back(i);
+    if (i < right_.size() && !right_taken_[i]) rest.right.push_back(i);
   }
-  return GroupKey(*name, kept);
+  return rest;
 }
 
-class Matcher {
- public:
-  Matcher(std::span<const Identity* const> left, std::span<const Identity* const> right,
-          const PairingOptions& options)
-      : left_(left), right_(right), options_(options), left_taken_(left.size()), right_taken_(right.size()) {}
+void Matcher::pair(std::size_t left, std::size_t right, std::string_view how) {
+  left_taken_[left] = right_taken_[right] = true;
+  result_.pairs.push_back({left, right, how});
+}
 
-  Matching run() {
-    for (const bool same_setup : {true, false}) {
-      for (const Likeness likeness :
-           {Likeness::Everything, Likeness::ShapeAndSharedMemory, Likeness::Shape}) {
-        for_each_group(same_setup, likeness, &Matcher::pair_if_alone);
+void Matcher::set_aside(const Group& group, bool is_renumbered) {
+  for (const std::size_t i : group.left) left_taken_[i] = true;
+  for (const std::size_t i : group.right) right_taken_[i] = true;
+  result_.ambiguities.push_back({group.left, group.right, is_renumbered});
+}
+
+void Matcher::leave_alone(const Group& group) {
+  for (const std::size_t i : group.left) {
+    if (!left_taken_[i]) left_taken_[result_.only_left.emplace_back(i)] = true;
+  }
+  for (const std::size_t i : group.right) {
+    if (!right_taken_[i]) right_taken_[result_.only_right.emplace_back(i)] = true;
+  }
+}
+
+bool Matcher::permits(const Rule& rule, std::size_t left, std::size_t right) const {
+  const Identity& a = left_[left]->identity;
+  const Identity& b = right_[right]->identity;
+  return a.name->is_event() == b.name->is_event() && (options_.any_gpu || a.gpu->may_be(*b.gpu)) &&
+         (options_.any_profiler || a.profiler == b.profiler) &&
+         (!rule.name->needs_one_printed || a.traits->is_printed != b.traits->is_printed) &&
+         rule.name->permits(*a.name, *b.name);
+}
+
+/// The sets of unpaired kernels that are equal under a rule, and have members on both sides.
+std::vector<Group> Matcher::groups(const Rule& rule) const {
+  if (result_.pairs.size() == std::min(left_.size(), right_.size())) return {};
+  std::vector<Group> found = split(untaken(), rule);
+  for (Group& group : found)
+    std::erase_if(group.left, [&](std::size_t i) { return !permits(rule, i, group.right.front()); });
+  std::erase_if(found,
+                [&](const Group& it) { return it.left.empty() || !rule(right_[it.right[0]]->identity); });
+  return found;
+}
+
+/// A new problem size changes the grid of every variant, but each keeps its block.
+void Matcher::pair_by_block(Group& group, const Rule& rule) {
+  const auto left_block = [&](std::size_t i) { return left_[i]->identity.shape.block; };
+  const auto right_block = [&](std::size_t i) { return right_[i]->identity.shape.block; };
+  std::ranges::sort(group.left, {}, left_block);
+  std::ranges::sort(group.right, {}, right_block);
+  if (std::ranges::adjacent_find(group.left, {}, left_block) != group.left.end()) return;
+  if (!std::ranges::equal(group.left, group.right, {}, left_block, right_block)) return;
+  for (std::size_t i = 0; i < group.left.size(); ++i) {
+    if (permits(rule, group.left[i], group.right[i])) pair(group.left[i], group.right[i], rule.name->how);
+  }
+}
+
+void Matcher::match_by_names() {
+  using enum Likeness;
+  for (const bool same_setup : {true, false}) {
+    for (const Likeness likeness : {Everything, ShapeAndSharedMemory, Shape, Code, Nothing}) {
+      if (likeness > Shape && !options_.any_shape) break;
+      for (const NameRule& name : kNameRules) {
+        for (const Group& group : groups({same_setup, likeness, &name})) {
+          if (group.left.size() + group.right.size() == 2) pair(group.left[0], group.right[0], name.how);
+        }
       }
-      if (!options_.any_shape) continue;
-      for_each_group(same_setup, Likeness::Code, &Matcher::pair_if_alone);
-      for_each_group(same_setup, Likeness::Nothing, &Matcher::pair_if_alone);
-      for_each_group(same_setup, Likeness::Nothing, &Matcher::pair_by_block);
     }
-    if (options_.any_shape) {
-      for (const bool same_setup : {true, false}) set_aside_ambiguities(same_setup);
-    }
-    result_.only_left = untaken(left_taken_);
-    result_.only_right = untaken(right_taken_);
-    return std::move(result_);
-  }
-
- private:
-  using Group = Ambiguity;
-
-  static std::vector<std::size_t> untaken(const std::vector<bool>& taken) {
-    std::vector<std::size_t> indices;
-    for (std::size_t i = 0; i < taken.size(); ++i) {
-      if (!taken[i]) indices.push_back(i);
-    }
-    return indices;
-  }
-
-  bool permits(const Rule& rule, const Identity& a, const Identity& b) const {
-    return a.name->is_event() == b.name->is_event() && (options_.any_gpu || a.gpu->may_be(*b.gpu)) &&
-           (options_.any_profiler || a.profiler == b.profiler) &&
-           (!rule.name->needs_one_printed || a.traits->is_printed != b.traits->is_printed) &&
-           rule.name->permits(*a.name, *b.name);
-  }
-
-  /// The sets of unpaired kernels that are equal under a rule, and have members on both sides.
-  std::vector<Group> groups(const Rule& rule) const {
-    std::vector<Group> found;
-    if (result_.pairs.size() == std::min(left_.size(), right_.size())) return found;
-    std::map<GroupKey, std::size_t> position;
-    for (const std::size_t i : untaken(right_taken_)) {
-      const auto key = group_key(*right_[i], rule);
-      if (!key) continue;
-      const auto [entry, is_new] = position.try_emplace(*key, found.size());
-      if (is_new) found.emplace_back();
-      found[entry->second].right.push_back(i);
-    }
-    for (const std::size_t i : untaken(left_taken_)) {
-      const auto key = group_key(*left_[i], rule);
-      const auto entry = key ? position.find(*key) : position.end();
-      if (entry == position.end()) continue;
-      Group& group = found[entry->second];
-      if (permits(rule, *left_[i], *right_[group.right.front()])) group.left.push_back(i);
-    }
-    std::erase_if(found, [](const Group& group) { return group.left.empty(); });
-    return found;
-  }
-
-  void for_each_group(bool same_setup, Likeness likeness, void (Matcher::*settle)(Group&, const Rule&)) {
+    if (!options_.any_shape) continue;
     for (const NameRule& name : kNameRules) {
-      const Rule rule{same_setup, likeness, &name};
-      for (Group& group : groups(rule)) (this->*settle)(group, rule);
+      const Rule rule{same_setup, Nothing, &name};
+      for (Group& group : groups(rule)) pair_by_block(group, rule);
     }
   }
-
-  void pair(std::size_t left, std::size_t right, const Rule& rule) {
-    left_taken_[left] = true;
-    right_taken_[right] = true;
-    result_.pairs.push_back({left, right, rule.name->how});
-  }
-
-  void pair_if_alone(Group& group, const Rule& rule) {
-    if (group.left.size() == 1 && group.right.size() == 1) pair(group.left[0], group.right[0], rule);
-  }
-
-  /// A new problem size changes the grid of every variant, but each keeps its block.
-  void pair_by_block(Group& group, const Rule& rule) {
-    const auto left_block = [&](std::size_t i) { return left_[i]->shape.block; };
-    const auto right_block = [&](std::size_t i) { return right_[i]->shape.block; };
-    std::ranges::sort(group.left, {}, left_block);
-    std::ranges::sort(group.right, {}, right_block);
-    if (std::ranges::adjacent_find(group.left, {}, left_block) != group.left.end()) return;
-    if (!std::ranges::equal(group.left, group.right, {}, left_block, right_block)) return;
-    for (std::size_t i = 0; i < group.left.size(); ++i) {
-      if (permits(rule, *left_[group.left[i]], *right_[group.right[i]])) {
-        pair(group.left[i], group.right[i], rule);
-      }
-    }
-  }
-
-  /// Loosest names first, so that a group is reported whole.
-  void set_aside_ambiguities(bool same_setup) {
+  if (!options_.any_shape) return;
+  // Loosest names first, so that a group is reported whole.
+  for (const bool same_setup : {true, false}) {
     for (std::size_t rule = std::size(kNameRules); rule-- > 0;) {
-      for (Group& group : groups({same_setup, Likeness::Nothing, &kNameRules[rule]})) {
-        for (const std::size_t i : group.left) left_taken_[i] = true;
-        for (const std::size_t i : group.right) right_taken_[i] = true;
-        result_.ambiguities.push_back(std::move(group));
-      }
+      for (const Group& group : groups({same_setup, Nothing, &kNameRules[rule]})) set_aside(group, false);
     }
   }
-
-  std::span<const Identity* const> left_;
-  std::span<const Identity* const> right_;
-  PairingOptions options_;
-  std::vector<bool> left_taken_;
-  std::vector<bool> right_taken_;
-  Matching result_;
-};
-
-}  // namespace
+}
 
 bool may_be_same(const KernelName& a, const KernelName& b) {
   return std::ranges::any_of(kNameRules, [&](const NameRule& rule) {
     return rule.key(a) && rule.key(a) == rule.key(b) && rule.permits(a, b);
   });
-}
-
-Matching match(std::span<const Identity* const> left, std::span<const Identity* const> right,
-               const PairingOptions& options) {
-  return Matcher(left, right, options).run();
 }
 
 }  // namespace profdb::kernels

@@ -11,10 +11,6 @@
 namespace profdb::kernels {
 namespace {
 
-using Indices = std::vector<std::size_t>;
-using SideMeasurements = std::span<const Measurement* const>;
-using Group = Ambiguity;
-
 constexpr std::string_view kByCode = "same name once normalized, same code";
 constexpr std::string_view kByOrder = "same name once normalized, in launch order";
 
@@ -23,15 +19,13 @@ double blocks_of(const Measurement& measurement) {
   return static_cast<double>(x) * static_cast<double>(y) * static_cast<double>(z);
 }
 
-class Pairer {
+class Pairer : Matcher {
  public:
   Pairer(SideMeasurements left, SideMeasurements right, const PairingOptions& options)
-      : left_(left), right_(right), options_(options), left_taken_(left.size()), right_taken_(right.size()) {}
+      : Matcher(left, right, options) {}
 
   Matching run() {
-    Group all;
-    for (std::size_t i = 0; i < left_.size(); ++i) all.left.push_back(i);
-    for (std::size_t i = 0; i < right_.size(); ++i) all.right.push_back(i);
+    Group all = untaken();
     std::ranges::stable_sort(all.left, {}, [&](std::size_t i) { return left_[i]->order; });
     std::ranges::stable_sort(all.right, {}, [&](std::size_t i) { return right_[i]->order; });
     const auto family = [](const Identity& it) {
@@ -45,30 +39,12 @@ class Pairer {
         check_grids(group);
       }
     }
-    match_the_rest();
+    match_by_names();
+    leave_alone(untaken());
     return std::move(result_);
   }
 
  private:
-  /// The untaken members by a key of their identities; only the parts that have both sides.
-  template <class KeyOf>
-  std::vector<Group> split(const Group& group, const KeyOf& key_of) const {
-    std::map<decltype(key_of(Identity())), std::size_t> positions;
-    std::vector<Group> parts;
-    for (const std::size_t i : group.right) {
-      if (right_taken_[i]) continue;
-      const auto [entry, is_new] = positions.try_emplace(key_of(right_[i]->identity), parts.size());
-      if (is_new) parts.emplace_back();
-      parts[entry->second].right.push_back(i);
-    }
-    for (const std::size_t i : group.left) {
-      const auto entry = positions.find(key_of(left_[i]->identity));
-      if (!left_taken_[i] && entry != positions.end()) parts[entry->second].left.push_back(i);
-    }
-    std::erase_if(parts, [](const Group& part) { return part.left.empty(); });
-    return parts;
-  }
-
   bool has_alias(const Group& group) const {
     return std::ranges::any_of(group.left,
                                [&](std::size_t i) { return left_[i]->identity.name->is_old_in_alias; }) &&
@@ -89,17 +65,6 @@ class Pairer {
   bool is_renumbered(const Group& group) const {
     return !left_[group.left.front()]->identity.name->is_event() && !same_numbers(group) &&
            std::max(numbers_in(left_, group.left).size(), numbers_in(right_, group.right).size()) > 1;
-  }
-
-  void pair(std::size_t left, std::size_t right, std::string_view how) {
-    left_taken_[left] = right_taken_[right] = true;
-    result_.pairs.push_back({left, right, how});
-  }
-
-  void set_aside(const Group& group, bool is_renumbered) {
-    for (const std::size_t i : group.left) left_taken_[i] = true;
-    for (const std::size_t i : group.right) right_taken_[i] = true;
-    result_.ambiguities.push_back({group.left, group.right, is_renumbered});
   }
 
   static std::vector<double> times_of(SideMeasurements side, const Indices& members) {
@@ -130,15 +95,7 @@ class Pairer {
       if (options_.any_shape && (rest.left.size() != rest.right.size() || !pair_in_order(rest)))
         set_aside(rest, true);
     }
-    // What is left has a number that another kernel had.
-    for (const std::size_t i : family.left) {
-      if (!left_taken_[i]) result_.only_left.push_back(i);
-      left_taken_[i] = true;
-    }
-    for (const std::size_t i : family.right) {
-      if (!right_taken_[i]) result_.only_right.push_back(i);
-      right_taken_[i] = true;
-    }
+    leave_alone(family);  // what is left has a number that another kernel had
   }
 
   /// A new tile size changes every grid, and gives some the size that another problem had.
@@ -186,36 +143,6 @@ class Pairer {
     std::ranges::sort(factors);
     return are_close(factors[factors.size() / 4], factors[factors.size() * 3 / 4]);
   }
-
-  void match_the_rest() {
-    const auto untaken = [](SideMeasurements side, const std::vector<bool>& taken, Indices& indices) {
-      std::vector<const Identity*> identities;
-      for (std::size_t i = 0; i < side.size(); ++i) {
-        if (taken[i]) continue;
-        indices.push_back(i);
-        identities.push_back(&side[i]->identity);
-      }
-      return identities;
-    };
-    Group rest;
-    const Matching matching =
-        match(untaken(left_, left_taken_, rest.left), untaken(right_, right_taken_, rest.right), options_);
-    for (const Pair& it : matching.pairs) pair(rest.left[it.left], rest.right[it.right], it.how);
-    for (Group group : matching.ambiguities) {
-      for (std::size_t& i : group.left) i = rest.left[i];
-      for (std::size_t& i : group.right) i = rest.right[i];
-      result_.ambiguities.push_back(std::move(group));
-    }
-    for (const std::size_t i : matching.only_left) result_.only_left.push_back(rest.left[i]);
-    for (const std::size_t i : matching.only_right) result_.only_right.push_back(rest.right[i]);
-  }
-
-  SideMeasurements left_;
-  SideMeasurements right_;
-  PairingOptions options_;
-  std::vector<bool> left_taken_;
-  std::vector<bool> right_taken_;
-  Matching result_;
 };
 
 }  // namespace

@@ -23,9 +23,8 @@ inline std::pair<Key, std::size_t> number_of(const Identity& identity) {
   return {identity.name->spelling, identity.position};
 }
 
-/// Like match(), which it leaves the plain cases to.
-Matching pair_up(std::span<const Measurement* const> left, std::span<const Measurement* const> right,
-                 const PairingOptions& options = {});
+/// It leaves the plain cases to Matcher::match_by_names().
+Matching pair_up(SideMeasurements left, SideMeasurements right, const PairingOptions& options = {});
 
 /// For each of `right`, what to hold it against: its pair, or where its launch shape has none, another
 /// variant of the same kernel. Null if the kernel is new, or cannot be told from others.

@@ -15,7 +15,6 @@ namespace profdb::ingest {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
@@ -51,7 +50,7 @@ std::optional<std::string_view> LineReader::next() {
   if (!ended && line_.empty()) return std::nullopt;
   ++number_;
   // Files that were joined with `cat` have a mark where each began.
-  return std::string_view(line_).substr(line_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  return without_byte_order_mark(line_);
 }
 
 void CellSplitter::Free::operator()(csv_parser* parser) const {

@@ -7,13 +7,13 @@
 #include <cstring>
 
 #include "base/fail.h"
+#include "base/utf8.h"
 #include "ingest/pytorch/limits.h"
 
 namespace profdb::ingest::pytorch {
 namespace {
 
 constexpr unsigned kChunkBytes = 1U << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
@@ -21,7 +21,8 @@ TraceFile::TraceFile(const std::filesystem::path& path) : file_(gzopen(path.c_st
   if (!file_) fail(ErrorKind::BadInput, "{}", std::strerror(errno));
   most_bytes_ = std::max(kExpandedSize, kExpansionFactor * file_size(path));
   refill();
-  if (buffer_.starts_with(kByteOrderMark) && buffer_ != kByteOrderMark) position_ = kByteOrderMark.size();
+  if (const auto rest = without_byte_order_mark(buffer_); !rest.empty())
+    position_ = buffer_.size() - rest.size();
 }
 
 void TraceFile::refill() {
