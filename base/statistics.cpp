@@ -32,6 +32,10 @@ double quantile(std::vector<double> values, double share) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
 }
 
+double relative_change(double before, double after) {
+  return before == after ? 0 : (after - before) / std::abs(before);
+}
+
 double combinations(std::size_t all, std::size_t chosen) {
   double ways = 1;
   for (std::size_t i = 1; i <= chosen; ++i)

@@ -46,4 +46,14 @@ std::string readable(double value, std::string_view unit) {
   return fmt::format("{} {}", readable_number(value), unit);
 }
 
+std::string readable_percent(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, std::abs(fraction) >= 0.9995 ? 0 : 1);
+}
+
+std::string signed_percent(double fraction) {
+  if (std::isinf(fraction)) return "from zero";
+  if (std::abs(fraction) < 0.0005) return "0.0%";
+  return (fraction > 0 ? "+" : "-") + readable_percent(std::abs(fraction));
+}
+
 }  // namespace profdb

@@ -9,4 +9,10 @@ namespace profdb {
 /// "2.5 GB/s", (1234567, "inst") is "1,234,567 inst". NaN is "n/a".
 std::string readable(double value, std::string_view unit = {});
 
+/// A fraction as a size: "3.0%".
+std::string readable_percent(double fraction);
+
+/// A fraction as a change: "+12.3%", "-0.4%", "+388%", "from zero".
+std::string signed_percent(double fraction);
+
 }  // namespace profdb

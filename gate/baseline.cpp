@@ -2,23 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "analysis/compare/exemptions.h"
 #include "analysis/sides/ancestors.h"
 #include "base/git.h"
 #include "base/output_file.h"
+#include "base/ranges.h"
 #include "profdb/error.h"
 
 namespace profdb::gating {
 namespace {
 
+using analysis::branch_named;
 using analysis::NamedRuns;
 using analysis::Runs;
-
-NamedRuns branch_named(db::Connection& db, const std::string& name) {
-  return {"branch", name, {}, analysis::group_by_commit(analysis::select_runs(db, "WHERE branch = ?", name))};
-}
 
 /// For those who name no branches: all runs are one line of history, less those that a gate turned down.
 NamedRuns whole_history(db::Connection& db) {
@@ -31,9 +27,7 @@ NamedRuns whole_history(db::Connection& db) {
 /// time.
 NamedRuns default_baseline(db::Connection& db, const Origin& origin) {
   if (!origin.target_branch.empty()) return branch_named(db, origin.target_branch);
-  for (const std::string& name : {origin.default_branch, std::string("main"), std::string("master")}) {
-    if (NamedRuns found = branch_named(db, name); !found.commits.empty()) return found;
-  }
+  if (const auto main = analysis::main_branch(db, origin.default_branch)) return branch_named(db, *main);
   return origin.branch.empty() ? whole_history(db) : branch_named(db, origin.branch);
 }
 
@@ -55,11 +49,12 @@ NamedRuns name_baseline(db::Connection& db, const std::string& text, const Origi
 std::optional<std::vector<std::string>> acceptances_at_merge_base(const Origin& origin,
                                                                   const std::filesystem::path& config,
                                                                   const std::filesystem::path& scratch) {
+  std::vector<std::string> branches = analysis::main_branch_names(origin.default_branch);
+  if (!origin.target_branch.empty()) branches.insert(branches.begin(), origin.target_branch);
   std::optional<std::string> base;
-  for (const std::string& name :
-       {origin.target_branch, origin.default_branch, std::string("main"), std::string("master")}) {
+  for (const std::string& name : branches) {
     for (const char* prefix : {"refs/remotes/origin/", "refs/heads/"}) {
-      if (!base && !name.empty()) base = git({"merge-base", "HEAD", prefix + name});
+      if (!base) base = git({"merge-base", "HEAD", prefix + name});
     }
   }
   if (!base) return std::nullopt;
@@ -72,18 +67,11 @@ std::optional<std::vector<std::string>> acceptances_at_merge_base(const Origin& 
   write_file(scratch, *text);
   std::vector<std::string> ids;
   try {
-    for (const analysis::Acceptance& it : analysis::read_settings(scratch).accepted)
-      ids.push_back(analysis::id_of(it));
+    ids = each_of(analysis::read_settings(scratch).accepted, analysis::id_of);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file with a mistake excused nothing
   }
   remove(scratch);
   return ids;
-}
-
-bool has_failed_gate(db::Connection& db, const Side& side) {
-  return std::ranges::any_of(side.runs, [&](const RunInfo& run) {
-    return analysis::gate_outcome_of(db, run.id) == analysis::kGateFailed;
-  });
 }
 
 }  // namespace profdb::gating

@@ -9,7 +9,6 @@
 
 #include "analysis/sides/side_name.h"
 #include "gate/origin.h"
-#include "profdb/comparison.h"
 
 namespace profdb::gating {
 
@@ -25,8 +24,5 @@ analysis::NamedRuns name_baseline(db::Connection& db, const std::string& text, c
 std::optional<std::vector<std::string>> acceptances_at_merge_base(const Origin& origin,
                                                                   const std::filesystem::path& config,
                                                                   const std::filesystem::path& scratch);
-
-/// Whether a run of the side failed a gate itself.
-bool has_failed_gate(db::Connection& db, const Side& side);
 
 }  // namespace profdb::gating

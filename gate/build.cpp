@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "analysis/sides/run_selection.h"
+#include "analysis/sides/branch.h"
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/text.h"
@@ -20,10 +20,8 @@ using Status = IngestResult::Status;
 
 /// A result is posted where the runner's folders are nobody's business.
 std::string without_folder(std::string text, const fs::path& folder) {
-  for (const std::string& prefix : {folder.string() + '/', weakly_canonical(folder).string() + '/'}) {
-    for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
-      text.erase(at, prefix.size());
-  }
+  for (const std::string& prefix : {folder.string(), weakly_canonical(folder).string()})
+    text = replace_all(text, prefix + '/', "");
   return text;
 }
 
@@ -52,6 +50,7 @@ Build::Build(Role role, std::string name, Origin origin, const Database& databas
       name_(std::move(name)),
       origin_(std::move(origin)),
       database_(database),
+      db_(db::connection_of(database)),
       options_(options),
       folder_(folder) {}
 
@@ -75,7 +74,7 @@ bool Build::measure(const Profile& profile, const analysis::Commits& other_side)
     throw NotMeasured(fmt::format("{} is not a new measurement: the run '{}' has the same file",
                                   known->path.filename().string(), known->run));
   }
-  runs_.push_back(run_named(db::connection_of(database_), name));
+  runs_.push_back(run_named(db_, name));
   runs_.back().commit = origin_.commit;
   runs_.back().branch = origin_.branch;
   new_runs_.push_back(name);
@@ -89,9 +88,8 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
   }
   std::vector<IngestResult> results = ingest_files(database_, {folder}, {.run = {.name = run}});
   if (std::ranges::count(results, Status::Stored, &IngestResult::status) > 0) {
-    db::Transaction transaction(db::connection_of(database_));
-    update_run(db::connection_of(database_), {.name = run, .time = format_time(current_time())},
-               analysis::kGateUnfinished);
+    db::Transaction transaction(db_);
+    update_run(db_, {.name = run, .time = format_time(current_time())}, analysis::kGateUnfinished);
     transaction.commit();
   }
   for (const IngestResult& result : results) {
@@ -106,7 +104,7 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
 
 /// A job that is tried again may hand in the file of its first try, from a cache. That is still this build's.
 bool Build::adopt(const IngestResult& known, const analysis::Commits& other_side) {
-  const RunInfo run = run_named(db::connection_of(database_), known.run);
+  const RunInfo run = run_named(db_, known.run);
   if (analysis::has_run(runs_, run.id)) return false;
 
   const bool is_of_other_side = std::ranges::any_of(
@@ -126,15 +124,15 @@ void Build::publish(std::string_view outcome, std::map<std::string, std::string>
   // Without a commit, the next try could not tell these runs from an earlier build's, and would pass against
   // them.
   const bool joins_branch = !origin_.commit.empty() || outcome != analysis::kGateFailed;
-  db::Transaction transaction(db::connection_of(database_));
+  db::Transaction transaction(db_);
   for (const std::string& name : new_runs_) {
     update_run(
-        db::connection_of(database_),
+        db_,
         {.name = name, .commit = origin_.commit, .branch = joins_branch ? origin_.branch : "", .tags = tags},
         outcome);
   }
   transaction.commit();
-  kernels::update_pairs(db::connection_of(database_));
+  kernels::update_pairs(db_);
 }
 
 Side Build::side() const {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/sides/side_name.h"
+#include "analysis/sides/branch.h"
 #include "gate/folder.h"
 #include "gate/origin.h"
 #include "profdb/gate.h"
@@ -54,6 +54,7 @@ class Build {
   std::string name_;
   Origin origin_;
   const Database& database_;
+  db::Connection& db_;
   const GateOptions& options_;
   Folder& folder_;
   std::size_t attempts_ = 0;

@@ -1,6 +1,9 @@
 #include "profdb/gate.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "analysis/compare/comparison.h"
@@ -10,6 +13,7 @@
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "db/objects/object_store.h"
 #include "db/store/verdicts.h"
 #include "gate/baseline.h"
@@ -55,7 +59,7 @@ std::string open_doubt(const Comparison& comparison) {
   const double unmeasured = comparison.gpu_time.unmeasured_share;
   if (unmeasured <= analysis::kPolicy.large) return "";
   return fmt::format("the verdict on {} of the GPU time, which was not measured,",
-                     analysis::percent(unmeasured));
+                     readable_percent(unmeasured));
 }
 
 /// As on another machine or under another driver.
@@ -201,7 +205,10 @@ class Gate {
       latest_.notes.emplace_back("git cannot tell the merge base, and so whether the acceptance is spent");
     if (against_.attempts() > against_.side().runs.size())
       latest_.notes.emplace_back("the baseline's command wrote the same bytes again, which count once");
-    if (!options_.against && has_failed_gate(db_, latest_.baseline)) {
+    const auto failed_gate = [&](const RunInfo& run) {
+      return analysis::gate_outcome_of(db_, run.id) == analysis::kGateFailed;
+    };
+    if (!options_.against && std::ranges::any_of(latest_.baseline.runs, failed_gate)) {
       latest_.notes.emplace_back(
           "the baseline failed its own gate, so it may be slower than the builds before it");
     }
@@ -211,15 +218,13 @@ class Gate {
     if ((has_failed || !doubt.empty()) && !options_.against && is_slower_throughout(latest_)) {
       latest_.notes.push_back(
           fmt::format("most kernels are slower, with no sign of new machine code, so this machine or its "
-                      "driver may differ from the "
-                      "baseline's; {} measures both builds here",
+                      "driver may differ from the baseline's; {} measures both builds here",
                       option_name("against")));
     }
 
-    analysis::Tags tags;
+    std::map<std::string, std::string> tags;
     if (!latest_.acceptances.empty())
-      tags[std::string(analysis::kAcceptedTag)] =
-          join(std::vector(latest_.acceptances.begin(), latest_.acceptances.end()), " ");
+      tags[std::string(analysis::kAcceptedTag)] = fmt::to_string(fmt::join(latest_.acceptances, " "));
     const std::string_view unless_passed = has_failed ? analysis::kGateFailed : analysis::kGateUndecided;
     candidate_.publish(passed(latest_) ? analysis::kGatePassed : unless_passed, std::move(tags));
   }

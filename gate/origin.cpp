@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-#include "analysis/sides/runs.h"
+#include "analysis/sides/branch.h"
 #include "base/git.h"
 #include "base/text.h"
 
@@ -97,11 +97,9 @@ Origin origin_from_ci() {
     const std::string& branch = origin.branch;
     if (origin.commit.empty() && branch.empty()) continue;
     // People often send a pull request from the main branch of their fork. Its runs must not join ours.
-    if (!origin.target_branch.empty() && !branch.empty() &&
-        (branch == origin.target_branch || branch == origin.default_branch || branch == "main" ||
-         branch == "master")) {
+    const bool is_main = std::ranges::count(analysis::main_branch_names(origin.default_branch), branch) > 0;
+    if (!origin.target_branch.empty() && (branch == origin.target_branch || is_main))
       origin.branch = "fork/" + branch;
-    }
     return origin;
   }
   return {};
@@ -128,20 +126,17 @@ bool has_uncommitted_changes(const std::filesystem::path& database) {
 Origin find_origin(const std::filesystem::path& database) {
   Origin origin = origin_from_ci();
   const std::optional<std::string> head = git({"rev-parse", "--verify", "--quiet", "HEAD"});
-  if (!github_names_what_is_built() && !analysis::is_same_commit(head.value_or(""), origin.commit)) {
+  const bool is_other_commit = github_names_what_is_built()
+                                   ? head && !origin.commit.empty() && is_other_checkout(*head, origin.commit)
+                                   : !analysis::is_same_commit(head.value_or(""), origin.commit);
+  if (is_other_commit) {
     origin.commit = head.value_or("");
     if (origin.target_branch.empty()) origin.branch.clear();
     return origin;
   }
-  if (!head) return origin;
+  if (!head || !origin.commit.empty()) return origin;
 
-  const bool is_in_ci = !origin.commit.empty() || !origin.branch.empty() || !variable({"CI"}).empty();
-  if (!origin.commit.empty()) {
-    if (!is_other_checkout(*head, origin.commit)) return origin;
-    origin.commit = *head;
-    if (origin.target_branch.empty()) origin.branch.clear();
-    return origin;
-  }
+  const bool is_in_ci = !origin.branch.empty() || !variable({"CI"}).empty();
   origin.commit = *head;
   if (origin.branch.empty())
     origin.branch = after_prefix(git({"symbolic-ref", "--quiet", "HEAD"}).value_or(""), "refs/heads/");

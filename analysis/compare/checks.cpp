@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "analysis/compare/floors.h"
 #include "analysis/noise/policy.h"
 #include "base/statistics.h"
+#include "gpu/trace_names.h"
 
 namespace profdb::analysis {
 namespace {
@@ -12,8 +12,7 @@ namespace {
 /// Of the median over runs.
 template <class Statistic>
 double change_of(const Kernel& kernel, const Statistic& statistic) {
-  return relative_change(median(collect(*kernel.baseline, statistic)),
-                         median(collect(*kernel.candidate, statistic)));
+  return relative_change(*median_of(*kernel.baseline, statistic), *median_of(*kernel.candidate, statistic));
 }
 
 auto duration_at(double share) {
@@ -37,12 +36,21 @@ std::optional<double> mean_without_slowest(const Measurement& measurement) {
   return durations.mean(0, durations.count() - 1) * (1 - measurement.overlap_ns / durations.total());
 }
 
+std::optional<double> total_time_of(const Measurement& measurement) {
+  const std::optional<double> mean = mean_of(measurement);
+  return mean ? std::optional(*mean * static_cast<double>(measurement.launches)) : std::nullopt;
+}
+
+bool is_communication(const Kernel& kernel) {
+  return kernel.is_traced() && gpu::is_communication(kernel.name().function, kernel.name().signature);
+}
+
 std::optional<Evidence::Clock> check_clock(db::Connection& db, const Kernel& kernel) {
   const auto clock_of = [&](const Measurement& it) {
     return it.typical ? clock_during(db, *it.typical) : std::nullopt;
   };
-  const std::optional<double> before = median_if_any(collect(*kernel.baseline, clock_of));
-  const std::optional<double> after = median_if_any(collect(*kernel.candidate, clock_of));
+  const std::optional<double> before = median_of(*kernel.baseline, clock_of);
+  const std::optional<double> after = median_of(*kernel.candidate, clock_of);
   if (!before || !after) return std::nullopt;
   return Evidence::Clock{*before, *after, change_of(kernel, mean_of)};
 }
@@ -50,8 +58,7 @@ std::optional<Evidence::Clock> check_clock(db::Connection& db, const Kernel& ker
 bool check_one_launch(const Kernel& kernel, double floor) {
   // A launch that is most of the time on both sides is what the kernel is there for.
   const auto is_most = [](const Track* track) {
-    return 2 * median(collect(*track, duration_at(1))) >
-           median(collect(*track, [](const Measurement& it) { return it.total_ns(); }));
+    return 2 * *median_of(*track, duration_at(1)) > *median_of(*track, &Measurement::total_ns);
   };
   return !(is_most(kernel.baseline) && is_most(kernel.candidate)) &&
          std::abs(change_of(kernel, mean_without_slowest)) <= floor;

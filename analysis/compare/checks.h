@@ -4,9 +4,11 @@
 // time on both sides, and changes nothing.
 
 #include "analysis/compare/kernel.h"
-#include "db/store/connection.h"
 
 namespace profdb::analysis {
+
+/// A kernel of a trace that exchanges data, and so mostly waits for the other GPUs. This takes any kernel.
+bool is_communication(const Kernel& kernel);
 
 /// Empty unless both sides have cycles.
 std::optional<Evidence::Clock> check_clock(db::Connection& db, const Kernel& kernel);
@@ -21,5 +23,7 @@ bool check_waiting(const Kernel& kernel);
 // stream. Empty without any. Of two launches, neither is left out.
 std::optional<double> mean_of(const Measurement& measurement);
 std::optional<double> mean_without_slowest(const Measurement& measurement);
+/// By way of that mean, so that launches without a time do not pass for time saved.
+std::optional<double> total_time_of(const Measurement& measurement);
 
 }  // namespace profdb::analysis

@@ -3,17 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "analysis/compare/checks.h"
-#include "analysis/compare/completeness.h"
-#include "analysis/compare/conclusion.h"
-#include "analysis/compare/judge.h"
-#include "analysis/compare/obstacles.h"
-#include "analysis/compare/presence.h"
+#include "analysis/compare/stages.h"
 #include "analysis/settings/options.h"
-#include "analysis/sides/run_selection.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "db/kernels/pairing.h"
@@ -23,260 +20,169 @@
 namespace profdb::analysis {
 namespace {
 
-std::vector<Metric> metrics_of(db::Connection& db, const Settings& settings) {
-  std::vector<Metric> metrics;
-  for (const Gate& gate : settings.gates) metrics.push_back(find_metric(db, gate.metric, gate.better));
-  return metrics;
+MeasuredSide measure_side(MeasurementReader& reader, const Side& side, std::string_view role,
+                          std::size_t first_run) {
+  std::vector<Track> tracks =
+      follow(each_of(side.runs, [&](const RunInfo& run) { return reader.read_run(run.id); }), first_run);
+  std::set<const Gpu*> found;
+  for (const Identity* identity : identities_of(tracks)) {
+    if (!identity->name->is_event()) found.insert(identity->gpu);
+  }
+  std::vector gpus(found.begin(), found.end());
+  std::ranges::sort(gpus, [](const Gpu* a, const Gpu* b) { return *a < *b; });
+  return {side, role, std::move(tracks), std::move(gpus)};
 }
 
-std::string total_time(const MeasuredSide& side, const std::vector<std::size_t>& members) {
-  double total = 0;
-  for (const std::size_t i : members) total += presence_of(side.tracks[i]).total_ns.value_or(0);
-  return readable(total, "ns");
+Presence presence_of(const Track& track) {
+  // The typical launch is that of the run in the middle, so that a spike does not get to explain anything.
+  std::vector<std::pair<double, ActionId>> typical;
+  for (const auto& [run, measurement] : track) {
+    if (measurement.typical) typical.emplace_back(measurement.durations.median(), *measurement.typical);
+  }
+  std::ranges::sort(typical);
+  return {.signature = identity_of(track).name->signature,
+          .shape = identity_of(track).shape.description(),
+          .runs = track.size(),
+          .launches = *median_of(track, &Measurement::launches),
+          .total_ns = median_of(track, &Measurement::total_ns),
+          .action = typical.empty() ? std::nullopt : std::optional(typical[typical.size() / 2].second)};
 }
 
-class Comparer {
- public:
-  Comparer(db::Connection& db, const Settings& settings, const Baseline& baseline, Side candidate)
-      : db_(db),
-        settings_(settings),
-        reader_(db, settings, metrics_of(db, settings)),
-        chosen_(baseline),
-        result_{{.baseline = baseline, .candidate = std::move(candidate)}},
-        baseline_(measure("baseline", result_.baseline, kFirstBaselineRun)),
-        candidate_(measure("candidate", result_.candidate, kFirstCandidateRun)) {}
+KernelComparison row_of(const Context& context, const Ambiguity& ambiguity) {
+  const auto total_time = [](const MeasuredSide& side, const std::vector<std::size_t>& members) {
+    const auto time = [&](std::size_t i) { return presence_of(side.tracks[i]).total_ns.value_or(0); };
+    return readable(sum_of(members, time), "ns");
+  };
+  return {.is_remarkable = true,
+          .match = "ambiguous",
+          .reasons = {fmt::format("ambiguous: {} in the baseline and {} in the candidate could be the same; "
+                                  "together they take {} → {}",
+                                  count_of(ambiguity.left.size(), "kernel"), ambiguity.right.size(),
+                                  total_time(context.baseline, ambiguity.left),
+                                  total_time(context.candidate, ambiguity.right))}};
+}
 
-  Judgement run() {
-    for (const Obstacle& obstacle : find_obstacles(db_, baseline_, candidate_, settings_)) meet(obstacle);
-    add_kernels(
-        pair_up(newest_of(baseline_.tracks), newest_of(candidate_.tracks),
-                {.any_gpu = overrode(ObstacleKind::Gpu), .any_profiler = overrode(ObstacleKind::Profiler)}));
-    assign_gpus();
-    check_recordings();
-    std::ranges::move(db::alias_warnings(db_, settings_.aliases), std::back_inserter(result_.notes));
-
-    std::vector<EarlierRun> earlier;
-    if (settings_.uses_history)
-      earlier = look_back(db_, reader_, baseline_, chosen_.later, result_.candidate);
-    add_earlier_runs(earlier, kernels_);
-    const std::optional<std::string> few_runs =
-        judge({db_, settings_, reader_.metrics(), earlier, result_.baseline, result_.candidate,
-               counts_are_comparable_},
-              kernels_, result_);
-
-    check_circumstances();
-    if (!chosen_.caveat.empty()) result_.notes.push_back(chosen_.caveat);
-    if (few_runs && result_.obstacles.empty()) result_.notes.push_back(*few_runs);
-    conclude(db_, kernels_, settings_, is_partial_, result_);
-    return std::move(result_);
+std::vector<Kernel> pair_kernels(const Context& context, const PairingOptions& options) {
+  const std::vector<Track>& before = context.baseline.tracks;
+  const std::vector<Track>& after = context.candidate.tracks;
+  const Matching matching = pair_up(newest_of(before), newest_of(after), options);
+  std::vector<Kernel> kernels;
+  for (const Pair& pair : matching.pairs) {
+    Kernel& kernel = kernels.emplace_back(Kernel{&before[pair.left], &after[pair.right]});
+    const Identity& old = identity_of(*kernel.baseline);
+    const Identity& now = kernel.identity();
+    kernel.row.code_changed = now.variant.code_differs_from(old.variant);
+    kernel.row.match = pair.how;
+    if (old.shape != Shape() && now.shape != Shape())
+      kernel.row.match += old.shape == now.shape ? ", same launch shape" : ", other launch shape";
   }
-
- private:
-  MeasuredSide measure(std::string_view role, const Side& side, std::size_t first_run) {
-    std::vector<Measurements> runs;
-    for (const RunInfo& run : side.runs) runs.push_back(reader_.read_run(run.id));
-    std::vector<Track> tracks = follow(std::move(runs));
-    for (Track& track : tracks) {
-      for (TrackPoint& point : track) point.run += first_run;
-    }
-    return {role, side, std::move(tracks)};
-  }
-
-  void meet(const Obstacle& obstacle) {
-    met_.insert(obstacle.kind);
-    if (settings_.allowed.contains(obstacle.kind)) {
-      result_.notes.push_back("compared in spite of this: " + obstacle.reason);
-    } else {
-      result_.obstacles.push_back(obstacle);
-    }
-  }
-
-  bool overrode(ObstacleKind kind) const { return met_.contains(kind) && settings_.allowed.contains(kind); }
-
-  void add_kernels(const Matching& matching) {
-    for (const Pair& pair : matching.pairs) {
-      Kernel& kernel =
-          kernels_.emplace_back(Kernel{&baseline_.tracks[pair.left], &candidate_.tracks[pair.right]});
-      kernel.row.match = pair.how;
-      const Shape& before = identity_of(*kernel.baseline).shape;
-      const Shape& after = kernel.identity().shape;
-      if (before != Shape() && after != Shape())
-        kernel.row.match += before == after ? ", same launch shape" : ", other launch shape";
-    }
-    for (std::size_t i = 0; i < matching.ambiguities.size(); ++i) add_ambiguity(matching.ambiguities[i], i);
-
-    std::map<std::string_view, const KernelName*> removed;
-    for (const std::size_t i : matching.only_left) {
-      kernels_.push_back({.baseline = &baseline_.tracks[i],
-                          .row = {.verdict = Verdict::Removed, .reasons = {"only in the baseline"}}});
-      removed[kernels_.back().name().function] = kernels_.back().identity().name;
-    }
-    for (const std::size_t i : matching.only_right) {
-      kernels_.push_back({.candidate = &candidate_.tracks[i],
-                          .row = {.verdict = Verdict::Added, .reasons = {"only in the candidate"}}});
-      const KernelName& name = *kernels_.back().identity().name;
-      const auto namesake = removed.find(name.function);
-      if (namesake == removed.end() || namesake->second->stable == name.stable) continue;
-      KernelComparison& row = kernels_.back().row;
-      row.is_remarkable = row.has_removed_namesake = true;
-      row.reasons.push_back(fmt::format("another {} was removed", name.function));
-    }
-    for (Kernel& kernel : kernels_) {
-      if (kernel.baseline != nullptr) kernel.row.baseline = presence_of(*kernel.baseline);
-      if (kernel.candidate != nullptr) kernel.row.candidate = presence_of(*kernel.candidate);
-      if (kernel.is_paired())
-        kernel.row.code_changed =
-            kernel.identity().variant.code_differs_from(identity_of(*kernel.baseline).variant);
-    }
-  }
-
-  void add_ambiguity(const Ambiguity& ambiguity, std::size_t number) {
-    const KernelComparison row{
-        .is_remarkable = true,
-        .match = "ambiguous",
-        .reasons = {fmt::format("ambiguous: {} in the baseline and {} in the candidate could be the same; "
-                                "together they take {} → {}",
-                                count_of(ambiguity.left.size(), "kernel"), ambiguity.right.size(),
-                                total_time(baseline_, ambiguity.left),
-                                total_time(candidate_, ambiguity.right))}};
+  for (std::size_t number = 0; const Ambiguity& ambiguity : matching.ambiguities) {
+    const KernelComparison row = row_of(context, ambiguity);
     for (const std::size_t i : ambiguity.right)
-      kernels_.push_back({.candidate = &candidate_.tracks[i], .ambiguity = number, .row = row});
+      kernels.push_back({.candidate = &after[i], .ambiguity = number, .row = row});
     for (const std::size_t i : ambiguity.left)
-      kernels_.push_back({.baseline = &baseline_.tracks[i], .ambiguity = number, .row = row});
+      kernels.push_back({.baseline = &before[i], .ambiguity = number, .row = row});
+    ++number;
   }
 
-  /// Each model of GPU is compared with itself. One that only one side has is said, and counts for nothing.
-  void assign_gpus() {
-    const std::vector<const Gpu*> before = gpus_of(baseline_);
-    const std::vector<const Gpu*> after = gpus_of(candidate_);
-    const auto counterpart = [&](const Gpu* gpu, const std::vector<const Gpu*>& others) -> const Gpu* {
-      if (std::ranges::count(others, gpu) > 0) return gpu;
-      const auto found = std::ranges::find_if(
-          others, [&](const Gpu* other) { return overrode(ObstacleKind::Gpu) || gpu->may_be(*other); });
-      return found == others.end() ? nullptr : *found;
-    };
-    std::set<std::string> notes;
-    for (Kernel& kernel : kernels_) {
-      const Gpu* own = kernel.identity().gpu;
-      if (kernel.name().is_event()) {
-        kernel.gpu = own;
-      } else if (kernel.candidate == nullptr) {
-        kernel.gpu = counterpart(own, after);
-      } else if (const Gpu* old = counterpart(own, before)) {
-        // Through the baseline's, so that two spellings of one model end up in one group.
-        kernel.gpu = counterpart(old, after);
-      }
-      if (kernel.gpu != nullptr || before.empty() || after.empty() || met_.contains(ObstacleKind::Gpu))
-        continue;
-      notes.insert(
-          fmt::format(kernel.candidate != nullptr
-                          ? fmt::runtime("{} has no baseline, so its kernels were not checked")
-                          : fmt::runtime("the candidate did not run on {}, so nothing was checked there"),
-                      own->description()));
-      is_partial_ = true;
-    }
-    result_.notes.insert(result_.notes.end(), notes.begin(), notes.end());
+  std::map<std::string_view, const KernelName*> removed;
+  for (const std::size_t i : matching.only_left) {
+    kernels.push_back(
+        {.baseline = &before[i], .row = {.verdict = Verdict::Removed, .reasons = {"only in the baseline"}}});
+    removed[kernels.back().name().function] = &kernels.back().name();
   }
-
-  /// Whether the two sides recorded the same work, and of the same kind of build.
-  void check_recordings() {
-    Completeness completeness = check_completeness(db_, result_.baseline, result_.candidate, kernels_);
-    for (const Obstacle& obstacle : completeness.obstacles) meet(obstacle);
-    std::ranges::move(completeness.notes, std::back_inserter(result_.notes));
-    is_partial_ |= completeness.rules_out_unchanged;
-    if (const auto obstacle = one_debug_build(kernels_)) meet(*obstacle);
-
-    const std::optional<std::string> filters =
-        other_launches_recorded(db_, result_.baseline, result_.candidate);
-    if (filters) result_.notes.push_back(*filters);
-    counts_are_comparable_ =
-        !filters && !met_.contains(ObstacleKind::Ranks) && !met_.contains(ObstacleKind::Devices) &&
-        !met_.contains(ObstacleKind::Incomplete) && !met_.contains(ObstacleKind::Profiler);
+  for (const std::size_t i : matching.only_right) {
+    kernels.push_back(
+        {.candidate = &after[i], .row = {.verdict = Verdict::Added, .reasons = {"only in the candidate"}}});
+    const KernelName& name = kernels.back().name();
+    const auto namesake = removed.find(name.function);
+    if (namesake == removed.end() || namesake->second->stable == name.stable) continue;
+    KernelComparison& row = kernels.back().row;
+    row.is_remarkable = row.has_removed_namesake = true;
+    row.reasons.push_back(fmt::format("another {} was removed", name.function));
   }
-
-  /// Neither another gate nor a recorded step may stand in for kernels that a gate could not check.
-  void check_gate_met_kernels(const Metric& metric) {
-    bool baseline_has_kernels = false;
-    bool in_baseline = false;
-    bool in_candidate = false;
-    for (const Kernel& kernel : kernels_) {
-      const auto result = std::ranges::find(kernel.row.metrics, metric.name, &MetricResult::metric);
-      if (result == kernel.row.metrics.end() || (kernel.name().is_event() && !metric.is_of_timeline()))
-        continue;
-      if (result->change || (kernel.ambiguity && metric.is_duration() && result_.gpu_time.change)) return;
-      baseline_has_kernels |= kernel.baseline != nullptr;
-      in_baseline |= result->baseline.has_value();
-      in_candidate |= result->candidate.has_value();
-    }
-    if (in_baseline && in_candidate) {
-      meet({ObstacleKind::Unmatched,
-            fmt::format("the two sides have no kernel in common with a measured {}", metric.name)});
-    } else if (metric.is_of_timeline() || (baseline_has_kernels && in_baseline != in_candidate)) {
-      meet(unmeasured_side(in_baseline ? candidate_ : baseline_, metric.name));
-    }
+  for (Kernel& kernel : kernels) {
+    if (kernel.baseline != nullptr) kernel.row.baseline = presence_of(*kernel.baseline);
+    if (kernel.candidate != nullptr) kernel.row.candidate = presence_of(*kernel.candidate);
+    if (kernel.is_timed_pair()) kernel.clock = check_clock(context.db, kernel);
   }
+  return kernels;
+}
 
-  void check_coverage() {
-    if (compared_anything(kernels_, result_)) {
-      for (const Metric& metric : reader_.metrics()) check_gate_met_kernels(metric);
-      return;
+/// Each model of GPU is compared with itself. One that only one side has is said, and counts for nothing.
+void assign_gpus(const Context& context, std::span<Kernel> kernels, Obstacles& obstacles) {
+  const std::vector<const Gpu*>& before = context.baseline.gpus;
+  const std::vector<const Gpu*>& after = context.candidate.gpus;
+  const auto counterpart = [&](const Gpu* gpu, const std::vector<const Gpu*>& others) -> const Gpu* {
+    if (std::ranges::count(others, gpu) > 0) return gpu;
+    const auto found = std::ranges::find_if(others, [&](const Gpu* other) {
+      return obstacles.overrode(ObstacleKind::Gpu) || gpu->may_be(*other);
+    });
+    return found == others.end() ? nullptr : *found;
+  };
+  std::set<std::string> notes;
+  for (Kernel& kernel : kernels) {
+    const Gpu* own = kernel.identity().gpu;
+    if (kernel.name().is_event()) {
+      kernel.gpu = own;
+    } else if (kernel.candidate == nullptr) {
+      kernel.gpu = counterpart(own, after);
+    } else if (const Gpu* old = counterpart(own, before)) {
+      // Through the baseline's, so that two spellings of one model end up in one group.
+      kernel.gpu = counterpart(old, after);
     }
-    const auto is_ambiguous = [](const Kernel& it) { return it.ambiguity.has_value(); };
-    const std::string_view detail =
-        std::ranges::any_of(kernels_, is_ambiguous)         ? " that can be paired without a guess"
-        : std::ranges::any_of(kernels_, &Kernel::is_paired) ? " that both have measured"
-                                                            : "";
-    meet({ObstacleKind::Unmatched, fmt::format("the two sides have no kernel in common{}", detail)});
+    if (kernel.gpu != nullptr || before.empty() || after.empty() || obstacles.met.contains(ObstacleKind::Gpu))
+      continue;
+    notes.insert(kernel.candidate != nullptr
+                     ? own->description() + " has no baseline, so its kernels were not checked"
+                     : "the candidate did not run on " + own->description() +
+                           ", so nothing was checked there");
+    obstacles.is_partial = true;
   }
-
-  void check_circumstances() {
-    const auto lacks_cycles = [&](const Kernel& it) {
-      return it.is_paired() && !it.name().is_event() && !it.lacks_a_time() && !check_clock(db_, it);
-    };
-    const bool has_empty_side = met_.contains(ObstacleKind::Empty);
-    if (!has_empty_side && result_.obstacles.empty()) check_coverage();
-    if (!met_.contains(ObstacleKind::Empty) && result_.obstacles.empty() &&
-        std::ranges::any_of(reader_.metrics(), &Metric::is_duration)) {
-      if (const auto obstacle = mostly_unmeasured(kernels_)) meet(*obstacle);
-    }
-    for (const SettingDifference& difference :
-         profiler_setting_differences(db_, result_.baseline, result_.candidate)) {
-      if (difference.is_only_clock_rate && std::ranges::none_of(kernels_, lacks_cycles)) {
-        result_.notes.push_back(difference.text + "; each change of time was checked against cycles");
-      } else {
-        meet({ObstacleKind::Settings, difference.text});
-      }
-    }
-    if (!has_empty_side &&
-        std::ranges::equal(result_.baseline.runs, result_.candidate.runs, {}, &RunInfo::id, &RunInfo::id)) {
-      result_.notes.emplace_back("both sides are the same runs");
-    }
-  }
-
-  db::Connection& db_;
-  const Settings& settings_;
-  MeasurementReader reader_;
-  const Baseline& chosen_;
-  Judgement result_;
-  MeasuredSide baseline_;
-  MeasuredSide candidate_;
-  std::vector<Kernel> kernels_;
-  std::set<ObstacleKind> met_;  ///< Overridden or not.
-  bool counts_are_comparable_ = true;
-  bool is_partial_ = false;
-};
+  std::ranges::copy(notes, std::back_inserter(obstacles.result.notes));
+}
 
 }  // namespace
 
-Comparison compare_sides(db::Connection& db, std::string_view baseline, std::string_view candidate,
-                         const Settings& settings) {
-  auto [before, after] = find_sides(db, baseline, candidate);
-  return compare_sides(db, before, std::move(after), settings);
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, const Side& candidate,
+                        const Settings& settings) {
+  const auto metric_of_gate = [&](const Gate& gate) { return find_metric(db, gate.metric, gate.better); };
+  MeasurementReader reader(db, settings, each_of(settings.gates, metric_of_gate));
+  Context context{db, settings, reader.metrics(),
+                  measure_side(reader, baseline, "baseline", kFirstBaselineRun),
+                  measure_side(reader, candidate, "candidate", kFirstCandidateRun)};
+  Judgement result{{.baseline = baseline, .candidate = candidate}};
+  Obstacles obstacles{settings.allowed, result};
+  check_sides(context, obstacles);
+
+  std::vector<Kernel> kernels =
+      pair_kernels(context, {.any_gpu = obstacles.overrode(ObstacleKind::Gpu),
+                             .any_profiler = obstacles.overrode(ObstacleKind::Profiler)});
+  assign_gpus(context, kernels, obstacles);
+  check_recordings(context, kernels, obstacles);
+  check_debug_builds(kernels, obstacles);
+  context.counts_are_comparable = can_compare_counts(context, obstacles);
+  std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(result.notes));
+
+  if (settings.uses_history) context.earlier = look_back(context, reader, baseline.later);
+  add_earlier_runs(context.earlier, kernels);
+  const std::optional<std::string> few_runs = judge(context, kernels, result);
+
+  const bool has_empty_side = obstacles.met.contains(ObstacleKind::Empty);
+  check_coverage(context, kernels, obstacles);
+  check_profiler_settings(context, kernels, obstacles);
+  if (!has_empty_side && std::ranges::equal(baseline.runs, candidate.runs, {}, &RunInfo::id, &RunInfo::id))
+    result.notes.emplace_back("both sides are the same runs");
+  if (!baseline.caveat.empty()) result.notes.push_back(baseline.caveat);
+  if (few_runs && result.obstacles.empty()) result.notes.push_back(*few_runs);
+  conclude(context, kernels, obstacles.is_partial, result);
+  return result;
 }
 
-Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate,
-                        const Settings& settings) {
-  return Comparer(db, settings, baseline, std::move(candidate)).run();
+Comparison compare_sides(db::Connection& db, std::string_view baseline, std::string_view candidate,
+                         const Settings& settings) {
+  const auto [before, after] = find_sides(db, baseline, candidate);
+  return compare_sides(db, before, after, settings);
 }
 
 }  // namespace profdb::analysis

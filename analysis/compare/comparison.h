@@ -1,19 +1,15 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <string_view>
 
-#include <set>
 #include "analysis/settings/settings.h"
+#include "analysis/sides/run_selection.h"
 #include "db/store/connection.h"
 #include "profdb/comparison.h"
 
 namespace profdb::analysis {
-
-/// A baseline, with what was learnt in choosing it.
-struct Baseline : Side {
-  std::set<RunId> later;  ///< Runs of its branch whose commits the other side lacks.
-  std::string caveat;     ///< Why they may be the wrong runs; or empty.
-};
 
 /// With what a gate must remember of it.
 struct Judgement : Comparison {
@@ -26,7 +22,7 @@ Comparison compare_sides(db::Connection& db, std::string_view baseline, std::str
                          const Settings& settings);
 
 /// Likewise for sides whose runs are already chosen. They may hold runs on several models of GPU.
-Judgement compare_sides(db::Connection& db, const Baseline& baseline, Side candidate,
+Judgement compare_sides(db::Connection& db, const Baseline& baseline, const Side& candidate,
                         const Settings& settings);
 
 }  // namespace profdb::analysis

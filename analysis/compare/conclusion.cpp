@@ -1,4 +1,4 @@
-#include "analysis/compare/conclusion.h"
+// From the rows of the kernels and totals to the verdict on the whole build.
 
 #include <fmt/format.h>
 
@@ -8,23 +8,23 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/compare/stages.h"
 #include "analysis/diff/explanation.h"
 #include "analysis/noise/policy.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/units.h"
 
 namespace profdb::analysis {
 namespace {
 
-bool lacks_a_time(const KernelComparison& kernel) {
-  return !kernel.subject.is_event && ((kernel.baseline && !kernel.baseline->total_ns) ||
-                                      (kernel.candidate && !kernel.candidate->total_ns));
-}
-
-std::string summary_of(const Comparison& result) {
+std::string summary_of(std::span<const Kernel> kernels, const Comparison& result) {
   std::map<std::pair<Verdict, std::string>, std::size_t> counts;
-  for (const KernelComparison& kernel : result.kernels)
-    ++counts[{kernel.verdict, kernel.verdict == Verdict::Unchanged ? "" : kernel.excuse}];
+  std::size_t untimed = 0;
+  for (const Kernel& kernel : kernels) {
+    ++counts[{kernel.row.verdict, kernel.row.verdict == Verdict::Unchanged ? "" : kernel.row.excuse}];
+    if (!kernel.name().is_event() && kernel.lacks_a_time()) ++untimed;
+  }
   std::vector<std::string> parts;
   for (const auto& [group, count] : counts) {
     parts.push_back(fmt::format("{} {}{}{}", count, name_of(group.first), group.second.empty() ? "" : " but ",
@@ -36,7 +36,6 @@ std::string summary_of(const Comparison& result) {
   if (failed > 0) parts.insert(parts.begin(), count_of(failed, "total") + " regressed");
   const GpuTime& time = result.gpu_time;
   if (!time.change) return join(parts, ", ");
-  const auto untimed = static_cast<std::size_t>(std::ranges::count_if(result.kernels, lacks_a_time));
   return fmt::format("{}; GPU time {} → {} ({}){}, {:.0f}% of it paired", join(parts, ", "),
                      readable(time.baseline_ns, "ns"), readable(time.candidate_ns, "ns"),
                      signed_percent(*time.change),
@@ -54,18 +53,17 @@ void withdraw_verdict(KernelComparison& kernel) {
   kernel.is_remarkable = false;
 }
 
-void conclude_kernel(db::Connection& db, const Settings& settings, Kernel& compared) {
+void conclude_kernel(const Context& context, Kernel& compared) {
   KernelComparison& kernel = compared.row;
-  kernel.fails_gate |= kernel.excuse.empty() && settings.fail_on.contains(kernel.verdict) &&
+  kernel.fails_gate |= kernel.excuse.empty() && context.settings.fail_on.contains(kernel.verdict) &&
                        kernel.verdict != Verdict::Regressed;
   if ((kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved) && compared.is_paired() &&
       kernel.baseline->action && kernel.candidate->action) {
-    kernel.explanation = explain(db, *kernel.baseline->action, *kernel.candidate->action);
+    kernel.explanation = explain(context.db, *kernel.baseline->action, *kernel.candidate->action);
   }
 }
 
 Verdict overall_verdict(std::span<const Kernel> kernels, const Comparison& result, bool is_partial) {
-  if (!result.obstacles.empty()) return Verdict::CannotCompare;
   std::set<Verdict> seen;
   bool has_unmeasured = false;
   for (const Kernel& kernel : kernels) {
@@ -111,14 +109,6 @@ void share_out_doubt(std::span<const Kernel> kernels, GpuTime& shares) {
   shares.doubtful_share /= all;
 }
 
-template <class Row>
-void gather_doubt(const std::vector<Row>& rows, bool& any_doubt, bool& any_certain_failure) {
-  for (const Row& row : rows) {
-    any_doubt |= row.in_doubt;
-    any_certain_failure |= row.fails_gate && !row.in_doubt;
-  }
-}
-
 }  // namespace
 
 bool compared_anything(std::span<const Kernel> kernels, const Comparison& result) {
@@ -133,41 +123,34 @@ bool compared_anything(std::span<const Kernel> kernels, const Comparison& result
   return 2 * grouped > result.gpu_time.baseline_ns + result.gpu_time.candidate_ns;
 }
 
-void conclude(db::Connection& db, std::span<Kernel> kernels, const Settings& settings, bool is_partial,
-              Comparison& result) {
-  std::vector<const Identity*> identities;
-  for (const Kernel& kernel : kernels) identities.push_back(&kernel.identity());
-  std::vector<Subject> subjects = describe(identities);
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    kernels[i].row.subject = std::move(subjects[i]);
-    if (result.obstacles.empty()) {
-      conclude_kernel(db, settings, kernels[i]);
-    } else {
-      withdraw_verdict(kernels[i].row);
-    }
+void conclude(const Context& context, std::span<Kernel> kernels, bool is_partial, Comparison& result) {
+  std::vector<Subject> subjects = describe(each_of(kernels, [](const Kernel& it) { return &it.identity(); }));
+  for (std::size_t i = 0; i < kernels.size(); ++i) kernels[i].row.subject = std::move(subjects[i]);
+  if (result.obstacles.empty()) {
+    for (Kernel& kernel : kernels) conclude_kernel(context, kernel);
+    share_out_doubt(kernels, result.gpu_time);
+    result.verdict = overall_verdict(kernels, result, is_partial);
+  } else {
+    for (Kernel& kernel : kernels) withdraw_verdict(kernel.row);
+    result.totals.clear();
+    result.verdict = Verdict::CannotCompare;
   }
-  if (!result.obstacles.empty()) result.totals.clear();
-  if (result.obstacles.empty()) share_out_doubt(kernels, result.gpu_time);
-  result.verdict = overall_verdict(kernels, result, is_partial);
   const GpuTime& time = result.gpu_time;
-  if (result.obstacles.empty() && time.change < -0.5 && time.paired_share < 0.5 &&
-      result.verdict == Verdict::Unchanged)
+  if (result.verdict == Verdict::Unchanged && time.change < -0.5 && time.paired_share < 0.5)
     result.notes.emplace_back("most of the baseline's time is in kernels that the candidate lacks");
+  result.summary = summary_of(kernels, result);
 
   for (Kernel& kernel : kernels) result.kernels.push_back(std::move(kernel.row));
   std::ranges::stable_sort(result.kernels, {}, [](const KernelComparison& kernel) {
     return std::tuple(!kernel.fails_gate, !kernel.is_unsettled, kernel.verdict, !kernel.excuse.empty(),
                       -std::abs(kernel.metrics.front().change.value_or(0)));
   });
-  result.fails_gate = !result.obstacles.empty() ||
-                      std::ranges::any_of(result.kernels, &KernelComparison::fails_gate) ||
-                      std::ranges::any_of(result.totals, &TotalComparison::fails_gate);
-  bool any_doubt = false;
-  bool any_certain_failure = false;
-  gather_doubt(result.kernels, any_doubt, any_certain_failure);
-  gather_doubt(result.totals, any_doubt, any_certain_failure);
-  result.in_doubt = any_doubt && !any_certain_failure;
-  result.summary = summary_of(result);
+  const auto any_row = [&](const auto& condition) {
+    return std::ranges::any_of(result.kernels, condition) || std::ranges::any_of(result.totals, condition);
+  };
+  result.fails_gate = !result.obstacles.empty() || any_row([](const auto& it) { return it.fails_gate; });
+  result.in_doubt = any_row([](const auto& it) { return it.in_doubt; }) &&
+                    !any_row([](const auto& it) { return it.fails_gate && !it.in_doubt; });
 }
 
 }  // namespace profdb::analysis

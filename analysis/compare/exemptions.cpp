@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/noise/policy.h"
 #include "analysis/sides/branch.h"
 #include "base/digest.h"
-#include "base/statistics.h"
 
 namespace profdb::analysis {
 namespace {

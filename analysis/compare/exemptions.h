@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "analysis/compare/questions.h"
+#include "analysis/compare/kernel.h"
 
 namespace profdb::analysis {
 

@@ -1,23 +1,12 @@
 #include "analysis/compare/floors.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "analysis/compare/checks.h"
 #include "analysis/noise/policy.h"
-#include "gpu/trace_names.h"
 
 namespace profdb::analysis {
 namespace {
-
-Floors own_floors(const Settings& settings, std::string_view metric, const KernelName& name) {
-  Floors floors;
-  for (const KernelFloors& own : settings.kernel_floors) {
-    if (usual_name(own.metric) != metric || !name.fits(own.pattern)) continue;
-    if (own.floors.relative) floors.relative = own.floors.relative;
-    if (own.floors.absolute) floors.absolute = own.floors.absolute;
-  }
-  return floors;
-}
 
 double assumed_for(const Kernel& kernel) {
   const db::Traits& traits = *kernel.identity().traits;
@@ -33,17 +22,19 @@ void apply(const Floors& floors, double added_up, Samples& samples) {
 
 }  // namespace
 
-bool is_communication(const Kernel& kernel) {
-  return kernel.is_traced() && gpu::is_communication(kernel.name().function, kernel.name().signature);
+std::optional<Floors> own_floors(const Settings& settings, std::string_view metric, const KernelName& name) {
+  Floors floors;
+  for (const KernelFloors& own : settings.kernel_floors) {
+    if (usual_name(own.metric) != metric || !name.fits(own.pattern)) continue;
+    if (own.floors.relative) floors.relative = own.floors.relative;
+    if (own.floors.absolute) floors.absolute = own.floors.absolute;
+  }
+  return floors.relative || floors.absolute ? std::optional(floors) : std::nullopt;
 }
 
-bool has_own_floors(const Settings& settings, std::string_view metric, const KernelName& name) {
-  const Floors floors = own_floors(settings, metric, name);
-  return floors.relative || floors.absolute;
-}
-
-Samples samples_for(const Settings& settings, std::size_t gate, const Metric& metric, const Kernel& like,
-                    const Extent& extent) {
+Samples samples_for(const Context& context, std::size_t gate, const Kernel& like, const Extent& extent) {
+  const Settings& settings = context.settings;
+  const Metric& metric = context.metrics[gate];
   Samples samples{.better = metric.better, .is_exact = metric.is_exact()};
   if (!metric.is_exact()) {
     samples.floor.relative = kPolicy.floor;
@@ -56,14 +47,12 @@ Samples samples_for(const Settings& settings, std::size_t gate, const Metric& me
     samples.assumed.absolute = kPolicy.assumed_idle_points;
   }
   if (metric.is_duration()) {
-    // The jitter is each launch's own, so it averages out.
-    const double jitter = kPolicy.assumed_jitter_ns / std::sqrt(std::max(extent.launches, 1.0));
     samples.floor.absolute = kPolicy.floor_ns * extent.added_up;
-    samples.assumed.absolute = std::max(jitter, kPolicy.floor_ns) * extent.added_up;
+    samples.assumed.absolute = assumed_floor_ns(extent.launches) * extent.added_up;
   }
   apply(settings.gates[gate].floors, extent.added_up, samples);
-  if (!extent.is_of_several_kernels && has_own_floors(settings, metric.name, like.name())) {
-    apply(own_floors(settings, metric.name, like.name()), extent.added_up, samples);
+  if (const auto own = own_floors(settings, metric.name, like.name()); own && !extent.is_of_several_kernels) {
+    apply(*own, extent.added_up, samples);
   } else if (metric.is_duration()) {
     for (Floor* floor : {&samples.floor, &samples.assumed})
       floor->absolute = std::max(floor->absolute, kPolicy.floor_of_run * extent.whole_run);

@@ -3,15 +3,11 @@
 // The smallest changes that count: the defaults for a metric and a profiler, and those of the settings.
 
 #include "analysis/compare/kernel.h"
-#include "analysis/settings/settings.h"
 
 namespace profdb::analysis {
 
-/// A kernel of a trace that exchanges data, and so mostly waits for the other GPUs.
-bool is_communication(const Kernel& kernel);
-
-/// Whether a `[[kernel]]` of the settings gives it a floor for this metric.
-bool has_own_floors(const Settings& settings, std::string_view metric, const KernelName& name);
+/// Those that the `[[kernel]]` entries of the settings give it for this metric, if any.
+std::optional<Floors> own_floors(const Settings& settings, std::string_view metric, const KernelName& name);
 
 /// What one value of some samples stands for.
 struct Extent {
@@ -22,7 +18,6 @@ struct Extent {
 };
 
 /// Samples that have all but their observations.
-Samples samples_for(const Settings& settings, std::size_t gate, const Metric& metric, const Kernel& like,
-                    const Extent& extent);
+Samples samples_for(const Context& context, std::size_t gate, const Kernel& like, const Extent& extent);
 
 }  // namespace profdb::analysis

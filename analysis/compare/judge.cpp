@@ -1,13 +1,17 @@
-#include "analysis/compare/judge.h"
+// From paired kernels to verdicts.
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
+#include <tuple>
 
 #include "analysis/compare/exemptions.h"
 #include "analysis/compare/reasons.h"
+#include "analysis/compare/stages.h"
 #include "analysis/compare/totals.h"
 #include "analysis/noise/policy.h"
+#include "base/ranges.h"
 #include "base/statistics.h"
 
 namespace profdb::analysis {
@@ -36,8 +40,7 @@ void answer(const Context& context, const std::vector<Question*>& questions) {
   const double share =
       is_early_look ? kPolicy.share_of_early_looks / early_looks : kPolicy.share_of_last_look;
 
-  std::vector<const Samples*> samples;
-  for (const Question* question : questions) samples.push_back(&question->samples);
+  const auto samples = each_of(questions, [](const Question* it) { return &it->samples; });
   const std::vector<Movement> estimates = estimate_movements(samples, share * settings.false_alarm_rate);
   for (std::size_t i = 0; i < questions.size(); ++i) {
     Question& it = *questions[i];
@@ -47,8 +50,8 @@ void answer(const Context& context, const std::vector<Question*>& questions) {
 }
 
 std::optional<double> median_launch(const Track* track, std::size_t gate) {
-  if (track == nullptr) return std::nullopt;
-  return median_if_any(collect(*track, [&](const Measurement& it) { return it.values[gate]; }));
+  return track == nullptr ? std::nullopt
+                          : median_of(*track, [&](const Measurement& it) { return it.values[gate]; });
 }
 
 /// The median launch, unless another statistic of a launch decided and tells another story.
@@ -62,8 +65,8 @@ MetricResult result_of(const Metric& metric, const Kernel& kernel, std::size_t g
   result.change = relative_change(*result.baseline, *result.candidate);
   result.verdict = question->decision.verdict;
   result.basis = estimate.basis;
-  const double before = median(values_of(question->samples.baseline));
-  const double after = median(values_of(question->samples.candidate));
+  const double before = median_of(question->samples.baseline);
+  const double after = median_of(question->samples.candidate);
   if (result.verdict != Verdict::Unchanged && !question->is_total &&
       std::abs(relative_change(before, after) - *result.change) > kPolicy.floor) {
     result.baseline = before;
@@ -130,9 +133,6 @@ class Judge {
     TotalComparison& row = total.row;
     row.verdict = total.question ? total.question->decision.verdict : Verdict::Unchanged;
     row.reasons = reasons_for(total);
-    const auto is_ambiguous = [](const Kernel* it) { return it->ambiguity.has_value(); };
-    const bool has_ambiguous =
-        row.kind == TotalKind::Variants && std::ranges::any_of(total.members, is_ambiguous);
     row.is_remarkable = row.kind != TotalKind::Run && row.verdict != Verdict::Unchanged &&
                         !std::ranges::all_of(total.members, &Kernel::is_paired);
     if (!total.question) return;
@@ -140,12 +140,13 @@ class Judge {
     if (question.estimate.level > 0) row.threshold = question.estimate.share(question.estimate.threshold);
     for (Kernel* kernel : total.members) {
       // Only their time can be added up.
-      if (!has_ambiguous || !kernel->ambiguity || kernel->row.metrics.size() > 1) continue;
+      if (row.kind != TotalKind::Variants || !kernel->ambiguity || kernel->row.metrics.size() > 1) continue;
       kernel->row.verdict = kernel->row.metrics.front().verdict = row.verdict;
       kernel->row.is_remarkable = false;
     }
+    const auto is_excused = [](const Kernel* it) { return !it->row.excuse.empty(); };
     if (!stops_build(question.decision)) {
-      row.in_doubt = question.decision.in_doubt && !has_excused_member(total);
+      row.in_doubt = question.decision.in_doubt && std::ranges::none_of(total.counted, is_excused);
     } else if (std::ranges::none_of(total.members, [](const Kernel* it) { return it->row.fails_gate; })) {
       blame(total);
     }
@@ -156,10 +157,6 @@ class Judge {
     row.fails_gate |= decision.verdict == Verdict::Regressed;
     row.is_unsettled |= decision.is_large && decision.verdict != Verdict::Regressed;
     row.in_doubt |= decision.in_doubt;
-  }
-
-  static bool has_excused_member(const Total& total) {
-    return std::ranges::any_of(total.counted, [](const Kernel* it) { return !it->row.excuse.empty(); });
   }
 
   bool excuse(Kernel& kernel, const Question& question) {
@@ -179,8 +176,7 @@ class Judge {
     Members causes = total.counted;
     std::erase_if(causes, [&](const Kernel* it) { return growth(it) <= 0; });
     std::ranges::stable_sort(causes, std::greater(), growth);
-    double all = 0;
-    for (const Kernel* kernel : causes) all += growth(kernel);
+    const double all = sum_of(causes, growth);
 
     TotalComparison& row = total.row;
     bool is_excused = !causes.empty();

@@ -4,12 +4,15 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "analysis/compare/decision.h"
 #include "analysis/kernels/tracks.h"
+#include "analysis/settings/settings.h"
+#include "db/store/connection.h"
 #include "profdb/comparison.h"
 
 namespace profdb::analysis {
@@ -19,10 +22,27 @@ inline constexpr std::size_t kFirstBaselineRun = 1U << 24U;
 inline constexpr std::size_t kFirstCandidateRun = 2 * kFirstBaselineRun;
 
 /// A side, and what ran in it.
-struct MeasuredSide {
+struct MeasuredSide : Side {
   std::string_view role;  ///< "baseline" or "candidate"
-  const Side& side;
   std::vector<Track> tracks;
+  std::vector<const Gpu*> gpus;  ///< Of its kernels, in the order of their names.
+};
+
+/// One that tells about noise.
+struct EarlierRun {
+  RunInfo info;
+  Measurements measurements;
+};
+
+/// What holds for all kernels of a comparison.
+struct Context {
+  db::Connection& db;
+  const Settings& settings;
+  std::span<const Metric> metrics;  ///< Those of the settings' gates.
+  MeasuredSide baseline;
+  MeasuredSide candidate;
+  std::vector<EarlierRun> earlier;
+  bool counts_are_comparable = true;  ///< Both sides were told to record the same launches.
 };
 
 /// Did this number get worse? The fields are filled in their order, each from those before it.
@@ -44,10 +64,13 @@ struct Kernel {
   Track earlier;
   std::optional<std::size_t> ambiguity;
   const Gpu* gpu = nullptr;  ///< The candidate's name for its GPU; null if only one side has that GPU.
+  std::size_t family = 0;    ///< Its place among the Families of that GPU.
+  std::optional<Evidence::Clock> clock;  ///< Of a timed pair, if both sides have cycles.
   std::vector<Question> questions;
   KernelComparison row;
 
   bool is_paired() const { return baseline != nullptr && candidate != nullptr; }
+  bool is_ambiguous() const { return ambiguity.has_value(); }
   const Measurement& newest() const {
     return (candidate != nullptr ? candidate : baseline)->back().measurement;
   }
@@ -60,9 +83,18 @@ struct Kernel {
   bool lacks_a_time() const {
     return (row.baseline && !row.baseline->total_ns) || (row.candidate && !row.candidate->total_ns);
   }
+  bool is_timed_pair() const { return is_paired() && !name().is_event() && !lacks_a_time(); }
+
+  // Only of a pair:
+  bool has_new_count() const { return row.baseline->launches != row.candidate->launches; }
+  bool has_new_shape() const {
+    const std::string& before = row.baseline->shape;
+    return !before.empty() && !row.candidate->shape.empty() && before != row.candidate->shape;
+  }
 };
 
 using Members = std::vector<Kernel*>;
+using SideOfKernel = const Track* Kernel::*;
 
 /// The time of several kernels together.
 struct Total {

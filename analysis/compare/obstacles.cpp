@@ -1,13 +1,14 @@
-#include "analysis/compare/obstacles.h"
+// Whether the two sides were measured alike: on the same GPUs, by the same profiler, with the same settings.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
-#include <optional>
 #include <ranges>
-#include <set>
 
+#include "analysis/compare/stages.h"
 #include "base/text.h"
 
 namespace profdb::analysis {
@@ -15,7 +16,7 @@ namespace {
 
 using Names = std::set<std::string>;
 
-std::string listed(const Names& names) { return join(std::vector(names.begin(), names.end()), " and "); }
+std::string listed(const Names& names) { return fmt::to_string(fmt::join(names, " and ")); }
 
 bool has_value(const Track& track) {
   return std::ranges::any_of(track, [](const TrackPoint& point) {
@@ -23,45 +24,36 @@ bool has_value(const Track& track) {
   });
 }
 
-Obstacle empty_side(const MeasuredSide& measured, std::string_view lack) {
-  return {ObstacleKind::Empty,
-          fmt::format("the {} is empty: {} has {}", measured.role, measured.side.description, lack)};
-}
-
-std::optional<Obstacle> emptiness(const MeasuredSide& measured, const Settings& settings) {
-  if (std::ranges::any_of(measured.tracks, has_value)) return std::nullopt;
-  if (measured.side.runs.empty()) return empty_side(measured, "no runs");
+void check_emptiness(const MeasuredSide& side, const Settings& settings, Obstacles& obstacles) {
+  if (std::ranges::any_of(side.tracks, has_value)) return;
+  if (side.runs.empty()) return obstacles.meet_empty(side, "no runs");
   const std::string& metric = settings.gates.front().metric;
-  if (!measured.tracks.empty() || run_metric_unit(metric)) return unmeasured_side(measured, metric);
-  return empty_side(measured,
-                    settings.nvtx.empty() ? "no launches" : "no launches that pass the NVTX filters");
+  if (!side.tracks.empty() || run_metric_unit(metric)) return obstacles.meet_unmeasured(side, metric);
+  obstacles.meet_empty(side,
+                       settings.nvtx.empty() ? "no launches" : "no launches that pass the NVTX filters");
 }
 
-std::optional<Obstacle> other_gpu(const MeasuredSide& baseline, const MeasuredSide& candidate) {
-  const std::vector<const Gpu*> before = gpus_of(baseline);
-  const std::vector<const Gpu*> after = gpus_of(candidate);
-  if (before.empty() || after.empty()) return std::nullopt;
-  for (const Gpu* gpu : before) {
-    if (std::ranges::any_of(after, [&](const Gpu* other) { return gpu->may_be(*other); }))
-      return std::nullopt;
-  }
+void check_models(const std::vector<const Gpu*>& before, const std::vector<const Gpu*>& after,
+                  Obstacles& obstacles) {
+  const auto may_be = [](const Gpu* a, const Gpu* b) { return a->may_be(*b); };
+  if (before.empty() || after.empty() || std::ranges::find_first_of(before, after, may_be) != before.end())
+    return;
   // Slices of one model differ only in their size.
   const bool names_agree = before.front()->description() == after.front()->description();
   const auto described = [&](const std::vector<const Gpu*>& gpus) {
     Names names;
-    for (const Gpu* gpu : gpus) {
+    for (const Gpu* gpu : gpus)
       names.insert(gpu->description() + (names_agree ? fmt::format(" with {} SMs", gpu->sm_count) : ""));
-    }
     return listed(names);
   };
-  return Obstacle{ObstacleKind::Gpu, fmt::format("another GPU: the baseline ran on {}, the candidate on {}",
-                                                 described(before), described(after))};
+  obstacles.meet(ObstacleKind::Gpu, fmt::format("another GPU: the baseline ran on {}, the candidate on {}",
+                                                described(before), described(after)));
 }
 
 /// On each model, how many GPUs one report of a side used: the most in a run, and the fewest over runs.
-std::map<const Gpu*, std::size_t> gpu_counts(const MeasuredSide& measured) {
+std::map<const Gpu*, std::size_t> gpu_counts(const MeasuredSide& side) {
   std::map<const Gpu*, std::map<std::size_t, std::size_t>> by_run;
-  for (const Track& track : measured.tracks) {
+  for (const Track& track : side.tracks) {
     for (const auto& [run, measurement] : track) {
       if (measurement.gpus_in_report == 0) continue;
       std::size_t& count = by_run[measurement.identity.gpu][run];
@@ -73,156 +65,128 @@ std::map<const Gpu*, std::size_t> gpu_counts(const MeasuredSide& measured) {
   return counts;
 }
 
-std::optional<Obstacle> other_gpu_count(const MeasuredSide& baseline, const MeasuredSide& candidate) {
-  const auto after = gpu_counts(candidate);
-  for (const auto& [gpu, count] : gpu_counts(baseline)) {
+void check_gpu_counts(const Context& context, Obstacles& obstacles) {
+  const auto after = gpu_counts(context.candidate);
+  for (const auto& [gpu, count] : gpu_counts(context.baseline)) {
     for (const auto& [other, other_count] : after) {
       if (count == other_count || !gpu->may_be(*other)) continue;
-      return Obstacle{ObstacleKind::Devices, fmt::format("the baseline used {} and the candidate {}",
-                                                         count_of(count, "GPU"), other_count)};
+      return obstacles.meet(ObstacleKind::Devices, fmt::format("the baseline used {} and the candidate {}",
+                                                               count_of(count, "GPU"), other_count));
     }
   }
-  return std::nullopt;
+}
+
+/// Of a side's kernels, or if it has none, of its events.
+Names profilers_of(const MeasuredSide& side) {
+  Names profilers;
+  for (const Identity* identity : identities_of(side.tracks)) {
+    if (side.gpus.empty() || !identity->name->is_event()) profilers.insert(*identity->profiler);
+  }
+  return profilers;
+}
+
+void check_profilers(const Names& before, const Names& after, Obstacles& obstacles) {
+  if (before.empty() || after.empty() || std::ranges::find_first_of(before, after) != before.end()) return;
+  obstacles.meet(
+      ObstacleKind::Profiler,
+      fmt::format("another profiler: the baseline is from {} and the candidate from {}, which time "
+                  "things differently",
+                  listed(before), listed(after)));
+}
+
+/// Each run that has ranks should have all that any other has.
+void check_ranks(const Context& context, Obstacles& obstacles) {
+  constexpr std::string_view kRanks = "SELECT rank FROM reports WHERE run_id = ? AND rank NOT NULL";
+  Runs runs = context.baseline.runs;
+  std::ranges::copy(context.candidate.runs, std::back_inserter(runs));
+  const auto all = values_in<std::int64_t>(context.db, runs, kRanks);
+  for (const RunInfo& run : runs) {
+    const auto own = values_in<std::int64_t>(context.db, {run}, kRanks);
+    std::vector<std::int64_t> missing;
+    std::ranges::set_difference(all, own, std::back_inserter(missing));
+    if (own.empty() || missing.empty()) continue;
+    obstacles.meet(ObstacleKind::Ranks, fmt::format("run {} is missing rank{} {}", run.name,
+                                                    missing.size() > 1 ? "s" : "", fmt::join(missing, ", ")));
+  }
 }
 
 /// What the launches say, whatever the command line asked for: locking fails without the permission.
 std::optional<bool> clocks_were_locked(db::Connection& db, const Side& side) {
-  std::set<bool> states;
-  for (const RunInfo& run : side.runs) {
-    for (const bool is_locked : db.list<bool>(R"(
-             SELECT a.clock_locked FROM reports r CROSS JOIN main.actions a USING (report_id)
-             WHERE r.run_id = ? AND a.idx = 0 AND a.clock_locked NOT NULL)",
-                                              run.id)) {
-      states.insert(is_locked);
-    }
-  }
+  const auto states = values_in<bool>(db, side.runs, R"(
+      SELECT a.clock_locked FROM reports r CROSS JOIN main.actions a USING (report_id)
+      WHERE r.run_id = ? AND a.idx = 0 AND a.clock_locked NOT NULL)");
   return states.empty() ? std::nullopt : std::optional(*states.begin());
-}
-
-/// Of a side's kernels, or if it has none, of its events.
-Names profilers_of(const MeasuredSide& measured) {
-  Names of_kernels;
-  Names of_events;
-  for (const Identity* identity : identities_of(measured.tracks)) {
-    (identity->name->is_event() ? of_events : of_kernels).emplace(*identity->profiler);
-  }
-  return of_kernels.empty() ? of_events : of_kernels;
-}
-
-std::optional<Obstacle> other_profiler(const MeasuredSide& baseline, const MeasuredSide& candidate) {
-  const Names before = profilers_of(baseline);
-  const Names after = profilers_of(candidate);
-  if (before.empty() || after.empty() || std::ranges::find_first_of(before, after) != before.end()) {
-    return std::nullopt;
-  }
-  return Obstacle{
-      ObstacleKind::Profiler,
-      fmt::format("another profiler: the baseline is from {} and the candidate from {}, which time "
-                  "things differently",
-                  listed(before), listed(after))};
-}
-
-/// Each run that has ranks should have all that any other has.
-void add_missing_ranks(db::Connection& db, const Side& baseline, const Side& candidate,
-                       std::vector<Obstacle>& obstacles) {
-  std::vector<std::pair<std::string, std::vector<std::int64_t>>> runs;
-  std::set<std::int64_t> all;
-  for (const Side* side : {&baseline, &candidate}) {
-    for (const RunInfo& run : side->runs) {
-      auto ranks = db.list<std::int64_t>(
-          "SELECT DISTINCT rank FROM reports WHERE run_id = ? AND rank IS NOT NULL ORDER BY 1", run.id);
-      all.insert(ranks.begin(), ranks.end());
-      if (!ranks.empty()) runs.emplace_back(run.name, std::move(ranks));
-    }
-  }
-  for (const auto& [run, ranks] : runs) {
-    std::vector<std::string> missing;
-    for (const std::int64_t rank : all) {
-      if (!std::ranges::binary_search(ranks, rank)) missing.push_back(std::to_string(rank));
-    }
-    if (missing.empty()) continue;
-    obstacles.push_back(
-        {ObstacleKind::Ranks, fmt::format("run {} is missing rank{} {}", run, missing.size() > 1 ? "s" : "",
-                                          join(missing, ", "))});
-  }
-}
-
-Names values_of_setting(db::Connection& db, const Side& side, std::string_view column) {
-  Names values;
-  const std::string sql = fmt::format("SELECT {0} FROM reports WHERE run_id = ? AND {0} IS NOT NULL", column);
-  for (const RunInfo& run : side.runs) {
-    for (std::string& value : db.list<std::string>(sql, run.id)) values.insert(std::move(value));
-  }
-  return values;
 }
 
 }  // namespace
 
-std::vector<const Gpu*> gpus_of(const MeasuredSide& measured) {
-  std::set<const Gpu*> found;
-  for (const Identity* identity : identities_of(measured.tracks)) {
-    if (!identity->name->is_event()) found.insert(identity->gpu);
+void Obstacles::meet(ObstacleKind kind, const std::string& reason) {
+  met.insert(kind);
+  if (allowed.contains(kind)) {
+    result.notes.push_back("compared in spite of this: " + reason);
+  } else {
+    result.obstacles.push_back({kind, reason});
   }
-  std::vector gpus(found.begin(), found.end());
-  std::ranges::sort(gpus, [](const Gpu* a, const Gpu* b) { return *a < *b; });
-  return gpus;
 }
 
-std::vector<Obstacle> find_obstacles(db::Connection& db, const MeasuredSide& baseline,
-                                     const MeasuredSide& candidate, const Settings& settings) {
-  std::vector<Obstacle> obstacles;
-  for (const auto& obstacle :
-       {emptiness(baseline, settings), emptiness(candidate, settings), other_gpu(baseline, candidate),
-        other_gpu_count(baseline, candidate), other_profiler(baseline, candidate)}) {
-    if (obstacle) obstacles.push_back(*obstacle);
-  }
-  add_missing_ranks(db, baseline.side, candidate.side, obstacles);
-  return obstacles;
+void Obstacles::meet_empty(const MeasuredSide& side, std::string_view lack) {
+  meet(ObstacleKind::Empty, fmt::format("the {} is empty: {} has {}", side.role, side.description, lack));
 }
 
-Obstacle unmeasured_side(const MeasuredSide& measured, std::string_view metric) {
+void Obstacles::meet_unmeasured(const MeasuredSide& side, std::string_view metric) {
   if (metric == kStepTime)
-    return empty_side(measured, "no trace with steps; the view timeline_steps lists those that were found");
-  if (metric == kIdleShare) return empty_side(measured, "no trace with work on a GPU");
-  return empty_side(measured, fmt::format("no launch with a measured {}", metric));
+    return meet_empty(side, "no trace with steps; the view timeline_steps lists those that were found");
+  if (metric == kIdleShare) return meet_empty(side, "no trace with work on a GPU");
+  meet_empty(side, fmt::format("no launch with a measured {}", metric));
 }
 
-std::vector<SettingDifference> profiler_setting_differences(db::Connection& db, const Side& baseline,
-                                                            const Side& candidate) {
-  std::vector<SettingDifference> differences;
-  for (const std::string_view column : {"clock_control", "cache_control", "replay_mode"}) {
-    const Names before = values_of_setting(db, baseline, column);
-    const Names after = values_of_setting(db, candidate, column);
-    if (before.empty() || after.empty() || before == after) continue;
-    std::string option(column);
-    std::ranges::replace(option, '_', '-');
-    differences.push_back(
-        {fmt::format("other profiler settings: --{} was {} for the baseline and {} for the candidate", option,
-                     listed(before), listed(after)),
-         column == "clock_control" && !before.contains("none") && !after.contains("none")});
-  }
-  const std::optional<bool> was_locked = clocks_were_locked(db, baseline);
-  const std::optional<bool> is_locked = clocks_were_locked(db, candidate);
-  if (was_locked && is_locked && was_locked != is_locked &&
-      std::ranges::all_of(differences, &SettingDifference::is_only_clock_rate)) {
-    differences.push_back(
-        {fmt::format("the clocks were locked for the {} only", *was_locked ? "baseline" : "candidate")});
-  }
-  return differences;
+void check_sides(const Context& context, Obstacles& obstacles) {
+  check_emptiness(context.baseline, context.settings, obstacles);
+  check_emptiness(context.candidate, context.settings, obstacles);
+  check_models(context.baseline.gpus, context.candidate.gpus, obstacles);
+  check_gpu_counts(context, obstacles);
+  check_profilers(profilers_of(context.baseline), profilers_of(context.candidate), obstacles);
+  check_ranks(context, obstacles);
 }
 
-std::optional<Obstacle> one_debug_build(std::span<const Kernel> kernels) {
-  const auto is_debug = [](const Track* track) { return track->back().measurement.debug_build; };
+void check_debug_builds(std::span<const Kernel> kernels, Obstacles& obstacles) {
   for (const Kernel& kernel : kernels) {
     if (!kernel.is_paired()) continue;
-    const std::optional<bool> before = is_debug(kernel.baseline);
-    const std::optional<bool> after = is_debug(kernel.candidate);
+    const std::optional<bool> before = kernel.baseline->back().measurement.debug_build;
+    const std::optional<bool> after = kernel.newest().debug_build;
     if (!before || !after || before == after) continue;
-    return Obstacle{ObstacleKind::Debug,
-                    fmt::format("{} is a debug build (nvcc -G) in the {} only", kernel.name().function,
-                                *before ? "baseline" : "candidate")};
+    return obstacles.meet(ObstacleKind::Debug,
+                          fmt::format("{} is a debug build (nvcc -G) in the {} only", kernel.name().function,
+                                      *before ? "baseline" : "candidate"));
   }
-  return std::nullopt;
+}
+
+void check_profiler_settings(const Context& context, std::span<const Kernel> kernels, Obstacles& obstacles) {
+  const auto lacks_cycles = [](const Kernel& it) { return it.is_timed_pair() && !it.clock; };
+  bool is_only_clock_rate = true;
+  for (const std::string_view column : {"clock_control", "cache_control", "replay_mode"}) {
+    const std::string sql = fmt::format("SELECT {0} FROM reports WHERE run_id = ? AND {0} NOT NULL", column);
+    const Names before = values_in<std::string>(context.db, context.baseline.runs, sql);
+    const Names after = values_in<std::string>(context.db, context.candidate.runs, sql);
+    if (before.empty() || after.empty() || before == after) continue;
+    const std::string text =
+        fmt::format("other profiler settings: --{} was {} for the baseline and {} for the candidate",
+                    replace_all(column, "_", "-"), listed(before), listed(after));
+    // Both sides locked the clocks, to different rates, as an upgrade of the profiler does by itself.
+    const bool is_clock_rate =
+        column == "clock_control" && !before.contains("none") && !after.contains("none");
+    is_only_clock_rate &= is_clock_rate;
+    if (is_clock_rate && std::ranges::none_of(kernels, lacks_cycles)) {
+      obstacles.result.notes.push_back(text + "; each change of time was checked against cycles");
+    } else {
+      obstacles.meet(ObstacleKind::Settings, text);
+    }
+  }
+  const std::optional<bool> was_locked = clocks_were_locked(context.db, context.baseline);
+  const std::optional<bool> is_locked = clocks_were_locked(context.db, context.candidate);
+  if (!was_locked || !is_locked || was_locked == is_locked || !is_only_clock_rate) return;
+  obstacles.meet(ObstacleKind::Settings, fmt::format("the clocks were locked for the {} only",
+                                                     *was_locked ? "baseline" : "candidate"));
 }
 
 }  // namespace profdb::analysis

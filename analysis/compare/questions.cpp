@@ -5,7 +5,6 @@
 #include "analysis/compare/checks.h"
 #include "analysis/compare/exemptions.h"
 #include "analysis/compare/floors.h"
-#include "analysis/compare/presence.h"
 #include "analysis/noise/policy.h"
 #include "base/units.h"
 
@@ -61,14 +60,14 @@ class Asker {
   void ask_about_time() {
     const Presence& before = *kernel_.row.baseline;
     const Presence& after = *kernel_.row.candidate;
-    evidence_ = {.clock = check_clock(context_.db, kernel_), .is_waiting = check_waiting(kernel_)};
+    evidence_ = {.clock = kernel_.clock, .is_waiting = check_waiting(kernel_)};
     const bool counts =
-        before.launches != after.launches && context_.counts_are_comparable && !surroundings_.has_variants;
+        kernel_.has_new_count() && context_.counts_are_comparable && !surroundings_.has_variants;
     // Where the same work may be divided differently, one launch says nothing. Many launches of one shape are
     // those of a benchmark that chooses how often to repeat.
     const bool is_divided_anew =
-        counts && (shape_changed(before, after) || launches_ < static_cast<double>(kPolicy.many_launches));
-    if (!is_divided_anew) ask_about_launches(before.launches == after.launches);
+        counts && (kernel_.has_new_shape() || launches_ < static_cast<double>(kPolicy.many_launches));
+    if (!is_divided_anew) ask_about_launches();
     if (!counts) return;
     evidence_.is_count = true;
     evidence_.is_one_launch = false;
@@ -76,19 +75,14 @@ class Asker {
                               kernel_.candidate_ns() / after.launches <=
                                   (1 + kPolicy.assumed) * kernel_.baseline_ns() / before.launches;
     evidence_.clock.reset();
-    // By way of the mean, so that launches without a time do not pass for time saved.
-    const auto total = [](const Measurement& it) -> std::optional<double> {
-      const std::optional<double> mean = mean_of(it);
-      return mean ? std::optional(*mean * static_cast<double>(it.launches)) : std::nullopt;
-    };
-    ask("total time", total, before.launches, true);
+    ask("total time", total_time_of, before.launches, true);
   }
 
   /// A kernel of a suite counts for itself, in each of its sizes. One of a trace counts for the time it
   /// takes.
-  void ask_about_launches(bool has_same_count) {
+  void ask_about_launches() {
     const db::Durations& durations = kernel_.baseline->back().measurement.durations;
-    const std::vector<Size> sizes = has_same_count ? sizes_of(durations) : std::vector<Size>();
+    const std::vector<Size> sizes = kernel_.has_new_count() ? std::vector<Size>() : sizes_of(durations);
     if (kernel_.is_traced()) {
       ask("mean without the slowest", mean_without_slowest, launches_);
     } else if (sizes.size() < 2 || kernel_.newest().durations.count() != durations.count()) {
@@ -112,7 +106,7 @@ class Asker {
     const double added_up = is_total ? kernel_.row.baseline->launches : 1;
     const Extent extent{launches, added_up,
                         surroundings_.compute_ns * added_up / kernel_.row.baseline->launches};
-    Samples samples = samples_for(context_.settings, gate_, metric(), kernel_, extent);
+    Samples samples = samples_for(context_, gate_, kernel_, extent);
     samples.earlier = observations_of(kernel_.earlier, value);
     samples.baseline = observations_of(*kernel_.baseline, value);
     samples.candidate = observations_of(*kernel_.candidate, value);

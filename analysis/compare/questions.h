@@ -3,26 +3,11 @@
 // Which numbers of a kernel are tested. Launches within one process are not independent, so each run gives
 // one value of each.
 
-#include <span>
 #include <vector>
 
 #include "analysis/compare/kernel.h"
-#include "analysis/compare/look_back.h"
-#include "analysis/settings/settings.h"
-#include "db/store/connection.h"
 
 namespace profdb::analysis {
-
-/// What holds for all kernels of a comparison.
-struct Context {
-  db::Connection& db;
-  const Settings& settings;
-  std::span<const Metric> metrics;  ///< Those of the settings' gates.
-  std::span<const EarlierRun> earlier;
-  const Side& baseline;
-  const Side& candidate;
-  bool counts_are_comparable = true;  ///< Both sides were told to record the same launches.
-};
 
 /// What the other kernels on its GPU mean for a kernel.
 struct Surroundings {

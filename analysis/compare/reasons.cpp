@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/compare/presence.h"
 #include "analysis/noise/policy.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -27,7 +26,7 @@ std::string origin_of_threshold(const Question& question) {
   const bool is_absolute = floor.absolute > floor.relative * std::abs(it.level);
   std::string origin = fmt::format("the {} floor", is_absolute ? "absolute" : "relative");
   if (is_absolute && floor.absolute == samples.floor.absolute && question.must_matter_to_run) {
-    origin = fmt::format("which would add {} to the run", percent(kPolicy.floor_of_run));
+    origin = fmt::format("which would add {} to the run", readable_percent(kPolicy.floor_of_run));
   } else if (!samples.is_exact) {
     origin += it.is_measured ? ", which is above the noise in " + runs
                              : ", which is assumed while too few runs show the noise";
@@ -38,8 +37,8 @@ std::string origin_of_threshold(const Question& question) {
 std::string against_threshold(std::string_view what, std::string_view unit, const Question& question) {
   constexpr double kVisible = 0.005;
   const Movement& it = question.estimate;
-  const double before = median(values_of(question.samples.baseline));
-  const double after = median(values_of(question.samples.candidate));
+  const double before = median_of(question.samples.baseline);
+  const double after = median_of(question.samples.candidate);
   const double change = relative_change(before, after);
   std::string details = signed_percent(change);
   if (std::abs(net_change(question) - change) >= kVisible) {
@@ -52,7 +51,7 @@ std::string against_threshold(std::string_view what, std::string_view unit, cons
       it.loss > it.threshold || question.decision.verdict == Verdict::Improved || it.gain > it.threshold;
   return fmt::format("{} {} → {} ({}) is {} the threshold of {}, {}", what, readable(before, unit),
                      readable(after, unit), details, is_past ? "past" : "within",
-                     it.level != 0 ? percent(it.share(it.threshold)) : readable(it.threshold, unit),
+                     it.level != 0 ? readable_percent(it.share(it.threshold)) : readable(it.threshold, unit),
                      origin_of_threshold(question));
 }
 
@@ -113,7 +112,7 @@ std::string names_of(Members kernels) {
 
 double net_change(const Question& question) {
   const Movement& it = question.estimate;
-  const double middle = relative_change(it.level, median(values_of(question.samples.candidate)));
+  const double middle = relative_change(it.level, median_of(question.samples.candidate));
   if (it.loss <= it.ordinary && it.gain <= it.ordinary && std::abs(middle) <= it.share(it.threshold))
     return middle;
   return it.share(it.loss - it.gain) * (question.samples.better == Better::Lower ? 1 : -1);
@@ -153,8 +152,7 @@ std::vector<std::string> reasons_for(const Total& total) {
                           ? names_of(added) + " came"
                           : fmt::format("{} left, and {} came", names_of(removed), names_of(added)));
   }
-  const auto ambiguous =
-      std::ranges::find_if(total.members, [](const Kernel* it) { return it->ambiguity.has_value(); });
+  const auto ambiguous = std::ranges::find_if(total.members, &Kernel::is_ambiguous);
   if (total.row.kind == TotalKind::Variants && ambiguous != total.members.end())
     reasons.push_back((*ambiguous)->row.reasons.front());
   return reasons;
@@ -173,9 +171,9 @@ void add_circumstances(Kernel& kernel) {
   if (row.code_changed == false && row.verdict != Verdict::Unchanged)
     reasons.emplace_back(
         "the machine code is identical, so any cause is in the launch, its inputs or the machine");
-  if (shape_changed(before, after))
+  if (kernel.has_new_shape())
     reasons.push_back(fmt::format("the launch shape changed: {} → {}", before.shape, after.shape));
-  if (before.launches != after.launches) {
+  if (kernel.has_new_count()) {
     reasons.push_back(fmt::format("the {} changed: {} → {}, with a total time of {} → {}",
                                   kernel.name().is_event() ? "count" : "launch count",
                                   readable(before.launches), readable(after.launches),

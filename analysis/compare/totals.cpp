@@ -28,21 +28,15 @@ bool any(const Members& members, const Condition& condition) {
 
 bool is_on_both_sides(const Kernel& kernel) { return kernel.is_paired() || kernel.ambiguity; }
 
-/// By way of the mean, so that launches without a time do not pass for time saved.
-double time_in(const Measurement& measurement) {
-  return mean_of(measurement).value_or(0) * static_cast<double>(measurement.launches);
-}
-
 /// Each run's sum over the members. A side's runs may be of different programs, as the shards of a CI job
 /// are, so a family that a run lacks counts with its median.
 template <class Time>
-std::vector<Observation> sums_of(const Members& members, const Track* Kernel::* side,
-                                 const std::map<const Kernel*, std::size_t>& family_of, const Time& time) {
+std::vector<Observation> sums_of(const Members& members, SideOfKernel side, const Time& time) {
   std::map<std::size_t, std::map<std::size_t, double>> families;
   for (const Kernel* kernel : members) {
     if (kernel->*side == nullptr) continue;
     for (const auto& [run, it] : *(kernel->*side)) {
-      if (!it.durations.empty()) families[family_of.at(kernel)][run] += time(*kernel, it);
+      if (!it.durations.empty()) families[kernel->family][run] += time(*kernel, it);
     }
   }
   double usual = 0;
@@ -75,14 +69,14 @@ Families::Families(const Context& context, Members kernels)
     if (kernel->is_paired()) by_name.try_emplace(family_of(identity_of(*kernel->baseline)), family);
     if (family == families_.size()) families_.emplace_back();
     families_[family].push_back(kernel);
-    family_of_[kernel] = family;
+    kernel->family = family;
   }
 
   const Kernel& like = *kernels_.front();
   for (std::size_t run = 0; run < context.earlier.size(); ++run) {
     for (const Measurement& it : context.earlier[run].measurements) {
       if (it.identity.profiler == like.identity().profiler && it.identity.gpu->may_be(*like.gpu))
-        earlier_ns_[family_of(it.identity)][run] += time_in(it);
+        earlier_ns_[family_of(it.identity)][run] += total_time_of(it).value_or(0);
     }
   }
   const Members compute = only(kernels_, std::not_fn(is_communication));
@@ -92,14 +86,14 @@ Families::Families(const Context& context, Members kernels)
 }
 
 Surroundings Families::surroundings_of(const Kernel& kernel) const {
-  return {run_.compute_ns, run_.run_is_faster, families_[family_of_.at(&kernel)].size() > 1};
+  return {run_.compute_ns, run_.run_is_faster, families_[kernel.family].size() > 1};
 }
 
-double Families::time_of(const Members& members, const Track* Kernel::* side) const {
+double Families::time_of(const Members& members, SideOfKernel side) const {
   const auto time = [](const Kernel& kernel, const Measurement& it) {
-    return kernel.lacks_a_time() ? 0 : time_in(it);
+    return kernel.lacks_a_time() ? 0 : *total_time_of(it);
   };
-  return median(values_of(sums_of(members, side, family_of_, time)));
+  return median_of(sums_of(members, side, time));
 }
 
 /// A suite of benchmarks may grow. An application that launches more is slower.
@@ -143,7 +137,7 @@ Total Families::total_of(TotalKind kind, std::string label, const Members& membe
     };
     return is_muted(settings, kernel->name()) ||
            (kernel->is_paired() &&
-            (kernel->lacks_a_time() || has_own_floors(settings, kDuration, kernel->name()) ||
+            (kernel->lacks_a_time() || own_floors(settings, kDuration, kernel->name()) ||
              std::ranges::any_of(kernel->questions, has_other_clock)));
   };
   std::erase_if(counted, answers_elsewhere);
@@ -161,27 +155,22 @@ Total Families::total_of(TotalKind kind, std::string label, const Members& membe
 
   const auto gate = static_cast<std::size_t>(std::ranges::find_if(context_->metrics, &Metric::is_duration) -
                                              context_->metrics.begin());
-  const bool has_unpaired = any(counted, std::not_fn(&Kernel::is_paired));
-  const auto has_new_count = [](const Kernel& it) {
-    return it.is_paired() && it.row.baseline->launches != it.row.candidate->launches;
-  };
-  const auto is_transfer = [](const Kernel& it) { return !it.is_paired() || !check_waiting(it); };
-  const auto is_one_launch = [](const Kernel& it) {
-    return it.is_paired() && check_one_launch(it, kPolicy.floor);
-  };
+  const Members paired = only(counted, &Kernel::is_paired);
+  const bool has_unpaired = paired.size() < counted.size();
+  const bool has_new_count = any(paired, &Kernel::has_new_count);
+  const auto is_one_launch = [](const Kernel* it) { return check_one_launch(*it, kPolicy.floor); };
   total.question = {
       .gate = gate,
       .is_total = true,
       .must_matter_to_run = run_.compute_ns > 0,
       .samples = samples_of(counted, kind, gate),
-      .evidence = {
-          .is_one_launch = !any(counted, std::not_fn(is_one_launch)),
-          .is_count = context_->counts_are_comparable && !has_unpaired && any(counted, has_new_count),
-          .is_waiting = kind == TotalKind::Variants && is_communication(*counted.front()) &&
-                        !any(only(counted, &Kernel::is_paired), is_transfer),
-          .is_taken_over = run_.run_is_faster && (kind == TotalKind::Replaced || any(counted, has_new_count)),
-          .is_incomparable =
-              has_unpaired && (!context_->counts_are_comparable || any(counted, &Kernel::lacks_a_time))}};
+      .evidence = {.is_one_launch = !has_unpaired && std::ranges::all_of(paired, is_one_launch),
+                   .is_count = context_->counts_are_comparable && !has_unpaired && has_new_count,
+                   .is_waiting = kind == TotalKind::Variants && is_communication(*counted.front()) &&
+                                 !any(paired, std::not_fn(check_waiting)),
+                   .is_taken_over = run_.run_is_faster && (kind == TotalKind::Replaced || has_new_count),
+                   .is_incomparable = has_unpaired && (!context_->counts_are_comparable ||
+                                                       any(counted, &Kernel::lacks_a_time))}};
   return total;
 }
 
@@ -199,15 +188,15 @@ Samples Families::samples_of(const Members& counted, TotalKind kind, std::size_t
     }
   }
   launches = std::max(launches, 1.0);
-  Samples samples = samples_for(context_->settings, gate, context_->metrics[gate], *counted.front(),
+  Samples samples = samples_for(*context_, gate, *counted.front(),
                                 {launches, launches, run_.compute_ns, kind != TotalKind::Variants});
   const auto time = [&](const Kernel& kernel, const Measurement& it) {
     const bool keeps_count = context_->counts_are_comparable || !kernel.is_paired();
-    return keeps_count ? time_in(it) : *mean_of(it) * kernel.row.baseline->launches;
+    return keeps_count ? *total_time_of(it) : *mean_of(it) * kernel.row.baseline->launches;
   };
-  samples.baseline = sums_of(counted, &Kernel::baseline, family_of_, time);
-  samples.candidate = sums_of(counted, &Kernel::candidate, family_of_, time);
-  samples.earlier = earlier_sums(counted, median(values_of(samples.baseline)));
+  samples.baseline = sums_of(counted, &Kernel::baseline, time);
+  samples.candidate = sums_of(counted, &Kernel::candidate, time);
+  samples.earlier = earlier_sums(counted, median_of(samples.baseline));
   samples.rounding = rounding;
   samples.is_sum = true;
   samples.code_changed = kind == TotalKind::Replaced ||
@@ -242,8 +231,8 @@ std::vector<Observation> Families::earlier_sums(const Members& counted, double b
   const Members whole = only(kernels_, [&](const Kernel& it) {
     return it.baseline != nullptr && names.contains(family_of(identity_of(*it.baseline)));
   });
-  const auto time = [](const Kernel& /*kernel*/, const Measurement& it) { return time_in(it); };
-  const double whole_ns = median(values_of(sums_of(whole, &Kernel::baseline, family_of_, time)));
+  const auto time = [](const Kernel& /*kernel*/, const Measurement& it) { return *total_time_of(it); };
+  const double whole_ns = median_of(sums_of(whole, &Kernel::baseline, time));
   std::map<std::size_t, std::pair<double, std::size_t>> runs;
   for (const Key name : names) {
     const auto found = earlier_ns_.find(name);

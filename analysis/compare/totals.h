@@ -21,7 +21,7 @@ class Families {
   std::vector<Total> totals() const;
 
   /// In one run of a side, of those members that have a time wherever they ran.
-  double time_of(const Members& members, const Track* Kernel::* side) const;
+  double time_of(const Members& members, SideOfKernel side) const;
 
  private:
   Total total_of(TotalKind kind, std::string label, const Members& members, Members counted) const;
@@ -31,7 +31,6 @@ class Families {
   const Context* context_;
   Members kernels_;
   std::vector<Members> families_;
-  std::map<const Kernel*, std::size_t> family_of_;
   std::map<Key, std::map<std::size_t, double>> earlier_ns_;  ///< By family_of() and run.
   Surroundings run_;
 };

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "analysis/compare/verdict.h"
 #include "analysis/diff/explanation.h"
 #include "analysis/diff/parts.h"
 #include "analysis/launch/launch.h"
 #include "base/fail.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "gpu/launch_shape.h"
@@ -70,8 +70,8 @@ std::string summary_of(const Diff& diff) {
   const Trend trend = diff.explanation.trend;
   if (trend == Trend::Same)
     return fmt::format("the two take about the same time ({})", signed_percent(change));
-  std::string summary =
-      fmt::format("the candidate takes {} {} time", percent(std::abs(change)), change > 0 ? "more" : "less");
+  std::string summary = fmt::format("the candidate takes {} {} time", readable_percent(std::abs(change)),
+                                    change > 0 ? "more" : "less");
   if (!diff.explanation.caveats.empty()) return summary + ", but see below";
   return summary + (change > 0 ? fmt::format(": {} times as long", readable(1 + change))
                                : fmt::format(": it is {} times as fast", readable(1 / (1 + change))));

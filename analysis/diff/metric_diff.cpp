@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/compare/verdict.h"
 #include "analysis/diff/parts.h"
 #include "analysis/launch/sections.h"
+#include "base/statistics.h"
 #include "gpu/opcodes.h"
 
 namespace profdb::analysis {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/compare/verdict.h"
+#include "base/statistics.h"
 #include "base/units.h"
 
 namespace profdb::analysis {

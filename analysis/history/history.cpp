@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 #include <tuple>
@@ -10,11 +11,16 @@
 #include "analysis/history/levels.h"
 #include "analysis/kernels/tracks.h"
 #include "analysis/noise/policy.h"
+#include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "base/ranges.h"
 #include "base/statistics.h"
 #include "base/text.h"
+#include "db/objects/object_store.h"
+#include "db/query/action_selection.h"
+#include "db/query/kernel_names.h"
 #include "gpu/kernel_name_pattern.h"
 
 namespace profdb::analysis {
@@ -38,12 +44,9 @@ std::vector<std::size_t> select(const std::vector<const KernelName*>& names, std
 
 /// No earlier report needs to be read for these runs.
 ReportId first_report_of(db::Connection& db, const std::vector<RunInfo>& runs) {
-  std::optional<ReportId> first;
-  for (const RunInfo& run : runs) {
-    const auto own = db.find<ReportId>("SELECT min(report_id) FROM reports WHERE run_id = ?", run.id);
-    if (own && (!first || *own < *first)) first = own;
-  }
-  return first.value_or(ReportId{});
+  const auto firsts = values_in<ReportId>(
+      db, runs, "SELECT report_id FROM reports WHERE run_id = ? ORDER BY report_id LIMIT 1");
+  return firsts.empty() ? ReportId{} : *firsts.begin();
 }
 
 std::map<RunId, Measurements> read_by_name(MeasurementReader& reader, const std::string& pattern,
@@ -66,9 +69,7 @@ std::map<RunId, Measurements> read_by_name(MeasurementReader& reader, const std:
     }
     if (!kernels.empty() || !events.empty()) return reader.read_everywhere(kernels, events, first);
   }
-  std::vector<std::string> known;
-  for (const KernelName* name : names) known.push_back(name->function);
-  const auto similar = closest(pattern, known);
+  const auto similar = closest(pattern, each_of(names, &KernelName::function));
   fail(ErrorKind::NotFound, "no kernel or event is called '{}'; {}", pattern,
        similar.empty() ? "`profdb kernels` lists them"
                        : fmt::format("did you mean {}?", join(similar, " or ")));
@@ -98,9 +99,8 @@ LevelOptions level_options(const Metric& metric, const Measurement& like) {
   constexpr double kTimerStepNs = 32;
   if (metric.is_exact()) return {.smallest_change = 0, .relative_jump = 0};
   if (!metric.is_duration()) return {};
-  const double jitter = kPolicy.assumed_jitter_ns / std::sqrt(static_cast<double>(like.launches));
   return {.resolution = std::max(kTimerStepNs, 2 * like.duration_rounding_ns),
-          .absolute_jump = std::max(jitter, kPolicy.floor_ns)};
+          .absolute_jump = assumed_floor_ns(static_cast<double>(like.launches))};
 }
 
 Series series_of(db::Connection& db, const Metric& metric, Track track) {
@@ -174,6 +174,13 @@ History read_line(db::Connection& db, const HistoryQuery& query, const std::opti
   return history;
 }
 
+std::string why_empty(db::Connection& db, const Settings& settings, std::string_view metric,
+                      std::string_view kernel) {
+  const db::ActionSelection selection{.nvtx = settings.nvtx};
+  if (!selection.nvtx.empty() && !db::selects_any(db, selection)) return db::explain_no_match(db, selection);
+  return fmt::format("no run has measured the {} of {}", metric, kernel.empty() ? "anything" : kernel);
+}
+
 }  // namespace
 
 History read_history(db::Connection& db, const HistoryQuery& query, const Settings& settings) {
@@ -196,3 +203,20 @@ History read_history(db::Connection& db, const HistoryQuery& query, const Settin
 }
 
 }  // namespace profdb::analysis
+
+profdb::History profdb::history(const Database& database, const HistoryOptions& options) {
+  if (options.last && *options.last < 1) {
+    fail(ErrorKind::InvalidArgument, "{}: give a number of runs, 1 or more",
+         option_name("last", std::to_string(*options.last)));
+  }
+  const analysis::Settings settings = analysis::settings_from(options.matching);
+  const analysis::HistoryQuery query{options.kernel, options.metric, options.branch,
+                                     static_cast<std::size_t>(options.last.value_or(0))};
+  db::Connection& db = db::connection_of(database);
+  const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
+  History found = analysis::read_history(db, query, settings);
+  std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(found.notes));
+  if (found.series.empty())
+    found.notes.push_back(analysis::why_empty(db, settings, found.metric, options.kernel));
+  return found;
+}

@@ -8,7 +8,8 @@
 #include <numbers>
 #include <utility>
 
-#include "analysis/compare/verdict.h"
+#include "analysis/noise/steps.h"
+#include "base/ranges.h"
 #include "base/statistics.h"
 
 namespace profdb::analysis {
@@ -49,11 +50,9 @@ std::vector<double> as_fractions(std::span<const Observation> series) {
   for (const Observation& point : series) largest = std::max(largest, std::abs(point.value));
   const bool is_positive =
       std::ranges::all_of(series, [](const Observation& point) { return point.value > 0; });
-  std::vector<double> scaled;
-  for (const Observation& point : series) {
-    scaled.push_back(is_positive ? std::log(point.value) - std::log(series[0].value) : point.value / largest);
-  }
-  return scaled;
+  return each_of(series, [&](const Observation& point) {
+    return is_positive ? std::log(point.value) - std::log(series[0].value) : point.value / largest;
+  });
 }
 
 /// Where new code or a new launch shape explains a jump that the next run does not take back.
@@ -110,9 +109,7 @@ double noise_of(std::span<const double> scaled, const Indices& jumps) {
 /// From the quarter of the neighbours that differ least.
 double noise_of_quiet_runs(std::span<const double> scaled) {
   constexpr double kQuartileOfNormalSteps = 0.45;
-  std::vector<double> steps;
-  for (std::size_t i = 1; i < scaled.size(); ++i) steps.push_back(std::abs(scaled[i] - scaled[i - 1]));
-  return steps.empty() ? 0 : quantile(std::move(steps), 0.25) / kQuartileOfNormalSteps;
+  return scaled.size() < 2 ? 0 : quantile(differences_of(scaled), 0.25) / kQuartileOfNormalSteps;
 }
 
 /// The points from `begin` to `end` that are like two of their four neighbours. So one or two odd runs in a
@@ -167,89 +164,67 @@ Indices partition(std::span<const double> values, double penalty) {
   return starts;
 }
 
-class LevelFinder {
- public:
-  LevelFinder(std::span<const Observation> series, const LevelOptions& options)
-      : series_(series),
-        options_(options),
-        scaled_(as_fractions(series)),
-        jumps_(explained_jumps(series, options)) {
-    constexpr double kArithmeticNoise = 1e-9;
-    constexpr double kFewestDegreesOfFreedom = 6;
-    std::vector<double> sizes;
-    for (const Observation& point : series) sizes.push_back(std::abs(point.value));
-    const double typical = median(sizes);
-    const double noise = std::max(
-        {noise_of(scaled_, jumps_), typical > 0 ? options.resolution / 2 / typical : 0, kArithmeticNoise});
-
-    // Neighbouring differences share a point, so they are worth two thirds of their number.
-    const auto length = static_cast<double>(series.size());
-    const double t =
-        t_exceeded(kFalseChangeRate / 2 / length, std::max(kFewestDegreesOfFreedom, length * 2 / 3));
-    penalty_ = t * t * noise * noise;
-    tolerance_ = std::max(kOutlierDeviations * noise, 2 * options.smallest_change);
-    // In a short series, the stairs themselves pass for much of the noise.
-    const double least = std::max(kOutlierDeviations * noise_of_quiet_runs(scaled_), options.relative_jump);
-    add_stairs(scaled_, std::max(std::min(kOutlierDeviations * noise, least), options.smallest_change),
-               jumps_);
+/// A level's true first point looks like a spike if a spike follows it.
+std::size_t first_alike(std::span<const double> scaled, std::size_t last_old, std::size_t first_new,
+                        double tolerance) {
+  for (std::size_t i = last_old + 1; i < first_new; ++i) {
+    const double distance = std::abs(scaled[i] - scaled[first_new]);
+    if (distance <= tolerance && distance < std::abs(scaled[i] - scaled[last_old])) return i;
   }
+  return first_new;
+}
 
-  Levels run() {
-    std::size_t begin = 0;
-    for (const std::size_t jump : jumps_) add_levels(std::exchange(begin, jump), jump);
-    add_levels(begin, series_.size());
-    return std::move(result_);
+/// Adds a level, or its values to the last one if they hardly differ.
+void add_level(std::vector<Level>& levels, Level level, double smallest_change) {
+  std::vector<double>& last = levels.back().values;
+  if (std::abs(relative_change(median(last), median(level.values))) > smallest_change) {
+    levels.push_back(std::move(level));
+  } else {
+    last.insert(last.end(), level.values.begin(), level.values.end());
   }
-
- private:
-  void add_levels(std::size_t begin, std::size_t end) {
-    const Indices kept = without_spikes(scaled_, begin, end, tolerance_);
-    std::vector<double> values;
-    for (const std::size_t i : kept) values.push_back(scaled_[i]);
-    Indices bounds = partition(values, penalty_);
-    bounds.push_back(kept.size());
-
-    for (std::size_t piece = 0; piece + 1 < bounds.size(); ++piece) {
-      const std::size_t first = bounds[piece];
-      Level level{.begin = first == 0 ? begin : first_alike(kept[first - 1], kept[first])};
-      for (std::size_t k = first; k < bounds[piece + 1]; ++k) level.values.push_back(series_[kept[k]].value);
-      if (first == 0 || differs_from_last(level)) {
-        result_.levels.push_back(std::move(level));
-      } else {
-        std::vector<double>& last = result_.levels.back().values;
-        last.insert(last.end(), level.values.begin(), level.values.end());
-      }
-    }
-    result_.ends_in_spike = kept.back() + 1 != end;
-  }
-
-  /// A level's true first point looks like a spike if a spike follows it.
-  std::size_t first_alike(std::size_t last_old, std::size_t first_new) const {
-    for (std::size_t i = last_old + 1; i < first_new; ++i) {
-      const double distance = std::abs(scaled_[i] - scaled_[first_new]);
-      if (distance <= tolerance_ && distance < std::abs(scaled_[i] - scaled_[last_old])) return i;
-    }
-    return first_new;
-  }
-
-  bool differs_from_last(const Level& level) const {
-    const double change = relative_change(median(result_.levels.back().values), median(level.values));
-    return std::abs(change) > options_.smallest_change;
-  }
-
-  std::span<const Observation> series_;
-  LevelOptions options_;
-  std::vector<double> scaled_;
-  Indices jumps_;
-  double penalty_ = 0;
-  double tolerance_ = 0;
-  Levels result_;
-};
+}
 
 }  // namespace
 
 Levels find_levels(std::span<const Observation> series, const LevelOptions& options) {
-  return series.empty() ? Levels() : LevelFinder(series, options).run();
+  constexpr double kArithmeticNoise = 1e-9;
+  constexpr double kFewestDegreesOfFreedom = 6;
+  if (series.empty()) return {};
+  const std::vector<double> scaled = as_fractions(series);
+  Indices jumps = explained_jumps(series, options);
+  const double typical = median(each_of(series, [](const Observation& it) { return std::abs(it.value); }));
+  const double noise = std::max(
+      {noise_of(scaled, jumps), typical > 0 ? options.resolution / 2 / typical : 0, kArithmeticNoise});
+
+  // Neighbouring differences share a point, so they are worth two thirds of their number.
+  const auto length = static_cast<double>(series.size());
+  const double t =
+      t_exceeded(kFalseChangeRate / 2 / length, std::max(kFewestDegreesOfFreedom, length * 2 / 3));
+  const double penalty = t * t * noise * noise;
+  const double tolerance = std::max(kOutlierDeviations * noise, 2 * options.smallest_change);
+  // In a short series, the stairs themselves pass for much of the noise.
+  const double least = std::max(kOutlierDeviations * noise_of_quiet_runs(scaled), options.relative_jump);
+  add_stairs(scaled, std::max(std::min(kOutlierDeviations * noise, least), options.smallest_change), jumps);
+
+  Levels found;
+  jumps.push_back(series.size());
+  for (std::size_t begin = 0; const std::size_t end : jumps) {
+    const Indices kept = without_spikes(scaled, begin, end, tolerance);
+    Indices bounds = partition(each_of(kept, [&](std::size_t i) { return scaled[i]; }), penalty);
+    bounds.push_back(kept.size());
+    const auto values_in_piece = [&](std::size_t piece) {
+      return each_of(std::span(kept).first(bounds[piece + 1]).subspan(bounds[piece]),
+                     [&](std::size_t i) { return series[i].value; });
+    };
+    found.levels.push_back({begin, values_in_piece(0)});
+    for (std::size_t piece = 1; piece + 1 < bounds.size(); ++piece) {
+      const std::size_t first = first_alike(scaled, kept[bounds[piece] - 1], kept[bounds[piece]], tolerance);
+      add_level(found.levels, {first, values_in_piece(piece)}, options.smallest_change);
+    }
+    found.ends_in_spike = kept.back() + 1 != end;
+    begin = end;
+  }
+  return found;
 }
 
 }  // namespace profdb::analysis

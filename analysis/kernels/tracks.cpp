@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "base/ranges.h"
 #include "db/kernels/pairing.h"
 
 namespace profdb::analysis {
@@ -63,8 +64,7 @@ class Follower {
   }
 
   void assign(const Indices& candidates, const Measurements& measurements, TrackOf& track_of) const {
-    std::vector<const Measurement*> known;
-    for (const std::size_t i : candidates) known.push_back(&tracks_[i].back().measurement);
+    const auto known = each_of(candidates, [&](std::size_t i) { return &tracks_[i].back().measurement; });
     std::vector<const Measurement*> open;
     for (std::size_t i = 0; i < measurements.size(); ++i) {
       if (!track_of[i]) open.push_back(&measurements[i]);
@@ -81,22 +81,12 @@ class Follower {
 
 }  // namespace
 
-std::vector<const Identity*> identities_of(const Measurements& measurements) {
-  std::vector<const Identity*> identities;
-  for (const Measurement& measurement : measurements) identities.push_back(&measurement.identity);
-  return identities;
-}
-
 std::vector<const Identity*> identities_of(std::span<const Track> tracks) {
-  std::vector<const Identity*> identities;
-  for (const Track& track : tracks) identities.push_back(&identity_of(track));
-  return identities;
+  return each_of(tracks, [](const Track& track) { return &identity_of(track); });
 }
 
 std::vector<const Measurement*> newest_of(std::span<const Track> tracks) {
-  std::vector<const Measurement*> newest;
-  for (const Track& track : tracks) newest.push_back(&track.back().measurement);
-  return newest;
+  return each_of(tracks, [](const Track& track) { return &track.back().measurement; });
 }
 
 bool is_new_build(const Identity& before, const Identity& after) {
@@ -115,9 +105,9 @@ std::vector<Observation> observations_of(std::span<const TrackPoint> track, cons
   return series;
 }
 
-std::vector<Track> follow(std::vector<Measurements> runs) {
+std::vector<Track> follow(std::vector<Measurements> runs, std::size_t first_run) {
   Follower follower;
-  for (std::size_t run = 0; run < runs.size(); ++run) follower.add(run, std::move(runs[run]));
+  for (std::size_t run = 0; run < runs.size(); ++run) follower.add(first_run + run, std::move(runs[run]));
   return follower.finish();
 }
 
@@ -138,10 +128,8 @@ std::vector<Track> join_changed_shapes(std::vector<Track> tracks) {
   for (const auto& [function, runs] : functions) {
     Indices ended;
     for (const auto& [run, ends] : runs) {
-      std::vector<const Measurement*> before;
-      for (const std::size_t i : ended) before.push_back(&tracks[i].back().measurement);
-      std::vector<const Measurement*> after;
-      for (const std::size_t i : ends.begun) after.push_back(&tracks[i].front().measurement);
+      const auto before = each_of(ended, [&](std::size_t i) { return &tracks[i].back().measurement; });
+      const auto after = each_of(ends.begun, [&](std::size_t i) { return &tracks[i].front().measurement; });
       if (!before.empty() && !after.empty()) {
         for (const Pair& pair : pair_up(before, after).pairs)
           sequel[ended[pair.left]] = ends.begun[pair.right];

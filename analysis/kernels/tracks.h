@@ -10,6 +10,7 @@
 
 #include "analysis/noise/samples.h"
 #include "analysis/settings/settings.h"
+#include "base/statistics.h"
 #include "db/kernels/measurements.h"
 
 namespace profdb::analysis {
@@ -22,13 +23,13 @@ struct TrackPoint {
 /// Oldest first, and never empty.
 using Track = std::vector<TrackPoint>;
 
-/// Follows each kernel, in each of its launch shapes, through runs in their order.
-std::vector<Track> follow(std::vector<Measurements> runs);
+/// Follows each kernel, in each of its launch shapes, through runs in their order. They are numbered from
+/// `first_run`.
+std::vector<Track> follow(std::vector<Measurements> runs, std::size_t first_run = 0);
 
 /// Continues a track that ended with the one that began after it in another launch shape.
 std::vector<Track> join_changed_shapes(std::vector<Track> tracks);
 
-std::vector<const Identity*> identities_of(const Measurements& measurements);
 /// As each was last seen.
 std::vector<const Identity*> identities_of(std::span<const Track> tracks);
 std::vector<const Measurement*> newest_of(std::span<const Track> tracks);
@@ -47,9 +48,16 @@ template <class Number>
 std::vector<double> collect(const Track& track, const Number& number_in) {
   std::vector<double> numbers;
   for (const TrackPoint& point : track) {
-    if (const std::optional<double> number = number_in(point.measurement)) numbers.push_back(*number);
+    if (const std::optional<double> number = std::invoke(number_in, point.measurement))
+      numbers.push_back(*number);
   }
   return numbers;
+}
+
+/// Empty if no run has one.
+template <class Number>
+std::optional<double> median_of(const Track& track, const Number& number_in) {
+  return median_if_any(collect(track, number_in));
 }
 
 }  // namespace profdb::analysis

@@ -75,7 +75,7 @@ class Trial {
   void locate(Reference reference) {
     reference_ = std::move(reference);
     const Observations baseline = newest(reference_.runs, baseline_runs_);
-    level_ = median(values_of(baseline));
+    level_ = median_of(baseline);
     if (is_misleading(earlier())) reference_ = {{baseline.begin(), baseline.end()}, reference_.floor};
     const Values values = values_of(reference_.runs);
     has_history_ = values.size() >= kPolicy.history_runs + reference_.steps;
@@ -89,10 +89,9 @@ class Trial {
     it.runs = candidate_.size();
     it.earlier_runs = earlier().size();
     it.is_measured = has_history_ || std::min(baseline_runs_, it.runs) >= kPolicy.confirming_runs;
-    it.level = has_history_ ? scale_.value_at(level_)
-                            : median(values_of(newest(samples_->baseline, baseline_runs_)));
+    it.level = has_history_ ? scale_.value_at(level_) : median_of(newest(samples_->baseline, baseline_runs_));
     it.loss = std::max(scale_.loss(level_, best_ - kArithmetic), 0.0);
-    it.typical_loss = std::max(scale_.loss(level_, median(values_of(candidate_)) - kArithmetic), it.loss);
+    it.typical_loss = std::max(scale_.loss(level_, median_of(candidate_) - kArithmetic), it.loss);
     it.gain = std::max(scale_.loss(worst_ + kArithmetic, std::min(level_, usual)), 0.0);
     it.floor = (it.is_measured ? samples_->floor : samples_->assumed).at(it.level) + samples_->rounding;
     const double ordinary = std::min(level_ + kPolicy.ordinary_spreads * own_spread_,
@@ -126,7 +125,7 @@ class Trial {
     // A real gain would make the reference look like a slowdown that chance had brought.
     const bool has_gained =
         count >= candidate_.size() && worst_ < std::ranges::min(pooled) - reference_.floor;
-    const double shift = has_gained ? level_ - median(values_of(candidate_)) : 0;
+    const double shift = has_gained ? level_ - median_of(candidate_) : 0;
     for (const Observation& run : candidate_) pooled.push_back(run.value + shift);
 
     centre_ = quantile(pooled, static_cast<double>(count - 1) / 2 / static_cast<double>(pooled.size() - 1));
@@ -164,18 +163,18 @@ class Trial {
     if (runs.size() < kPolicy.confirming_runs) return true;
     if (std::max(level_, worst_) < std::ranges::min(values_of(runs)) - reference_.floor) return true;
     const double recent = std::ranges::max(values_of(newest(reference_.runs, kPolicy.confirming_runs)));
-    return median(values_of(runs)) - recent > std::max(neighbour_spread(), 2 * reference_.floor);
+    return median_of(runs) - recent > std::max(neighbour_spread(), 2 * reference_.floor);
   }
 
   /// Like the spread for noise, but far less for a series that drifts.
   double neighbour_spread() const {
-    return 2 * quantile(differences_of(reference_.runs), 1 - kPolicy.spread_from);
+    return 2 * quantile(differences_of(values_of(reference_.runs)), 1 - kPolicy.spread_from);
   }
 
   /// It may be an outlier or a step. A candidate at its level must pass either way.
   bool baseline_just_rose() const {
     if (earlier().empty()) return false;
-    const double recent = median(values_of(newest(earlier(), kPolicy.settling_runs)));
+    const double recent = median_of(newest(earlier(), kPolicy.settling_runs));
     const double slow = quantile(values_of(earlier()), 1 - kPolicy.slow_runs);
     const bool is_like_old_spike =
         worst_ < level_ - reference_.floor && std::ranges::max(values_of(earlier())) > worst_;

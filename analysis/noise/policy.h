@@ -3,6 +3,8 @@
 // Every number that a verdict depends on. docs/verdicts.md has the method, and bench/verdicts.py measures
 // it on real noise: run that before and after changing one.
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 namespace profdb::analysis {
@@ -23,9 +25,8 @@ struct Policy {
   double assumed_jitter_ns = 2000;  ///< Of one launch.
   double assumed_idle_points = 5;
 
-  double large = 0.25;  ///< A slowdown past this never passes as inconclusive.
-  double unmeasured =
-      0.4;  ///< With more of the time unmeasured in the candidate, the sides cannot be compared.
+  double large = 0.25;      ///< A slowdown past this never passes as inconclusive.
+  double unmeasured = 0.4;  ///< A candidate with more of the time unmeasured cannot be compared.
 
   // Runs.
   std::size_t history_runs = 8;     ///< With the baseline's, this many measure a kernel's level and noise.
@@ -59,5 +60,10 @@ struct Policy {
 };
 
 inline constexpr Policy kPolicy;
+
+/// For a time that is made from this many launches. The jitter is each launch's own, so it averages out.
+inline double assumed_floor_ns(double launches) {
+  return std::max(kPolicy.assumed_jitter_ns / std::sqrt(std::max(launches, 1.0)), kPolicy.floor_ns);
+}
 
 }  // namespace profdb::analysis

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "base/ranges.h"
+#include "base/statistics.h"
 #include "profdb/verdict.h"
 
 namespace profdb::analysis {
@@ -40,11 +42,9 @@ struct Samples {
   bool code_changed = false;  ///< Between the sides, for certain.
 };
 
-inline std::vector<double> values_of(std::span<const Observation> series) {
-  std::vector<double> values;
-  values.reserve(series.size());
-  for (const Observation& point : series) values.push_back(point.value);
-  return values;
+inline std::vector<double> values_of(std::span<const Observation> runs) {
+  return each_of(runs, &Observation::value);
 }
+inline double median_of(std::span<const Observation> runs) { return median(values_of(runs)); }
 
 }  // namespace profdb::analysis

@@ -47,7 +47,7 @@ void mark_plateaus(std::span<const Observation> runs, double least, std::vector<
 
 std::vector<Jump> jumps_of(const Reference& reference) {
   const std::span runs(reference.runs);
-  const double noise = median_if_any(differences_of(runs)).value_or(0);
+  const double noise = median_if_any(differences_of(values_of(runs))).value_or(0);
   const double unit = noise + kPolicy.least_spread * reference.floor;
   const double least = std::max(reference.floor, kPolicy.step_gap * noise);
   std::vector<Jump> jumps;
@@ -78,10 +78,10 @@ std::vector<Jump> jumps_of(const Reference& reference) {
 void move_to_last_level(Reference& reference, const std::vector<Jump>& steps) {
   if (steps.empty()) return;
   const std::span runs(reference.runs);
-  const double last = median(values_of(runs.subspan(steps.back().to)));
+  const double last = median_of(runs.subspan(steps.back().to));
   for (std::size_t begin = 0; const Jump& step : steps) {
     const auto level = runs.subspan(begin, step.to - begin);
-    const double shift = last - median(values_of(level));
+    const double shift = last - median_of(level);
     for (Observation& run : level) run.value += shift;
     begin = step.to;
   }
@@ -90,9 +90,9 @@ void move_to_last_level(Reference& reference, const std::vector<Jump>& steps) {
 
 }  // namespace
 
-std::vector<double> differences_of(std::span<const Observation> runs) {
+std::vector<double> differences_of(std::span<const double> values) {
   std::vector<double> sizes;
-  for (std::size_t i = 1; i < runs.size(); ++i) sizes.push_back(std::abs(runs[i].value - runs[i - 1].value));
+  for (std::size_t i = 1; i < values.size(); ++i) sizes.push_back(std::abs(values[i] - values[i - 1]));
   return sizes;
 }
 

@@ -25,6 +25,6 @@ struct Reference {
 void take_out_steps(std::span<Reference> references);
 
 /// The size of each difference between neighbours.
-std::vector<double> differences_of(std::span<const Observation> runs);
+std::vector<double> differences_of(std::span<const double> values);
 
 }  // namespace profdb::analysis

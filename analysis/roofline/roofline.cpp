@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/fail.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
@@ -33,16 +32,11 @@ RunId choose_run(db::Connection& db, const RooflineOptions& options) {
 /// Work is counted by metrics of the multiprocessors (sm__, smsp__) or of instructions (sass__). Asking for
 /// them here spares reading each of a trace's many launches.
 std::vector<Launch> launches_of(db::Connection& db, RunId run, const std::string& kernel) {
-  std::vector<Launch> launches;
-  for (auto row = db.query(R"(
-           SELECT action_id, kernel_id,
-             EXISTS (SELECT 1 FROM metrics m WHERE m.action_id = a.action_id AND +m.name GLOB 's[ma]*')
-           FROM actions a WHERE run_id = ? AND kernel_matches(kernel_id, ?) ORDER BY report_id, idx)",
-                           run, db::unless_empty(kernel));
-       row.next();) {
-    launches.push_back({row.get<ActionId>(0), row.get<KernelId>(1), row.get<bool>(2)});
-  }
-  return launches;
+  return db.rows<Launch, 3>(R"(
+      SELECT action_id, kernel_id,
+        EXISTS (SELECT 1 FROM metrics m WHERE m.action_id = a.action_id AND +m.name GLOB 's[ma]*')
+      FROM actions a WHERE run_id = ? AND kernel_matches(kernel_id, ?) ORDER BY report_id, idx)",
+                            run, db::unless_empty(kernel));
 }
 
 RooflinePoint point_of(const IAction& action, const gpu::Work& work, const gpu::PipeWork& pipe) {
@@ -78,9 +72,7 @@ Roofline roofline(const Database& database, const RooflineOptions& options) {
   if (launches.empty() && !options.kernel.empty())
     fail(ErrorKind::NotFound, "the run '{}' has no kernel '{}'", result.run, options.kernel);
 
-  std::vector<KernelId> kernels(launches.size());
-  std::ranges::transform(launches, kernels.begin(), &Launch::kernel);
-  const auto labels = db::label_kernels(db, kernels);
+  const auto labels = db::label_kernels(db, each_of(launches, &Launch::kernel));
   std::size_t uncounted = 0;
   std::size_t idle = 0;
   for (const Launch& launch : launches) {

@@ -1,6 +1,7 @@
 #include "analysis/settings/options.h"
 
-#include <algorithm>
+#include <fmt/ranges.h>
+
 #include <filesystem>
 
 #include "base/fail.h"
@@ -44,7 +45,7 @@ Verdict failing_verdict(std::string_view name) {
 ObstacleKind obstacle(std::string_view name) {
   if (const std::optional<ObstacleKind> kind = parse_obstacle(name)) return *kind;
   fail(ErrorKind::InvalidArgument, "{}: give one of {}", option_name("allow", name),
-       join(std::vector<std::string>(kObstacleNames.begin(), kObstacleNames.end()), ", "));
+       fmt::join(kObstacleNames, ", "));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 // With kMostDots, this bounds the depth of a document, which toml++ walks by recursion.
 #define TOML_MAX_NESTED_VALUES 8
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -192,10 +193,8 @@ Settings settings_of(const toml::table& table) {
        top.list("fail_on", R"("inconclusive", "added" or "removed")", parse_failing_verdict)) {
     settings.fail_on.insert(verdict);
   }
-  const std::string obstacles =
-      join(std::vector<std::string>(kObstacleNames.begin(), kObstacleNames.end()), ", ");
-  for (const ObstacleKind kind : top.list("allow", "any of " + obstacles, parse_obstacle))
-    settings.allowed.insert(kind);
+  const std::string obstacles = fmt::format("any of {}", fmt::join(kObstacleNames, ", "));
+  for (const ObstacleKind kind : top.list("allow", obstacles, parse_obstacle)) settings.allowed.insert(kind);
 
   read_gates(top, settings);
   for (const Section& alias : top.sections("alias", {"old", "new"})) {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/compare/verdict.h"
 #include "analysis/noise/policy.h"
 #include "db/kernels/selection.h"
+#include "profdb/verdict.h"
 
 namespace profdb::analysis {
 

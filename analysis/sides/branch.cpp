@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <map>
 
-#include "analysis/sides/run_selection.h"
 #include "base/time.h"
+#include "db/store/run_tags.h"
 
 namespace profdb::analysis {
 namespace {
@@ -36,40 +36,35 @@ Runs without_failed_attempts(db::Connection& db, const Runs& runs) {
 }
 
 /// Takes commits from the newest to the oldest. A GPU that has run one of them is served.
-class Collector {
- public:
-  explicit Collector(db::Connection& db) : db_(db) {}
+struct NewestRuns {
+  db::Connection& db;
+  Models served;
+  Runs runs;
 
   template <class Predicate>
   void take(const Runs& commit, const Predicate& is_wanted) {
     Runs taken;
     for (const RunInfo& run : commit) {
-      const Models models(db_, run);
-      if (is_wanted(models) && !served_.overlaps(models)) taken.push_back(run);
+      const Models models(db, run);
+      if (is_wanted(models) && !served.overlaps(models)) taken.push_back(run);
     }
-    for (const RunInfo& run : without_failed_attempts(db_, taken)) {
-      served_.add(db_, run);
-      runs_.insert(std::ranges::upper_bound(runs_, run, is_older), run);
+    for (const RunInfo& run : without_failed_attempts(db, taken)) {
+      served.add(db, run);
+      runs.insert(std::ranges::upper_bound(runs, run, is_older), run);
     }
   }
-
-  const Models& served() const { return served_; }
-  const Runs& runs() const { return runs_; }
-
- private:
-  db::Connection& db_;
-  Models served_;
-  Runs runs_;
 };
 
 }  // namespace
 
-std::string gate_outcome_of(db::Connection& db, RunId run) { return tags_of(db, run)[std::string(kGateTag)]; }
+std::string gate_outcome_of(db::Connection& db, RunId run) {
+  return db::find_tag(db, run, kGateTag).value_or("");
+}
 
 Tags own_tags_of(db::Connection& db, RunId run) {
-  Tags tags = tags_of(db, run);
-  std::erase_if(tags, [](const auto& tag) { return tag.first == kGateTag || tag.first == kAcceptedTag; });
-  return tags;
+  return db.list<std::string>(
+      "SELECT key || '=' || value FROM run_tags WHERE run_id = ? AND key NOT IN (?, ?) ORDER BY key", run,
+      kGateTag, kAcceptedTag);
 }
 
 bool is_set_aside(db::Connection& db, const RunInfo& run) {
@@ -84,6 +79,18 @@ std::optional<RunInfo> last_run_excused_by(db::Connection& db, std::string_view 
         AND coalesce(branch, '') = ? AND (time, run_id) <= (?, ?))",
                                 kAcceptedTag, acceptance, until.branch, until.time, until.id);
   return runs.empty() ? std::nullopt : std::optional(runs.back());
+}
+
+std::vector<std::string> main_branch_names(const std::string& default_branch) {
+  if (default_branch.empty()) return {"main", "master"};
+  return {default_branch, "main", "master"};
+}
+
+std::optional<std::string> main_branch(db::Connection& db, const std::string& default_branch) {
+  for (const std::string& name : main_branch_names(default_branch)) {
+    if (db.find<bool>("SELECT 1 FROM runs WHERE branch = ?", name)) return name;
+  }
+  return std::nullopt;
 }
 
 Commits group_by_commit(const Runs& runs) {
@@ -109,26 +116,24 @@ Commits group_by_commit(const Runs& runs) {
 
 Runs newest_runs_on_each_gpu(db::Connection& db, const Commits& commits) {
   if (commits.empty()) return {};
-  Collector collector(db);
-  collector.take(commits.back(), [](const Models& /*models*/) { return true; });
+  NewestRuns newest{db};
+  newest.take(commits.back(), [](const Models& /*models*/) { return true; });
   // Older commits must not stand in for a newest one that measured no kernel.
-  if (!collector.served().has_gpu()) return collector.runs();
+  if (!newest.served.has_gpu()) return newest.runs;
 
   const std::int64_t oldest = parse_time(commits.back().front().time) - kRetiredAfterSeconds;
   for (auto commit = commits.rbegin() + 1; commit != commits.rend(); ++commit) {
     if (parse_time(commit->back().time) < oldest) continue;
-    collector.take(*commit, [](const Models& models) { return models.has_gpu(); });
+    newest.take(*commit, [](const Models& models) { return models.has_gpu(); });
   }
-  return collector.runs();
+  return newest.runs;
 }
 
 Runs newest_runs_on(db::Connection& db, const Commits& commits, const Models& wanted) {
-  Collector collector(db);
-  for (auto commit = commits.rbegin(); commit != commits.rend() && !collector.served().covers(wanted);
-       ++commit) {
-    collector.take(*commit, [&](const Models& models) { return wanted.overlaps(models); });
-  }
-  return collector.runs();
+  NewestRuns newest{db};
+  for (auto commit = commits.rbegin(); commit != commits.rend() && !newest.served.covers(wanted); ++commit)
+    newest.take(*commit, [&](const Models& models) { return wanted.overlaps(models); });
+  return newest.runs;
 }
 
 }  // namespace profdb::analysis

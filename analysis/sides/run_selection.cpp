@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "analysis/sides/ancestors.h"
-#include "analysis/sides/side_name.h"
 #include "base/fail.h"
 #include "base/git.h"
 #include "base/text.h"
@@ -75,8 +74,6 @@ void add_other_gpus(db::Connection& db, const NamedRuns& named, Runs& runs) {
 
 }  // namespace
 
-bool is_older(const RunInfo& a, const RunInfo& b) { return std::tie(a.time, a.id) < std::tie(b.time, b.id); }
-
 Baseline find_baseline(db::Connection& db, NamedRuns named, const Runs& candidate, Scope scope) {
   const auto is_candidate = [&](const RunInfo& run) { return has_run(candidate, run.id); };
   if (named.kind != "run" && named.erase_if(is_candidate) > 0 && named.commits.empty()) {
@@ -135,13 +132,12 @@ std::optional<std::string> main_line(db::Connection& db) {
   constexpr std::string_view kOrigin = "origin/";
   const std::string head =
       git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"}).value_or("");
+  if (auto main = main_branch(db, head.starts_with(kOrigin) ? head.substr(kOrigin.size()) : "")) return main;
   return db.find<std::string>(R"(
       SELECT coalesce(branch, '') FROM runs
       WHERE branch <> '' OR run_id NOT IN (SELECT run_id FROM run_tags WHERE key = ?)
-      GROUP BY 1 ORDER BY branch IS ? DESC, branch IS 'main' DESC, branch IS 'master' DESC,
-        julianday(max(time)) - julianday(min(time)) DESC, count(*) DESC)",
-                              kGateTag,
-                              head.starts_with(kOrigin) ? head.substr(kOrigin.size()) : std::string("main"));
+      GROUP BY 1 ORDER BY julianday(max(time)) - julianday(min(time)) DESC, count(*) DESC)",
+                              kGateTag);
 }
 
 Runs runs_of_line(db::Connection& db, const std::optional<std::string>& branch, std::size_t last) {

@@ -4,18 +4,23 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "analysis/compare/comparison.h"
 #include "analysis/sides/side_name.h"
 #include "db/store/connection.h"
+#include "profdb/comparison.h"
 
 namespace profdb::analysis {
 
-/// The order of history: by time, then by id.
-bool is_older(const RunInfo& a, const RunInfo& b);
+/// A baseline, with what was learnt in choosing it.
+struct Baseline : Side {
+  std::set<RunId> later;  ///< Runs of its branch whose commits the other side lacks.
+  std::string caveat;     ///< Why they may be the wrong runs; or empty.
+};
 
 /// What a candidate is: one job, which answers only for the GPUs that it ran on, or a whole fleet.
 enum class Scope { Job, Fleet };

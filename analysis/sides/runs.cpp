@@ -1,20 +1,11 @@
 #include "analysis/sides/runs.h"
 
 #include <algorithm>
-
-#include "analysis/sides/run_selection.h"
+#include <tuple>
 
 namespace profdb::analysis {
 
-Runs runs_of(db::Rows row) {
-  Runs runs;
-  while (row.next()) {
-    runs.push_back({row.get<RunId>(0), row.get<std::string>(1), row.get<std::string>(2),
-                    row.get<std::string>(3), row.get<std::string>(4)});
-  }
-  std::ranges::sort(runs, is_older);
-  return runs;
-}
+bool is_older(const RunInfo& a, const RunInfo& b) { return std::tie(a.time, a.id) < std::tie(b.time, b.id); }
 
 bool has_run(const Runs& runs, RunId run) { return std::ranges::find(runs, run, &RunInfo::id) != runs.end(); }
 
@@ -23,14 +14,6 @@ bool is_same_commit(std::string_view a, std::string_view b) {
   if (a == b) return !a.empty();
   return a.size() >= kShortestAbbreviation && b.starts_with(a) &&
          b.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
-Tags tags_of(db::Connection& db, RunId run) {
-  Tags tags;
-  for (db::Rows row = db.query("SELECT key, value FROM run_tags WHERE run_id = ?", run); row.next();) {
-    tags.emplace(row.text(0), row.text(1));
-  }
-  return tags;
 }
 
 Models::Models(db::Connection& db, const Runs& runs) {

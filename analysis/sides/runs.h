@@ -2,8 +2,9 @@
 
 // Reading runs, and the few facts about them by which sides are chosen.
 
-#include <map>
+#include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,14 +18,26 @@ namespace profdb::analysis {
 
 using Runs = std::vector<RunInfo>;
 
-/// Oldest first. The statement selects run_id, name, commit_id, branch and time.
-Runs runs_of(db::Rows row);
+/// The order of history: by time, then by id.
+bool is_older(const RunInfo& a, const RunInfo& b);
 
 /// The runs that `clauses` select, oldest first.
 template <class... Args>
 Runs select_runs(db::Connection& db, std::string_view clauses, const Args&... args) {
-  return runs_of(
-      db.query("SELECT run_id, name, commit_id, branch, time FROM runs " + std::string(clauses), args...));
+  Runs runs = db.rows<RunInfo, 5>(
+      "SELECT run_id, name, commit_id, branch, time FROM runs " + std::string(clauses), args...);
+  std::ranges::sort(runs, is_older);
+  return runs;
+}
+
+/// All that a statement selects for any of the runs. Its one parameter is a run's id.
+template <class T>
+std::set<T> values_in(db::Connection& db, const Runs& runs, std::string_view sql) {
+  std::set<T> values;
+  for (const RunInfo& run : runs) {
+    for (db::Rows row = db.query(sql, run.id); row.next();) values.insert(row.get<T>(0));
+  }
+  return values;
 }
 
 bool has_run(const Runs& runs, RunId run);
@@ -32,9 +45,6 @@ bool has_run(const Runs& runs, RunId run);
 /// Whether both are known, and are equal or one is an abbreviation of the other, as git prints them.
 bool is_same_commit(std::string_view a, std::string_view b);
 inline constexpr std::size_t kShortestAbbreviation = 7;
-
-using Tags = std::map<std::string, std::string>;
-Tags tags_of(db::Connection& db, RunId run);
 
 /// The models of GPU that some runs used. A report counts with the GPU of its first launch, so that a large
 /// one costs no more than a small one. "No GPU", as of a recording, is a model of its own.

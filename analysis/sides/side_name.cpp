@@ -75,27 +75,18 @@ std::optional<NamedRuns> by_bare_name(db::Connection& db, std::string_view text)
   return std::nullopt;
 }
 
-std::optional<NamedRuns> by_prefix(db::Connection& db, std::string_view text) {
+/// The kind that the text begins with, as "run:build-12" does, and the name after it. Else null.
+std::pair<const Kind*, std::string_view> split_prefix(std::string_view text) {
   for (const Kind& kind : kKinds) {
-    if (!text.starts_with(fmt::format("{}:", kind.name))) continue;
-    const std::string_view name = text.substr(kind.name.size() + 1);
-    return kind.name == "run" ? named_by_id(db, name) : named(kind.name, name, kind.find(db, name));
+    if (text.starts_with(fmt::format("{}:", kind.name))) return {&kind, text.substr(kind.name.size() + 1)};
   }
-  return std::nullopt;
+  return {nullptr, text};
 }
 
 /// Where the last ",KEY=VALUE" begins.
 std::size_t last_tag_in(std::string_view text) {
   const std::size_t comma = text.rfind(',');
   return text.find('=', comma) == std::string_view::npos ? std::string_view::npos : comma;
-}
-
-/// A name may hold a comma itself, as in "run:tile=8,stages=2".
-bool is_whole_name(db::Connection& db, std::string_view text) {
-  return std::ranges::any_of(kKinds, [&](const Kind& kind) {
-    return text.starts_with(fmt::format("{}:", kind.name)) &&
-           !kind.find(db, text.substr(kind.name.size() + 1)).empty();
-  });
 }
 
 void keep_tagged(db::Connection& db, NamedRuns& found, std::string_view tag) {
@@ -120,15 +111,22 @@ std::string NamedRuns::description() const {
   return fmt::format("{} {}{}{}", kind, name, tags.empty() ? "" : " with ", join(tags, " and "));
 }
 
+NamedRuns branch_named(db::Connection& db, std::string_view name) {
+  return named("branch", name, of_branch(db, name));
+}
+
 NamedRuns find_named_runs(db::Connection& db, std::string_view text, const MayBeBranch& may_be_branch) {
   if (std::optional<NamedRuns> found = by_bare_name(db, text)) return std::move(*found);
-  if (const std::size_t comma = last_tag_in(text);
-      comma != std::string_view::npos && !is_whole_name(db, text)) {
+  const auto [kind, name] = split_prefix(text);
+  Runs runs = kind != nullptr ? kind->find(db, name) : Runs();
+  // A name may hold a comma itself, as in "run:tile=8,stages=2".
+  if (const std::size_t comma = last_tag_in(text); comma != std::string_view::npos && runs.empty()) {
     NamedRuns found = find_named_runs(db, trim(text.substr(0, comma)), may_be_branch);
     keep_tagged(db, found, trim(text.substr(comma + 1)));
     return found;
   }
-  if (std::optional<NamedRuns> found = by_prefix(db, text)) return std::move(*found);
+  if (kind != nullptr)
+    return kind->name == "run" ? named_by_id(db, name) : named(kind->name, name, std::move(runs));
   if (may_be_branch && may_be_branch(text)) return named("branch", text, {});
 
   const auto similar = closest(

@@ -28,6 +28,9 @@ struct NamedRuns {
   std::string description() const;
 };
 
+/// It may have no runs.
+NamedRuns branch_named(db::Connection& db, std::string_view name);
+
 using MayBeBranch = std::function<bool(std::string_view name)>;
 
 /// Throws for a name without a prefix that nothing has, unless it may be a branch that has no runs yet.

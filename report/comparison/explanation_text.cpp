@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "report/escape.h"
 
 namespace profdb::report {
@@ -17,6 +18,11 @@ constexpr std::size_t kLongestMessage = 600;
 std::string describe(const NewFinding& finding, Trend trend) {
   if (trend == Trend::Faster || finding.message.size() > kLongestMessage) return finding.title;
   return fmt::format("{}: {}", finding.title, finding.message);
+}
+
+std::string with_source(const HotterLine& line) {
+  return line.source.empty() ? line.text
+                             : fmt::format("{}: {}", line.text, shorten(line.source, kLongestSource));
 }
 
 }  // namespace
@@ -46,22 +52,15 @@ std::vector<ExplanationPart> parts_of(const Explanation& explanation) {
     (metric.opposes ? against : along).lines.push_back(metric.text);
   }
   if (!explanation.busiest_unit.empty()) along.lines.push_back("busiest unit: " + explanation.busiest_unit);
-  ExplanationPart work{heading_of_work(explanation)};
-  for (const WorkDone& amount : explanation.work) work.lines.push_back(amount.text);
-  ExplanationPart fixed{"Findings that are gone"};
-  for (const NewFinding& finding : explanation.fixed_findings) fixed.lines.push_back(finding.title);
-  ExplanationPart added{"New findings"};
-  for (const NewFinding& finding : explanation.findings) {
-    added.lines.push_back(describe(finding, explanation.trend));
-  }
-  ExplanationPart lines{heading_of_lines(explanation)};
-  for (const HotterLine& line : explanation.lines) {
-    lines.lines.push_back(line.source.empty()
-                              ? line.text
-                              : fmt::format("{}: {}", line.text, shorten(line.source, kLongestSource)));
-  }
+  const auto new_finding = [&](const NewFinding& it) { return describe(it, explanation.trend); };
   std::vector<ExplanationPart> parts = {
-      {"Take care", explanation.caveats}, along, against, work, fixed, added, lines};
+      {"Take care", explanation.caveats},
+      along,
+      against,
+      {heading_of_work(explanation), each_of(explanation.work, &WorkDone::text)},
+      {"Findings that are gone", each_of(explanation.fixed_findings, &NewFinding::title)},
+      {"New findings", each_of(explanation.findings, new_finding)},
+      {heading_of_lines(explanation), each_of(explanation.lines, with_source)}};
   std::erase_if(parts, [](const ExplanationPart& part) { return part.lines.empty(); });
   return parts;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "report/comparison/formats.h"
 #include "report/comparison/readable.h"
@@ -56,29 +57,22 @@ std::string table(const Kernels& kernels, std::size_t room) {
   });
 }
 
-std::string account(std::string_view label, std::string_view verdict, const std::vector<Section>& sections) {
+std::string account(std::string_view label, std::string_view verdict,
+                    const std::vector<ExplanationPart>& sections) {
   std::string text = fmt::format("\n#### {}: {}\n", escaped(label, kLongestLabel), verdict);
-  for (const Section& section : sections) {
+  for (const ExplanationPart& section : sections) {
     text += section.heading.empty() ? "\n" : fmt::format("\n**{}**\n\n", section.heading);
     for (const std::string& line : section.lines) text += fmt::format("- {}\n", escaped(line));
   }
   return text;
 }
 
-std::string accounts_of_totals(const Comparison& comparison) {
-  std::vector<std::string> accounts;
-  for (const TotalComparison* total : notable_totals(comparison)) {
-    accounts.push_back(account(total->label, verdict_text(*total), {{"", total->reasons}}));
-  }
-  return paragraphs(accounts, kRoomForRemarks, "totals");
+std::string account_of_total(const TotalComparison* total) {
+  return account(total->label, verdict_text(*total), {{"", total->reasons}});
 }
 
-std::string accounts_of_kernels(const Kernels& kernels, std::size_t room) {
-  std::vector<std::string> accounts;
-  for (const KernelComparison* kernel : kernels) {
-    accounts.push_back(account(kernel->subject.label, verdict_text(*kernel), sections_of(*kernel)));
-  }
-  return paragraphs(accounts, room, "explanations");
+std::string account_of_kernel(const KernelComparison* kernel) {
+  return account(kernel->subject.label, verdict_text(*kernel), sections_of(*kernel));
 }
 
 /// The jobs of a matrix each post a comment, so it names the GPU.
@@ -106,8 +100,8 @@ void print_markdown(Output& out, const Comparison& comparison) {
   text += remarks(obstacle_lines(comparison), "Cannot compare", "reasons");
   text += remarks(notes_of(comparison), "Note", "notes");
   text += table(notable, kRoomForTable);
-  text += accounts_of_totals(comparison);
-  text += accounts_of_kernels(accounted_for(comparison), room_left());
+  text += paragraphs(each_of(notable_totals(comparison), account_of_total), kRoomForRemarks, "totals");
+  text += paragraphs(each_of(accounted_for(comparison), account_of_kernel), room_left(), "explanations");
   if (!unchanged.empty()) {
     text += fmt::format("\n<details><summary>{} unchanged</summary>\n{}\n</details>\n", unchanged.size(),
                         table(unchanged, room_left()));

@@ -7,8 +7,6 @@
 
 #include "base/option_name.h"
 #include "base/units.h"
-#include "report/comparison/explanation_text.h"
-#include "report/comparison/formats.h"
 #include "report/table.h"
 
 namespace profdb::report {
@@ -32,9 +30,9 @@ bool is_launched_once(const KernelComparison* kernel) {
 std::string change_text(const MetricResult& metric) {
   constexpr double kVisibleDifference = 0.005;
   if (!metric.change) return "";
-  std::string text = analysis::signed_percent(*metric.change);
+  std::string text = signed_percent(*metric.change);
   if (metric.net_change && std::abs(*metric.net_change - *metric.change) >= kVisibleDifference) {
-    text += fmt::format(" (net {})", analysis::signed_percent(*metric.net_change));
+    text += fmt::format(" (net {})", signed_percent(*metric.net_change));
   }
   return text;
 }
@@ -88,7 +86,7 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
         value(metric.baseline, kernel->baseline.has_value()),
         value(metric.candidate, kernel->candidate.has_value()),
         change_text(metric),
-        metric.threshold ? fmt::format("{} ({})", analysis::percent(*metric.threshold), name_of(metric.basis))
+        metric.threshold ? fmt::format("{} ({})", readable_percent(*metric.threshold), name_of(metric.basis))
                          : ""};
     if (shows_metric) row.emplace_back(metric.metric);
     if (shows_totals) {
@@ -127,20 +125,18 @@ std::string alias_hint(std::string_view option) {
   return fmt::format("if this one replaces it, {} compares them", option);
 }
 
-std::vector<Section> sections_of(const KernelComparison& kernel) {
+std::vector<ExplanationPart> sections_of(const KernelComparison& kernel) {
   std::vector<std::string> reasons = kernel.reasons;
   if (kernel.has_removed_namesake) reasons.push_back(alias_hint(option_name("alias", alias_for(kernel))));
   if (kernel.baseline && kernel.candidate) reasons.push_back("matched by: " + kernel.match);
-  std::vector<Section> sections = {{"", std::move(reasons)}};
-  for (ExplanationPart& part : parts_of(kernel.explanation)) {
-    sections.push_back({part.heading, std::move(part.lines)});
-  }
+  std::vector<ExplanationPart> sections = parts_of(kernel.explanation);
+  sections.insert(sections.begin(), {"", std::move(reasons)});
   return sections;
 }
 
 std::vector<std::string> account_of(const KernelComparison& kernel) {
   std::vector<std::string> lines;
-  for (const Section& section : sections_of(kernel)) {
+  for (const ExplanationPart& section : sections_of(kernel)) {
     if (!section.heading.empty()) lines.push_back(fmt::format("{}:", section.heading));
     for (const std::string& line : section.lines)
       lines.push_back(section.heading.empty() ? line : "  " + line);

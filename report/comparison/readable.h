@@ -11,6 +11,7 @@
 
 #include "profdb/comparison.h"
 #include "profdb/format.h"
+#include "report/comparison/explanation_text.h"
 #include "report/output.h"
 
 namespace profdb::report {
@@ -49,12 +50,13 @@ Kernels accounted_for(const Comparison& comparison);
 std::string alias_for(const KernelComparison& kernel);
 std::string alias_hint(std::string_view option);
 
-struct Section {
-  std::string_view heading;  ///< Empty for the reasons.
-  std::vector<std::string> lines;
-};
+/// The kernel's reasons, without a heading, then the parts of its explanation.
+std::vector<ExplanationPart> sections_of(const KernelComparison& kernel);
 
-/// The kernel's reasons, then the parts of its explanation. None is empty.
-std::vector<Section> sections_of(const KernelComparison& kernel);
+/// The same, as plain lines.
+std::vector<std::string> account_of(const KernelComparison& kernel);
+
+/// The reasons why the sides cannot be compared, each with the option that overrides it.
+std::vector<std::string> obstacle_lines(const Comparison& comparison);
 
 }  // namespace profdb::report

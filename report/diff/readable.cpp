@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "analysis/compare/verdict.h"
+#include "base/statistics.h"
 #include "base/units.h"
 #include "report/comparison/explanation_text.h"
 #include "report/diff/formats.h"
@@ -33,7 +33,7 @@ std::string describe(const LaunchInfo& launch) {
 }
 
 std::string change_text(std::optional<double> change) {
-  return change && *change != 0 ? analysis::signed_percent(*change) : "";
+  return change && *change != 0 ? signed_percent(*change) : "";
 }
 
 class Printer {
@@ -128,8 +128,8 @@ class Printer {
     if (diff_.stalls.empty()) return;
     const auto side = [](std::optional<double> share, const LaunchInfo& launch) -> std::string {
       if (!share) return "";
-      if (!launch.duration_ns) return analysis::percent(*share);
-      return fmt::format("{} ({})", analysis::percent(*share),
+      if (!launch.duration_ns) return readable_percent(*share);
+      return fmt::format("{} ({})", readable_percent(*share),
                          readable(std::round(*share * *launch.duration_ns), "ns"));
     };
     Table table = begin_table({"Stalls, and their time", "baseline", "candidate"});
@@ -154,10 +154,9 @@ class Printer {
     for (const OpcodeDiff& it : diff_.opcodes) {
       if (!diff_.options.all && it.baseline <= kLeastShare * before && it.candidate <= kLeastShare * after)
         continue;
-      table.add({it.opcode, side(it.baseline), side(it.candidate),
-                 it.baseline && it.candidate
-                     ? change_text(analysis::relative_change(*it.baseline, *it.candidate))
-                     : ""});
+      table.add(
+          {it.opcode, side(it.baseline), side(it.candidate),
+           it.baseline && it.candidate ? change_text(relative_change(*it.baseline, *it.candidate)) : ""});
     }
     table.finish();
   }

@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/compare/verdict.h"
 #include "base/statistics.h"
 #include "base/units.h"
 #include "report/results/results.h"
@@ -45,13 +44,13 @@ std::string sparkline(const Series& series, std::size_t runs) {
 }
 
 std::string largest_change(const History& history, const Series& series) {
-  std::string last = series.unconfirmed ? fmt::format("{} in the last run, unconfirmed",
-                                                      analysis::signed_percent(*series.unconfirmed))
-                                        : "";
+  std::string last = series.unconfirmed
+                         ? fmt::format("{} in the last run, unconfirmed", signed_percent(*series.unconfirmed))
+                         : "";
   if (series.changes.empty()) return last;
   const auto size = [](const ChangePoint& point) { return std::abs(point.change); };
   const ChangePoint& largest = *std::ranges::max_element(series.changes, {}, size);
-  return fmt::format("{} at {}{}", analysis::signed_percent(largest.change),
+  return fmt::format("{} at {}{}", signed_percent(largest.change),
                      history.runs[series.points[largest.point].run].name, last.empty() ? "" : "; " + last);
 }
 
@@ -74,7 +73,7 @@ void print_changes(Output& out, const History& history, Format format) {
   Table table(out, format, {"kernel", "first run", "commit", "before", "after", "change", "with it"});
   for (const auto& [subject, metric, point, run] : rows) {
     table.add({subject.label, run.name, run.short_commit(), readable(point.before, history.unit),
-               readable(point.after, history.unit), analysis::signed_percent(point.change), point.cause});
+               readable(point.after, history.unit), signed_percent(point.change), point.cause});
   }
   table.finish();
 }
@@ -90,7 +89,7 @@ void print_points(Output& out, const History& history, Format format) {
       const auto found = std::ranges::find(series.changes, i, &ChangePoint::point);
       Cell change;
       if (found != series.changes.end())
-        change = is_exact ? Cell(found->change) : analysis::signed_percent(found->change);
+        change = is_exact ? Cell(found->change) : signed_percent(found->change);
       table.add({series.subject.name, series.subject.label, series.subject.device, run.name,
                  is_exact ? run.commit : run.short_commit(), run.time,
                  static_cast<std::int64_t>(point.launches),
