@@ -17,7 +17,7 @@
 #include "cli/standard_streams.h"
 #include "cli/stop_signals.h"
 #include "cli/terminal.h"
-#include "db/store/threads.h"
+#include "db/store/connection.h"
 #include "profdb/notices.h"
 #include "profdb/version.h"
 

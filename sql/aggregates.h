@@ -4,8 +4,13 @@ struct sqlite3;
 
 namespace profdb::sql {
 
-/// median(x), percentile(x, p), stddev(x) and geomean(x), as aggregates and as window functions.
-/// They pass over NULL, and refuse text.
+/// median(x), percentile(x, p), stddev(x) and geomean(x), as aggregates and as window functions. They pass
+/// over NULL, and refuse text. The others let named queries call gpu/, so that they need no second definition
+/// of what it knows:
+/// - `rank_stalls(name, value)` gives a JSON array of `{"reason", "share"}`, largest first.
+/// - `rank_lines(file, line, name, value)` gives one of `{"file", "line", "share", "samples", "instructions",
+///   "stall"}`, hottest first. Instructions whose file is NULL count only towards the total.
+/// - `is_stall_metric(name)` and `is_line_metric(name)` tell the metrics that those two read.
 void register_aggregates(sqlite3* connection);
 
 }  // namespace profdb::sql

@@ -1,56 +1,101 @@
 #include "sql/functions.h"
 
 #include <re2/re2.h>
-#include <sqlite3.h>
 
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/blob.h"
+#include "base/fail.h"
+#include "base/json.h"
+#include "gpu/cubin/cubin.h"
+#include "gpu/ncu_format/result_fields.h"
+#include "gpu/ncu_options.h"
 #include "gpu/secrets.h"
 #include "gpu/trace_names.h"
 #include "sql/aggregates.h"
-#include "sql/arguments.h"
-#include "sql/gpu_functions.h"
-#include "sql/ncu_functions.h"
-#include "sql/source_text.h"
+#include "sql/define.h"
 
 namespace profdb::sql {
 namespace {
 
 /// regexp(pattern, text), which SQLite calls for `text REGEXP pattern`. Searches, unanchored, in linear time.
-void regexp(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
-  if (sqlite3_value_type(args[0]) == SQLITE_NULL || sqlite3_value_type(args[1]) == SQLITE_NULL) return;
-  if (const auto* kept = static_cast<const RE2*>(sqlite3_get_auxdata(context, 0))) {
-    return sqlite3_result_int(context, RE2::PartialMatch(text_of(args[1]), *kept));
-  }
-  auto pattern = std::make_unique<RE2>(text_of(args[0]), RE2::Quiet);
-  if (!pattern->ok()) {
-    return sqlite3_result_error(context, ("bad regular expression: " + pattern->error()).c_str(), -1);
-  }
-  sqlite3_result_int(context, RE2::PartialMatch(text_of(args[1]), *pattern));
-  sqlite3_set_auxdata(context, 0, pattern.release(), [](void* kept) { delete static_cast<RE2*>(kept); });
+Cell regexp(const Arguments& args) {
+  if (args.is_null(0) || args.is_null(1)) return {};
+  const auto pattern = args.kept(0, [&] { return std::make_shared<RE2>(args.text(0), RE2::Quiet); });
+  if (!pattern->ok()) fail(ErrorKind::InvalidArgument, "bad regular expression: {}", pattern->error());
+  return RE2::PartialMatch(args.text(1), *pattern);
 }
 
 template <std::string (*Change)(std::string_view)>
-void changed_text(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
-  if (sqlite3_value_type(args[0]) == SQLITE_NULL) return;
-  const std::string changed = Change(bytes_of(args[0]));
-  sqlite3_result_text64(context, changed.data(), changed.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+Cell changed_text(const Arguments& args) {
+  return args.is_null(0) ? Cell() : Change(args.bytes(0));
+}
+
+/// Without its ending. Lines count from 1; one that the text does not have is NULL.
+Cell line_of(std::string_view text, std::int64_t number) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (number < 1) return {};
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  for (; number > 1; --number) {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  if (text.empty()) return {};
+  text = text.substr(0, text.find('\n'));
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return std::string(text);
+}
+
+/// source_text(compressed) is the text of a row of `source_files`, and source_text(compressed, line) a line.
+Cell source_text(const Arguments& args) try {
+  if (args.bytes(0).empty()) return {};
+  std::string file = decompress(args.bytes(0));
+  return args.count == 1 ? Cell(std::move(file)) : line_of(file, args.integer(1));
+} catch (const std::exception&) {
+  fail(ErrorKind::InvalidArgument,
+       "source_text() needs the `compressed` column of source_files; if it has that, run `profdb check`");
+}
+
+// The rest are for migrations, which read again what an older profdb stored. A damaged row gives NULL, as it
+// must not keep a database from opening.
+
+/// is_debug_cubin(compressed)
+Cell is_debug_cubin(const Arguments& args) try {
+  return cubin::Cubin(decompress(args.bytes(0))).is_debug_build();
+} catch (const std::exception&) {
+  return {};
+}
+
+/// _ncu_settings(command_line, tool_version), as JSON.
+Cell ncu_settings(const Arguments& args) {
+  const gpu::NcuOptions options = gpu::ncu_options_in_effect(args.bytes(0), args.bytes(1));
+  return json_text(nlohmann::json{{"clock_control", options.clock_control},
+                                  {"cache_control", options.cache_control},
+                                  {"replay_mode", options.replay_mode}});
+}
+
+/// _ncu_properties(compressed, workload): the properties in an action's kept fields, as JSON.
+Cell ncu_properties(const Arguments& args) try {
+  return json_text(nlohmann::json(ncu_format::properties_of_kept_fields(
+      decompress(args.bytes(0)), ncu_format::result_layout(static_cast<int>(args.integer(1))))));
+} catch (const std::exception&) {
+  return {};
 }
 
 }  // namespace
 
 void register_functions(sqlite3* connection) {
-  sqlite3_create_function(connection, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, regexp,
-                          nullptr, nullptr);
-  sqlite3_create_function(connection, "fold_numbers", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
-                          changed_text<gpu::fold_numbers>, nullptr, nullptr);
-  sqlite3_create_function(connection, "_mask_secrets", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
-                          changed_text<gpu::mask_secrets>, nullptr, nullptr);
+  define(connection, "regexp", 2, Uses::Arguments, regexp);
+  define(connection, "fold_numbers", 1, Uses::Arguments, changed_text<gpu::fold_numbers>);
+  define(connection, "_mask_secrets", 1, Uses::Arguments, changed_text<gpu::mask_secrets>);
+  for (const int count : {1, 2}) define(connection, "source_text", count, Uses::Arguments, source_text);
+  define(connection, "is_debug_cubin", 1, Uses::Arguments, is_debug_cubin);
+  define(connection, "_ncu_settings", 2, Uses::Arguments, ncu_settings);
+  define(connection, "_ncu_properties", 2, Uses::Arguments, ncu_properties);
   register_aggregates(connection);
-  register_source_text(connection);
-  register_gpu_functions(connection);
-  register_ncu_functions(connection);
 }
 
 }  // namespace profdb::sql

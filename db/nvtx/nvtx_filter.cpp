@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "db/store/writer/records.h"
 
 namespace profdb::sql {
 namespace {
@@ -42,7 +43,7 @@ class PatternCompiler {
   std::string compile(std::string_view state) {
     Join all{{"_nvtx_domains nvtx_d"}, {fmt::format("nvtx_d.nvtx_state_id = {}", state)}};
     all.terms.push_back(pattern_.domain ? has_name("nvtx_d", *pattern_.domain)
-                                        : fmt::format("nvtx_d.name = '{}'", kDefaultNvtxDomain));
+                                        : fmt::format("nvtx_d.name = '{}'", db::kDefaultDomain));
     std::size_t first = 0;
     for (std::size_t step = 1; step < pattern_.steps.size(); ++step) {
       // Start/end ranges are independent, and the lowest match of what precedes a `*` leaves most room for
@@ -164,15 +165,6 @@ NvtxFilter NvtxFilter::unpack(std::string_view packed) {
   return parse(included, excluded);
 }
 
-Condition NvtxFilter::on_action(std::string_view action_id) const {
-  Condition condition = on_state("nvtx_a.nvtx_state_id");
-  if (!empty()) {
-    condition.sql = fmt::format("EXISTS (SELECT 1 FROM _actions nvtx_a WHERE nvtx_a.action_id = {} AND {})",
-                                action_id, condition.sql);
-  }
-  return condition;
-}
-
 Condition NvtxFilter::on_state(std::string_view nvtx_state_id) const {
   if (!portable_sql && count_names(includes) + count_names(excludes) > kMostNamesInSql) {
     return {fmt::format("_nvtx_selects({}, ?)", nvtx_state_id), {pack()}};
@@ -189,9 +181,8 @@ Condition NvtxFilter::on_state_of_many(std::string_view nvtx_state_id) const {
   // No state has the id 0, so it can stand for an action without one.
   Condition condition = on_state("nvtx_s.id");
   condition.sql = fmt::format(
-      "ifnull({}, 0) IN (SELECT id FROM (SELECT nvtx_state_id AS id FROM _nvtx_states UNION ALL SELECT 0) "
-      "nvtx_s "
-      "WHERE {})",
+      R"(ifnull({}, 0) IN (
+  SELECT id FROM (SELECT nvtx_state_id AS id FROM _nvtx_states UNION ALL SELECT 0) nvtx_s WHERE {}))",
       nvtx_state_id, condition.sql);
   return condition;
 }

@@ -12,8 +12,6 @@ namespace profdb::sql {
 /// SQLite limits the depth of an expression, and each alternative adds a level.
 inline constexpr std::size_t kMostNvtxFilters = 256;
 
-inline constexpr std::string_view kDefaultNvtxDomain = "<default domain>";
-
 /// An SQL expression, and the text to bind to each of its `?` in order. No name is ever in the SQL itself.
 struct Condition {
   std::string sql;
@@ -38,19 +36,16 @@ struct NvtxFilter {
   /// An empty filter selects everything; its condition is "1".
   bool empty() const { return includes.empty() && excludes.empty(); }
 
-  /// True where the action whose id is this SQL expression is selected. It seeks, so its cost depends only
-  /// on the number of actions tested. Its own table aliases all start with "nvtx_".
+  /// True where an action is selected, given its `_actions.nvtx_state_id` as SQL. That may be NULL. It seeks,
+  /// so its cost depends only on the number of actions tested. Its own table aliases all start with "nvtx_".
   ///
-  ///   const Condition nvtx = filter.on_action("a.action_id");
-  ///   std::vector<db::Param> params = {run};
+  ///   const Condition nvtx = filter.on_state("a.nvtx_state_id");
+  ///   std::vector<db::Param> params = {report};
   ///   params.insert(params.end(), nvtx.values.begin(), nvtx.values.end());
-  ///   db.query_with("SELECT name FROM actions a WHERE run_id = ? AND " + nvtx.sql, params);
-  Condition on_action(std::string_view action_id) const;
-
-  /// The same with one seek less, given `_actions.nvtx_state_id`. That may be NULL.
+  ///   db.query_with("SELECT action_id FROM _actions a WHERE report_id = ? AND " + nvtx.sql, params);
   Condition on_state(std::string_view nvtx_state_id) const;
 
-  /// The same again, but it first tests every state in the database, once. That is several times faster where
+  /// The same, but it first tests every state in the database, once. That is several times faster where
   /// they are far fewer than the actions to test, as in a long loop that opens the same ranges.
   Condition on_state_of_many(std::string_view nvtx_state_id) const;
 };

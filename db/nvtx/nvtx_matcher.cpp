@@ -1,16 +1,11 @@
 #include "db/nvtx/nvtx_matcher.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <map>
 
+#include "db/store/writer/records.h"
+
 namespace profdb::sql {
-namespace {
-
-constexpr std::size_t kMostKeptNames = 4096;
-
-}  // namespace
 
 NvtxMatcher::NvtxMatcher(const NvtxFilter& filter) {
   std::map<std::pair<std::string, bool>, std::size_t> indices;
@@ -19,7 +14,7 @@ NvtxMatcher::NvtxMatcher(const NvtxFilter& filter) {
     if (is_new) wanted_.push_back({text, regex ? std::make_unique<RE2>(text, RE2::Quiet) : nullptr});
     return entry->second;
   };
-  const std::size_t default_domain = index_of(std::string(kDefaultNvtxDomain), false);
+  const std::size_t default_domain = index_of(std::string(db::kDefaultDomain), false);
   const auto compile = [&](const NvtxPattern& pattern) {
     Compiled compiled{
         pattern, pattern.domain ? index_of(*pattern.domain, pattern.regex) : default_domain, {}};
@@ -30,9 +25,8 @@ NvtxMatcher::NvtxMatcher(const NvtxFilter& filter) {
   for (const NvtxPattern& pattern : filter.excludes) excludes_.push_back(compile(pattern));
 }
 
-NvtxMatcher::~NvtxMatcher() = default;
-
 bool NvtxMatcher::selects(const std::vector<OpenRanges>& state) {
+  constexpr std::size_t kMostKeptNames = 4096;
   if (names_.size() > kMostKeptNames) names_.clear();
   std::vector<Domain> domains;
   for (const OpenRanges& open : state) {

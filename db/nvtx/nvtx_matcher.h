@@ -2,6 +2,8 @@
 
 // Tests NVTX filters in memory. It must agree with the SQL of nvtx_filter.cpp; a property test checks both.
 
+#include <re2/re2.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,10 +13,6 @@
 #include <vector>
 
 #include "db/nvtx/nvtx_filter.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace profdb::sql {
 
@@ -28,7 +26,6 @@ struct OpenRanges {
 class NvtxMatcher {
  public:
   explicit NvtxMatcher(const NvtxFilter& filter);
-  ~NvtxMatcher();
 
   bool selects(const std::vector<OpenRanges>& state);
 
@@ -36,7 +33,7 @@ class NvtxMatcher {
   /// A name or a regular expression in a filter.
   struct Wanted {
     std::string text;
-    std::unique_ptr<re2::RE2> expression;
+    std::unique_ptr<RE2> expression;
   };
   /// A pattern, with its names as indices into `wanted_`.
   struct Compiled {

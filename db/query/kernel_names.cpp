@@ -1,16 +1,54 @@
 #include "db/query/kernel_names.h"
 
+#include <algorithm>
 #include <deque>
+#include <set>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 
 namespace profdb::db {
+namespace {
+
+/// Names in the form that gpu/ takes them, with the id of each.
+struct NamedKernels {
+  void add(KernelId id, gpu::KernelName name) {
+    ids.push_back(id);
+    pointers.push_back(&names.emplace_back(std::move(name)));
+  }
+
+  std::map<KernelId, std::string> labels() const {
+    std::map<KernelId, std::string> by_id;
+    for (auto id = ids.begin(); std::string& label : gpu::kernel_labels(pointers))
+      by_id[*id++] = std::move(label);
+    return by_id;
+  }
+
+  std::vector<KernelId> ids;
+  std::deque<gpu::KernelName> names;
+  std::vector<const gpu::KernelName*> pointers;
+};
+
+NamedKernels all_named_kernels(Connection& db) {
+  NamedKernels all;
+  for (Rows row = db.query("SELECT kernel_id, name, demangled_name, mangled_name FROM _kernels"); row.next();)
+    all.add(row.get<KernelId>(0), gpu::name_kernel(row.text(1), row.text(2), row.text(3)));
+  return all;
+}
+
+}  // namespace
+
+std::vector<KernelId> matching_kernels(Connection& db, std::string_view text) {
+  const NamedKernels all = all_named_kernels(db);
+  std::vector<KernelId> picked;
+  for (const std::size_t i : gpu::pick_kernels(all.pointers, text)) picked.push_back(all.ids[i]);
+  std::ranges::sort(picked);
+  return picked;
+}
 
 std::vector<KernelId> find_kernels(Connection& db, std::string_view text) {
-  auto kernels =
-      db.list<KernelId>("SELECT kernel_id FROM _kernels WHERE kernel_matches(kernel_id, ?) ORDER BY 1", text);
+  std::vector<KernelId> kernels = matching_kernels(db, text);
   if (!kernels.empty()) return kernels;
   const auto similar = closest(text, db.list<std::string>("SELECT DISTINCT name FROM _kernels"));
   fail(ErrorKind::NotFound, "no kernel is named '{}'; {}", text,
@@ -25,17 +63,13 @@ gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<cons
 }
 
 std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const KernelId> kernels) {
-  std::map<KernelId, gpu::KernelName> names;
-  for (const KernelId kernel : kernels) {
-    if (!names.contains(kernel)) names.emplace(kernel, read_kernel_name(db, kernel));
-  }
-  std::vector<const gpu::KernelName*> pointers;
-  for (const auto& [kernel, name] : names) pointers.push_back(&name);
-  const std::vector<std::string> texts = gpu::kernel_labels(pointers);
-  std::map<KernelId, std::string> labels;
-  for (auto text = texts.begin(); const auto& [kernel, name] : names) labels.emplace(kernel, *text++);
-  return labels;
+  NamedKernels some;
+  for (const KernelId kernel : std::set(kernels.begin(), kernels.end()))
+    some.add(kernel, read_kernel_name(db, kernel));
+  return some.labels();
 }
+
+std::map<KernelId, std::string> label_all_kernels(Connection& db) { return all_named_kernels(db).labels(); }
 
 std::vector<std::pair<std::string, bool>> names_with(Connection& db, std::string_view text,
                                                      std::int64_t most) {
@@ -48,15 +82,10 @@ std::vector<std::pair<std::string, bool>> names_with(Connection& db, std::string
 
 std::vector<std::string> alias_warnings(Connection& db, std::span<const Alias> aliases) {
   if (aliases.empty()) return {};
-  std::deque<gpu::KernelName> names;
-  std::vector<const gpu::KernelName*> pointers;
-  for (Rows row = db.query("SELECT name, demangled_name, mangled_name FROM _kernels"); row.next();) {
-    pointers.push_back(&names.emplace_back(gpu::name_kernel(row.text(0), row.text(1), row.text(2))));
-  }
-  for (Rows row = db.query("SELECT namespace, name, kind FROM _event_names"); row.next();) {
-    pointers.push_back(&names.emplace_back(gpu::name_event(row.text(0), row.text(1), row.text(2))));
-  }
-  return gpu::alias_warnings(aliases, pointers);
+  NamedKernels all = all_named_kernels(db);
+  for (Rows row = db.query("SELECT namespace, name, kind FROM _event_names"); row.next();)
+    all.add({}, gpu::name_event(row.text(0), row.text(1), row.text(2)));
+  return gpu::alias_warnings(aliases, all.pointers);
 }
 
 }  // namespace profdb::db

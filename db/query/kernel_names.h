@@ -14,14 +14,16 @@
 
 namespace profdb::db {
 
-/// The kernels that a user's text picks (see gpu::KernelPattern), in the order of their ids. Throws NotFound,
-/// with similar names, if there is none.
+/// The kernels that a user's text picks (see gpu::KernelPattern), in the order of their ids.
+std::vector<KernelId> matching_kernels(Connection& db, std::string_view text);
+/// Likewise, but throws NotFound, with similar names, if there is none.
 std::vector<KernelId> find_kernels(Connection& db, std::string_view text);
 
 gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<const Alias> aliases = {});
 
 /// Labels that tell these kernels apart, and that find_kernels() accepts. An id may occur several times.
 std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const KernelId> kernels);
+std::map<KernelId, std::string> label_all_kernels(Connection& db);
 
 /// The first names of functions, then of events, that have a text in them or in their signature. Each comes
 /// with whether it is an event's.

@@ -32,10 +32,7 @@ std::vector<KnownRange> known_ranges(Connection& db, ActionSelection searched) {
       GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3, 1, 2)",
                                       searched.condition());
   std::vector<KnownRange> ranges;
-  for (Rows row = searched.query(db, sql); row.next();) {
-    ranges.push_back(
-        {row.get<std::string>(0), row.get<bool>(1), row.get<std::string>(2), row.get<std::size_t>(3)});
-  }
+  for (Rows row = searched.query(db, sql); row.next();) ranges.push_back(row.as<KnownRange, 4>());
   return ranges;
 }
 

@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "db/query/kernel_names.h"
 #include "sql/named_queries.h"
-#include "sql/tokens.h"
 
 namespace profdb::db {
 namespace {
@@ -60,15 +60,7 @@ bool is_one_word(std::string_view text) {
 
 }  // namespace
 
-SqlError last_sql_error(sqlite3* connection, [[maybe_unused]] std::size_t start) {
-  SqlError error{.message = sqlite3_errmsg(connection)};
-#if SQLITE_VERSION_NUMBER >= 3038000
-  if (const int offset = sqlite3_error_offset(connection); offset >= 0) error.offset = start + offset;
-#endif
-  return error;
-}
-
-std::string explain_sql_error(Connection& db, std::string_view sql, const SqlError& error) {
+std::string explain_sql_error(Connection& db, std::string_view sql, [[maybe_unused]] std::size_t start) {
   if (is_one_word(trim(sql))) {
     std::vector<std::string> names;
     for (const sql::NamedQuery& query : sql::named_queries()) names.push_back(query.name);
@@ -76,20 +68,15 @@ std::string explain_sql_error(Connection& db, std::string_view sql, const SqlErr
     return fmt::format("'{}' is neither SQL nor a named query{}", trim(sql),
                        similar.empty() ? "; those are " + join(names, ", ") : similar);
   }
+  const std::string message = sqlite3_errmsg(db.handle());
   // SQLite gives no place for a missing table, or for a statement that stops short.
-  std::size_t offset = error.offset.value_or(std::string_view::npos);
-  if (!error.offset && !missing_name(error.message).empty()) offset = sql.find(missing_name(error.message));
-  if (error.message == "incomplete input") offset = sql.find_last_not_of(" \t\r\n") + 1;
-  return error.message + suggestion(db, error.message) +
-         (offset <= sql.size() ? mark_place(sql, offset) : "");
-}
-
-std::vector<std::string> string_literals(std::string_view sql) {
-  std::vector<std::string> literals;
-  for (const std::string_view token : sql::tokens(sql)) {
-    if (sql::is_quoted(token)) literals.push_back(sql::unquoted(token));
-  }
-  return literals;
+  std::size_t offset =
+      missing_name(message).empty() ? std::string_view::npos : sql.find(missing_name(message));
+#if SQLITE_VERSION_NUMBER >= 3038000
+  if (const int given = sqlite3_error_offset(db.handle()); given >= 0) offset = start + given;
+#endif
+  if (message == "incomplete input") offset = sql.find_last_not_of(" \t\r\n") + 1;
+  return message + suggestion(db, message) + (offset <= sql.size() ? mark_place(sql, offset) : "");
 }
 
 std::vector<std::string> metric_hints(Connection& db, std::span<const std::string> texts) {
@@ -113,7 +100,7 @@ std::vector<std::string> metric_hints(Connection& db, std::span<const std::strin
 }
 
 std::optional<std::string> kernel_hint(Connection& db, std::string_view name) {
-  if (db.find<int>("SELECT 1 FROM _kernels WHERE kernel_matches(kernel_id, ?)", name)) return std::nullopt;
+  if (!matching_kernels(db, name).empty()) return std::nullopt;
   return fmt::format("no kernel is named '{}'{}", name,
                      did_you_mean(name, db.list<std::string>("SELECT DISTINCT name FROM _kernels")));
 }

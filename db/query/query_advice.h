@@ -13,19 +13,9 @@
 
 namespace profdb::db {
 
-struct SqlError {
-  std::string message;
-  std::optional<std::size_t> offset;
-};
-
-/// The connection's last error, for a statement that began `start` bytes into its text.
-SqlError last_sql_error(sqlite3* connection, std::size_t start);
-
-/// The message, the line of `sql` with a mark under the place, and the names that may have been meant.
-std::string explain_sql_error(Connection& db, std::string_view sql, const SqlError& error);
-
-/// The contents of the 'literals' in SQL.
-std::vector<std::string> string_literals(std::string_view sql);
+/// The connection's last error, for a statement that began `start` bytes into `sql`: the message, the line
+/// with a mark under the place, and the names that may have been meant.
+std::string explain_sql_error(Connection& db, std::string_view sql, std::size_t start);
 
 /// A sentence for each text that is shaped like a metric's name, but is none in this database.
 std::vector<std::string> metric_hints(Connection& db, std::span<const std::string> texts);

@@ -61,40 +61,6 @@ class ReadingOnly {
   sqlite3* connection_;
 };
 
-struct ParameterBinder {
-  sqlite3_stmt* statement;
-  int index;
-
-  void operator()(std::monostate /*null*/) const { sqlite3_bind_null(statement, index); }
-  void operator()(std::int64_t number) const { sqlite3_bind_int64(statement, index, number); }
-  void operator()(double number) const { sqlite3_bind_double(statement, index, number); }
-  void operator()(const std::string& text) const {
-    sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-  }
-  void operator()(const Bytes& blob) const {
-    sqlite3_bind_blob64(statement, index, blob.data.data(), blob.data.size(), SQLITE_TRANSIENT);
-  }
-};
-
-Cell read_cell(sqlite3_stmt* statement, int column) {
-  const auto bytes = [&] {
-    const auto* data = static_cast<const char*>(sqlite3_column_blob(statement, column));
-    return std::string(data, data + sqlite3_column_bytes(statement, column));
-  };
-  switch (sqlite3_column_type(statement, column)) {
-    case SQLITE_INTEGER:
-      return std::int64_t{sqlite3_column_int64(statement, column)};
-    case SQLITE_FLOAT:
-      return sqlite3_column_double(statement, column);
-    case SQLITE_TEXT:
-      return bytes();
-    case SQLITE_BLOB:
-      return Bytes{bytes()};
-    default:
-      return {};
-  }
-}
-
 void add_defaults(const sql::NamedQuery& query, QueryParameters& parameters) {
   for (const auto& [name, text, help] : query.parameters) {
     if (parameters.contains(name)) continue;
@@ -140,17 +106,15 @@ void UserQuery::prepare() {
   for (const char* rest = sql_.c_str(); *rest != '\0';) {
     const std::size_t start = rest - sql_.c_str();
     sqlite3_stmt* compiled = nullptr;
-    int code = SQLITE_OK;
-    Retry retry(db_->handle());
-    do {
-      code = sqlite3_prepare_v2(db_->handle(), sql_.c_str() + start, -1, &compiled, &rest);
-    } while (code != SQLITE_OK && retry.is_worthwhile());
+    const int code = retrying(db_->handle(), [&] {
+      return sqlite3_prepare_v2(db_->handle(), sql_.c_str() + start, -1, &compiled, &rest);
+    });
     std::unique_ptr<sqlite3_stmt, Finalize> statement(compiled);
     if (code != SQLITE_OK) {
-      const SqlError error = last_sql_error(db_->handle(), start);
-      if (is_storage_failure(code)) throw_sqlite_error(db_->path(), code, error.message);
-      if (code == SQLITE_AUTH || error.message.starts_with("cannot modify")) fail_not_read_only();
-      throw Error(ErrorKind::InvalidArgument, explain_sql_error(*db_, sql_, error));
+      const std::string_view message = sqlite3_errmsg(db_->handle());
+      if (is_storage_failure(code)) throw_sqlite_error(db_->path(), code, message);
+      if (code == SQLITE_AUTH || message.starts_with("cannot modify")) fail_not_read_only();
+      throw Error(ErrorKind::InvalidArgument, explain_sql_error(*db_, sql_, start));
     }
     if (!statement) continue;  // a comment, or a lone semicolon
     if (!sqlite3_stmt_readonly(compiled)) fail_not_read_only();
@@ -169,7 +133,7 @@ void UserQuery::bind(Unused unused) {
     if (found == parameters_.end()) {
       fail(ErrorKind::InvalidArgument, "the parameter '{0}' has no value; give one with -p {0}=VALUE", name);
     }
-    std::visit(ParameterBinder{statement_.get(), index}, found->second);
+    bind_value(statement_.get(), index, found->second);
     left.erase(name);
   }
   if (unused == Unused::Refuse && !left.empty()) {
@@ -178,28 +142,24 @@ void UserQuery::bind(Unused unused) {
 }
 
 bool UserQuery::next() {
-  int code = SQLITE_OK;
-  Retry retry(db_->handle());
-  do {
-    code = sqlite3_step(statement_.get());
-  } while (code == SQLITE_READONLY && retry.is_worthwhile());
+  const int code = retrying(db_->handle(), [&] { return sqlite3_step(statement_.get()); });
   if (is_storage_failure(code)) throw_sqlite_error(db_->path(), code, sqlite3_errmsg(db_->handle()));
   if (code == SQLITE_DONE) return false;
   if (code != SQLITE_ROW)
     fail(ErrorKind::InvalidArgument, "the query failed: {}", sqlite3_errmsg(db_->handle()));
-  row_.resize(columns_.size());
-  for (std::size_t column = 0; column < row_.size(); ++column) {
-    row_[column] = read_cell(statement_.get(), static_cast<int>(column));
-  }
+  row_.clear();
+  for (int column = 0; column < std::ssize(columns_); ++column)
+    row_.push_back(cell_at(statement_.get(), column));
   return true;
 }
 
 std::vector<std::string> UserQuery::hints() const {
   std::vector<std::string> texts;
   // The literals of a named query are ours, and may well name metrics that were not collected.
-  const auto& named = sql::named_queries();
-  if (std::none_of(named.begin(), named.end(), [&](const auto& query) { return query.sql == sql_; })) {
-    texts = string_literals(sql_);
+  if (std::ranges::count(sql::named_queries(), sql_, &sql::NamedQuery::sql) == 0) {
+    for (const std::string_view token : sql::tokens(sql_)) {
+      if (sql::is_quoted(token)) texts.push_back(sql::unquoted(token));
+    }
   }
   for (const auto& [name, value] : parameters_) {
     if (const auto* text = std::get_if<std::string>(&value)) texts.push_back(*text);

@@ -9,8 +9,6 @@
 #include "db/store/connection.h"
 #include "profdb/cell.h"
 
-struct sqlite3_stmt;
-
 namespace profdb::db {
 
 /// Values by parameter name, without its ':', '@' or '$'; those of `?` are named "1", "2" and so on.

@@ -22,10 +22,7 @@ namespace profdb::db {
 
 /// Not a SQLite::Statement, whose checks and reference counts for each value add up in ingest.
 struct PreparedStatement {
-  PreparedStatement(sqlite3* connection, std::string_view sql) : text(sql) {
-    const int code = sqlite3_prepare_v2(connection, text.c_str(), -1, &handle, nullptr);
-    if (code != SQLITE_OK) throw SQLite::Exception(connection, code);
-  }
+  explicit PreparedStatement(std::string_view sql) : text(sql) {}
   PreparedStatement(const PreparedStatement&) = delete;
   PreparedStatement& operator=(const PreparedStatement&) = delete;
   ~PreparedStatement() { sqlite3_finalize(handle); }
@@ -58,7 +55,36 @@ struct Binder {
   static const char* start_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 };
 
+std::string_view text_at(sqlite3_stmt* row, int column) {
+  // Asking for text also decodes the text of a UTF-16 database, and leaves a BLOB of ours as it is.
+  const void* data = sqlite3_column_type(row, column) == SQLITE_BLOB ? sqlite3_column_blob(row, column)
+                                                                     : sqlite3_column_text(row, column);
+  return {data == nullptr ? "" : static_cast<const char*>(data),
+          static_cast<std::size_t>(sqlite3_column_bytes(row, column))};
+}
+
 }  // namespace
+
+int bind_value(sqlite3_stmt* statement, int index, const Param& param) {
+  return std::visit(Binder{statement, index}, param.value);
+}
+
+Cell cell_at(sqlite3_stmt* row, int column) {
+  switch (sqlite3_column_type(row, column)) {
+    case SQLITE_INTEGER:
+      return std::int64_t{sqlite3_column_int64(row, column)};
+    case SQLITE_FLOAT:
+      return sqlite3_column_double(row, column);
+    case SQLITE_TEXT:
+      return std::string(text_at(row, column));
+    case SQLITE_BLOB:
+      return Bytes{std::string(text_at(row, column))};
+    default:
+      return {};
+  }
+}
+
+void stop_counting_allocations() { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
 
 struct Connection::State {
   State(std::filesystem::path of, OpenMode in) : path(std::move(of)), mode(in) {}
@@ -79,15 +105,20 @@ struct Connection::State {
     }
   }
 
+  /// Makes a call to SQLite, and throws if it fails. Returns whether it gave a row.
+  template <class Call>
+  bool call(const Call& to_sqlite) const {
+    const int code = retrying(handle(), to_sqlite);
+    if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE)
+      throw_sqlite_error(path, code, sqlite3_errmsg(handle()));
+    return code == SQLITE_ROW;
+  }
+
   std::unique_ptr<PreparedStatement> prepare(std::string_view sql) {
     if (auto kept = idle.extract(sql)) return std::move(kept.mapped());
-    for (Retry retry(handle());;) {
-      try {
-        return std::make_unique<PreparedStatement>(handle(), sql);
-      } catch (const SQLite::Exception&) {
-        if (!retry.is_worthwhile()) throw;
-      }
-    }
+    auto made = std::make_unique<PreparedStatement>(sql);
+    call([&] { return sqlite3_prepare_v2(handle(), made->text.c_str(), -1, &made->handle, nullptr); });
+    return made;
   }
 
   std::filesystem::path path;
@@ -113,7 +144,7 @@ Connection::~Connection() {
   if (state_->closer) state_->closer->when_idle({});
 }
 
-void Connection::open() {
+void Connection::open() try {
   State& state = *state_;
   state.file = std::make_unique<OpenFile>(state.path, state.mode);
   ++state.times_opened;
@@ -135,8 +166,8 @@ void Connection::open() {
   }
   sqlite3_db_config(handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sql::register_functions(handle());  // migrations use them too
-  sql::register_kernel_functions(handle());
-  sql::add_nvtx_function(handle());
+  sql::register_kernel_functions(*this);
+  sql::register_nvtx_functions(*this);
   register_sass_text(*this);
   register_metrics_join(handle());
   if (state.mode == OpenMode::Foreign || (state.mode == OpenMode::AsItIs && version < newest_format()))
@@ -154,6 +185,8 @@ void Connection::open() {
   execute_script(state.file->turn() ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
   state.file->keep_side_files();
   if (state.mode == OpenMode::Read) execute_script("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112");
+} catch (const SQLite::Exception& error) {
+  throw_sqlite_error(path(), error.getErrorCode(), error.what());
 }
 
 void Connection::start_use() {
@@ -165,10 +198,6 @@ void Connection::start_use() {
   if (state.file) return;
   try {
     open();
-  } catch (const SQLite::Exception& error) {
-    state.close();
-    --state.uses;
-    throw_sqlite_error(path(), error.getErrorCode(), error.what());
   } catch (...) {
     state.close();
     --state.uses;
@@ -188,28 +217,19 @@ Connection::Hold::~Hold() { connection_.end_use(); }
 
 Rows Connection::query_with(std::string_view sql, std::span<const Param> params) {
   const Hold hold(*this);
-  try {
-    std::unique_ptr<PreparedStatement> prepared = state_->prepare(sql);
-    assert(sqlite3_bind_parameter_count(prepared->handle) == static_cast<int>(params.size()));
-    int index = 0;
-    for (const Param& param : params) {
-      const int code = std::visit(Binder{prepared->handle, ++index}, param.value);
-      if (code != SQLITE_OK) throw_sqlite_error(path(), code, sqlite3_errstr(code));
-    }
-    ++state_->started;
-    return {*this, std::move(prepared)};
-  } catch (const SQLite::Exception& error) {
-    throw_sqlite_error(path(), error.getErrorCode(), error.what());
+  std::unique_ptr<PreparedStatement> prepared = state_->prepare(sql);
+  assert(sqlite3_bind_parameter_count(prepared->handle) == static_cast<int>(params.size()));
+  for (int index = 0; const Param& param : params) {
+    const int code = bind_value(prepared->handle, ++index, param);
+    if (code != SQLITE_OK) throw_sqlite_error(path(), code, sqlite3_errstr(code));
   }
+  ++state_->started;
+  return {*this, std::move(prepared)};
 }
 
 void Connection::execute_script(std::string_view sql) {
   const Hold hold(*this);
-  for (Retry retry(handle());;) {
-    const int code = state_->file->database().tryExec(std::string(sql));
-    if (code == SQLITE_OK) return;
-    if (!retry.is_worthwhile()) throw_sqlite_error(path(), code, sqlite3_errmsg(handle()));
-  }
+  state_->call([&] { return state_->file->database().tryExec(std::string(sql)); });
 }
 
 std::int64_t Connection::data_version() {
@@ -258,12 +278,7 @@ Rows::~Rows() {
 bool Rows::next() {
   if (statement_->is_done) return false;
   Connection::State& state = *connection_->state_;
-  for (Retry retry(state.handle());;) {
-    const int code = sqlite3_step(statement_->handle);
-    if (code == SQLITE_ROW) return true;
-    if (code == SQLITE_DONE) break;
-    if (!retry.is_worthwhile()) throw_sqlite_error(state.path, code, sqlite3_errmsg(state.handle()));
-  }
+  if (state.call([&] { return sqlite3_step(statement_->handle); })) return true;
   statement_->is_done = true;
   state.changes = sqlite3_changes64(state.handle());
   state.last_row_id = sqlite3_last_insert_rowid(state.handle());
@@ -277,30 +292,8 @@ bool Rows::is_null(int column) const {
 }
 std::int64_t Rows::integer(int column) const { return sqlite3_column_int64(statement_->handle, column); }
 double Rows::real(int column) const { return sqlite3_column_double(statement_->handle, column); }
-
-std::string_view Rows::text(int column) const {
-  sqlite3_stmt* row = statement_->handle;
-  // Asking for text also decodes the text of a UTF-16 database, and leaves a BLOB of ours as it is.
-  const void* data = sqlite3_column_type(row, column) == SQLITE_BLOB ? sqlite3_column_blob(row, column)
-                                                                     : sqlite3_column_text(row, column);
-  return {data == nullptr ? "" : static_cast<const char*>(data),
-          static_cast<std::size_t>(sqlite3_column_bytes(row, column))};
-}
-
-Cell Rows::cell(int column) const {
-  switch (sqlite3_column_type(statement_->handle, column)) {
-    case SQLITE_INTEGER:
-      return integer(column);
-    case SQLITE_FLOAT:
-      return real(column);
-    case SQLITE_TEXT:
-      return std::string(text(column));
-    case SQLITE_BLOB:
-      return Bytes{std::string(text(column))};
-    default:
-      return {};
-  }
-}
+std::string_view Rows::text(int column) const { return text_at(statement_->handle, column); }
+Cell Rows::cell(int column) const { return cell_at(statement_->handle, column); }
 
 Transaction::Transaction(Connection& connection, Kind kind) : hold_(connection), connection_(&connection) {
   if (kind == Kind::Snapshot && sqlite3_get_autocommit(connection.handle()) == 0) {

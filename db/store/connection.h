@@ -16,6 +16,7 @@
 #include "profdb/cell.h"
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace profdb::db {
 
@@ -52,6 +53,10 @@ struct Param {
 
 /// NULL for empty text.
 inline Param unless_empty(std::string_view text) { return text.empty() ? Param() : Param(text); }
+
+// For a statement that is not a connection's own. The first returns SQLite's result code.
+int bind_value(sqlite3_stmt* statement, int index, const Param& param);
+Cell cell_at(sqlite3_stmt* row, int column);
 
 class Connection;
 struct PreparedStatement;
@@ -137,8 +142,6 @@ enum class OpenMode {
 class Connection {
  public:
   Connection(const std::filesystem::path& path, OpenMode mode);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
   ~Connection();
 
   /// Starts a statement, with one argument for each `?` or `?N`.
@@ -240,6 +243,11 @@ class Connection {
   std::unique_ptr<State> state_;
 };
 
+/// SQLite counts its allocations under one lock for the whole process, for which threads with connections of
+/// their own still queue. This ends the counting. It is for a program to call, before its first connection;
+/// later it does nothing.
+void stop_counting_allocations();
+
 /// Rolls back unless commit() is reached.
 class Transaction {
  public:
@@ -249,8 +257,6 @@ class Transaction {
   };
 
   explicit Transaction(Connection& connection, Kind kind = Kind::Write);
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
   void commit();

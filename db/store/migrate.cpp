@@ -11,6 +11,7 @@
 #include "base/fail.h"
 #include "base/notice.h"
 #include "db/kernels/predecessors.h"
+#include "db/store/progress_handler.h"
 #include "db/store/users_objects.h"
 #include "db/store/writer/digests.h"
 #include "db/summary/launch_summary.h"
@@ -31,49 +32,22 @@ void prepare_new_file(Connection& db) {
   }
 }
 
-/// Says which script is running, for as long as it lives.
-class Progress {
- public:
-  Progress(Connection& db, std::size_t steps) : db_(db), steps_(steps) {
-    constexpr int kInstructionsBetweenLooks = 1000;
-    const auto look = [](void* self) {
-      static_cast<Progress*>(self)->tell_if_due();
-      return 0;
-    };
-    sqlite3_progress_handler(db.handle(), kInstructionsBetweenLooks, look, this);
-  }
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() { sqlite3_progress_handler(db_.handle(), 0, nullptr, nullptr); }
-
-  void next_step() { ++step_; }
-
- private:
-  void tell_if_due() {
-    if (!timer_.is_due()) return;
-    const auto taken = std::chrono::round<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
-    notify(fmt::format("{}: upgrading, at step {} of {} after {} s", db_.path().string(), step_, steps_,
-                       taken.count()));
-  }
-
-  Connection& db_;
-  std::size_t steps_;
-  std::size_t step_ = 0;
-  NoticeTimer timer_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
 void run_steps(Connection& db, int version, std::span<const EmbeddedFile> migrations,
                std::span<const EmbeddedFile> views) {
   const auto is_done = [&](const EmbeddedFile& file) { return version_of(file) <= version; };
   const std::span<const EmbeddedFile> due(std::ranges::find_if_not(migrations, is_done), migrations.end());
-  std::optional<Progress> progress;
-  if (version > 0) progress.emplace(db, due.size() + 1);
-  for (const EmbeddedFile& file : due) {
-    if (progress) progress->next_step();
-    db.execute_script(file.text);
-  }
-  if (progress) progress->next_step();
+  constexpr int kInstructionsBetweenLooks = 1000;
+  const auto start = std::chrono::steady_clock::now();
+  std::size_t step = 1;
+  NoticeTimer timer;
+  const ProgressHandler progress(db, kInstructionsBetweenLooks, [&] {
+    if (version == 0 || !timer.is_due()) return false;
+    const auto taken = std::chrono::round<std::chrono::seconds>(std::chrono::steady_clock::now() - start);
+    notify(fmt::format("{}: upgrading, at step {} of {} after {} s", db.path().string(), step, due.size() + 1,
+                       taken.count()));
+    return false;
+  });
+  for (; step <= due.size(); ++step) db.execute_script(due[step - 1].text);
   for (const EmbeddedFile& file : views) db.execute_script(file.text);
   if (version == 1) summarize_all_traces(db);
   if (version == 1) summarize_all_launches(db);

@@ -164,12 +164,12 @@ bool OpenFile::is_outdated() const { return is_copy() && fingerprint(path_) != c
 int copy_pages(sqlite3* source, sqlite3* target, const fs::path& name) {
   constexpr int kPagesPerStep = 2048;
   // Outside a transaction, the copy would start again at every commit of another process.
-  int code = SQLITE_OK;
-  for (Retry retry(source); (code = sqlite3_exec(source, "BEGIN; PRAGMA schema_version", nullptr, nullptr,
-                                                 nullptr)) != SQLITE_OK;) {
-    const bool may_pass = retry.is_worthwhile();
-    sqlite3_exec(source, "ROLLBACK", nullptr, nullptr, nullptr);
-    if (!may_pass) return code;
+  const auto run = [&](const char* sql) { return sqlite3_exec(source, sql, nullptr, nullptr, nullptr); };
+  int code = run("BEGIN");
+  if (code == SQLITE_OK) code = retrying(source, [&] { return run("PRAGMA schema_version"); });
+  if (code != SQLITE_OK) {
+    run("ROLLBACK");
+    return code;
   }
   if (sqlite3_backup* backup = sqlite3_backup_init(target, "main", source, "main")) {
     for (NoticeTimer timer; (code = sqlite3_backup_step(backup, kPagesPerStep)) == SQLITE_OK;) {
@@ -182,7 +182,7 @@ int copy_pages(sqlite3* source, sqlite3* target, const fs::path& name) {
   } else {
     code = sqlite3_errcode(target);
   }
-  sqlite3_exec(source, "ROLLBACK", nullptr, nullptr, nullptr);
+  run("ROLLBACK");
   return code == SQLITE_DONE ? SQLITE_OK : code & 0xff;
 }
 

@@ -3,16 +3,13 @@
 namespace profdb::db {
 
 std::optional<StoredReport> find_report(Connection& db, std::string_view digest) {
-  Rows row = db.query("SELECT report_id, run_id FROM _reports WHERE digest = ?", BlobView{digest});
-  if (!row.next()) return std::nullopt;
-  return StoredReport{row.get<ReportId>(0), row.get<RunId>(1)};
+  return db.row<StoredReport, 2>("SELECT report_id, run_id FROM _reports WHERE digest = ?", BlobView{digest});
 }
 
 std::vector<std::string> warnings_of(Connection& db, ReportId report) {
-  return db.list<std::string>(
-      "SELECT message || iif(count > 1, ' (' || count || ' times)', '') FROM _diagnostics WHERE report_id = "
-      "?",
-      report);
+  return db.list<std::string>(R"(
+      SELECT message || iif(count > 1, ' (' || count || ' times)', '') FROM _diagnostics WHERE report_id = ?)",
+                              report);
 }
 
 std::optional<std::uint64_t> frame_start(Connection& db, ReportId report, std::uint32_t frame) {

@@ -4,7 +4,6 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "db/store/run_tags.h"
 
 namespace profdb::db {
 namespace {
@@ -77,6 +76,14 @@ std::string run_name(Connection& db, RunId run) {
   const auto name = db.find<std::string>("SELECT name FROM _runs WHERE run_id = ?", run);
   if (!name) fail(ErrorKind::NotFound, "no run has the id {}", raw(run));
   return *name;
+}
+
+std::optional<std::string> find_tag(Connection& db, RunId run, std::string_view key) {
+  return db.find<std::string>("SELECT value FROM _run_tags WHERE run_id = ? AND key = ?", run, key);
+}
+
+void set_tag(Connection& db, RunId run, std::string_view key, std::string_view value) {
+  db.execute("INSERT OR REPLACE INTO _run_tags (run_id, key, value) VALUES (?, ?, ?)", run, key, value);
 }
 
 }  // namespace profdb::db

@@ -22,4 +22,8 @@ RunId find_run(Connection& db, std::string_view name);
 
 std::string run_name(Connection& db, RunId run);
 
+std::optional<std::string> find_tag(Connection& db, RunId run, std::string_view key);
+/// Adds or replaces a tag, inside the caller's transaction.
+void set_tag(Connection& db, RunId run, std::string_view key, std::string_view value);
+
 }  // namespace profdb::db

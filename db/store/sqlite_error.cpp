@@ -1,7 +1,5 @@
 #include "db/store/sqlite_error.h"
 
-#include <sqlite3.h>
-
 #include <chrono>
 #include <thread>
 
@@ -39,12 +37,11 @@ void throw_sqlite_error(const std::filesystem::path& path, int code, std::string
 
 bool is_storage_failure(int code) { return !advice_for(code).empty() || (code & 0xff) == SQLITE_PROTOCOL; }
 
-bool Retry::is_worthwhile() {
-  constexpr int kMostAttempts = 500;
-  const int code = sqlite3_extended_errcode(connection_);
+bool waited_for_recovery(sqlite3* connection) {
+  const int code = sqlite3_extended_errcode(connection);
   if (code != SQLITE_READONLY_RECOVERY && code != SQLITE_READONLY_CANTINIT) return false;
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  return ++attempts_ < kMostAttempts;
+  return true;
 }
 
 }  // namespace profdb::db

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <sqlite3.h>
+
 #include <filesystem>
 #include <string_view>
-
-struct sqlite3;
 
 namespace profdb::db {
 
@@ -14,18 +14,18 @@ namespace profdb::db {
 bool is_storage_failure(int code);
 
 /// A reader who may not write the log's index fails in the moment in which another process rebuilds that.
-///
-///   for (Retry retry(connection); fails() && retry.is_worthwhile();) continue;
-class Retry {
- public:
-  explicit Retry(sqlite3* connection) : connection_(connection) {}
+/// This tells whether the connection's last error is of that kind, and if so it has waited a little.
+bool waited_for_recovery(sqlite3* connection);
 
-  /// Whether the connection's last error is of that kind. If so, it has waited a little.
-  bool is_worthwhile();
-
- private:
-  sqlite3* connection_;
-  int attempts_ = 0;
-};
+/// Repeats a call to SQLite while it fails for that reason, and returns its last result code.
+template <class Call>
+int retrying(sqlite3* connection, const Call& call) {
+  constexpr int kMostAttempts = 500;
+  for (int attempts = 1;; ++attempts) {
+    const int code = call();
+    if ((code & 0xff) != SQLITE_READONLY || attempts == kMostAttempts || !waited_for_recovery(connection))
+      return code;
+  }
+}
 
 }  // namespace profdb::db

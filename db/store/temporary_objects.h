@@ -14,8 +14,6 @@ class TemporaryObjects {
       : hold_(db), handle_(db.handle()), was_query_only_(db.find<bool>("PRAGMA query_only") == true) {
     db.execute_script("PRAGMA query_only = OFF");
   }
-  TemporaryObjects(const TemporaryObjects&) = delete;
-  TemporaryObjects& operator=(const TemporaryObjects&) = delete;
   ~TemporaryObjects() {
     if (was_query_only_) sqlite3_exec(handle_, "PRAGMA query_only = ON", nullptr, nullptr, nullptr);
   }
@@ -34,8 +32,6 @@ class TemporaryView {
     const TemporaryObjects allowed(db);
     db.execute_script("CREATE TEMP VIEW " + name + " AS " + select);
   }
-  TemporaryView(const TemporaryView&) = delete;
-  TemporaryView& operator=(const TemporaryView&) = delete;
   ~TemporaryView() {
     try {
       const TemporaryObjects allowed(db_);

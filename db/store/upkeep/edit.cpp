@@ -7,7 +7,6 @@
 #include "base/time.h"
 #include "db/kernels/predecessors.h"
 #include "db/objects/object_store.h"
-#include "db/store/run_tags.h"
 #include "db/store/runs.h"
 #include "db/store/upkeep/private_details.h"
 #include "db/store/upkeep/tombstones.h"

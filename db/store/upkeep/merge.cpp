@@ -10,7 +10,6 @@
 #include "db/objects/object_store.h"
 #include "db/store/metric_index.h"
 #include "db/store/reports.h"
-#include "db/store/run_tags.h"
 #include "db/store/runs.h"
 #include "db/store/upkeep/remove.h"
 #include "db/store/upkeep/report_update.h"

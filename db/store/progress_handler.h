@@ -1,0 +1,29 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <functional>
+#include <utility>
+
+#include "db/store/connection.h"
+
+namespace profdb::db {
+
+/// While it lives, a connection's statements call `look` every so many steps, and fail if that returns true.
+/// One at a time.
+class ProgressHandler {
+ public:
+  ProgressHandler(Connection& db, int steps, std::function<bool()> look)
+      : hold_(db), handle_(db.handle()), look_(std::move(look)) {
+    const auto call = [](void* self) { return static_cast<ProgressHandler*>(self)->look_() ? 1 : 0; };
+    sqlite3_progress_handler(handle_, steps, call, this);
+  }
+  ~ProgressHandler() { sqlite3_progress_handler(handle_, 0, nullptr, nullptr); }
+
+ private:
+  Connection::Hold hold_;
+  sqlite3* handle_;
+  std::function<bool()> look_;
+};
+
+}  // namespace profdb::db
