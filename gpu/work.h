@@ -2,7 +2,6 @@
 
 // The work that one pipe did in a launch. roofline.h puts the pipes and the memory traffic together.
 
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@ namespace profdb::gpu {
 
 /// Tensor has all matrix instructions, whatever their type: integers and FP64 too.
 enum class Pipe { Fp16, Fp32, Fp64, Tensor };
-inline constexpr std::array kAllPipes{Pipe::Fp16, Pipe::Fp32, Pipe::Fp64, Pipe::Tensor};
 
 /// "fp16", "fp32", "fp64" or "tensor".
 std::string_view name_of(Pipe pipe);

@@ -12,12 +12,16 @@
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "base/text.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
-#include "report/page/findings.h"
 
 namespace profdb::report::page {
 namespace {
+
+constexpr std::size_t kMostKernels = 1000;
+constexpr std::size_t kMostDetailedKernels = 100;
+constexpr std::size_t kMostFindings = 200;
 
 std::string latest_run(db::Connection& db, const std::string& branch) {
   const std::vector<RunInfo> runs = analysis::newest_runs(db, branch, 1);
@@ -144,6 +148,17 @@ std::optional<Comparison> compare_with_run_before(db::Connection& db, const Side
 }
 
 }  // namespace
+
+Findings listed_findings(const Database& database, FindingsOptions options, const MatchOptions& matching) {
+  options.nvtx_include = matching.nvtx_include;
+  options.nvtx_exclude = matching.nvtx_exclude;
+  options.aliases = {matching.config, matching.aliases};
+  Findings found = findings(database, options);
+  std::erase_if(found.findings, [](const Finding& finding) { return finding.repeats_bottleneck; });
+  // The page says in its own way that there are more.
+  std::erase_if(found.notes, [](const std::string& note) { return contains(note, option_name("all")); });
+  return found;
+}
 
 bool has_changed(const KernelComparison& kernel) {
   return kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved;

@@ -15,10 +15,6 @@
 
 namespace profdb::report::page {
 
-inline constexpr std::size_t kMostKernels = 1000;
-inline constexpr std::size_t kMostDetailedKernels = 100;
-inline constexpr std::size_t kMostFindings = 200;
-
 /// A kernel or recorded step of either side.
 struct Kernel {
   std::size_t compared = 0;           ///< In Comparison::kernels.
@@ -46,6 +42,10 @@ Content gather(const Database& database, PageOptions options);
 /// Around a comparison that has been made already; the options' sides are not used.
 Content gather(const Database& database, const PageOptions& options, const analysis::Settings& settings,
                Comparison comparison, bool has_baseline);
+
+/// With the aliases and NVTX filter of `matching`. It leaves out those that only repeat a kernel's
+/// bottleneck, which has a place of its own on the page.
+Findings listed_findings(const Database& database, FindingsOptions options, const MatchOptions& matching);
 
 bool has_changed(const KernelComparison& kernel);
 

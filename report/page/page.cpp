@@ -5,15 +5,19 @@
 #include <set>
 
 #include "base/embedded_file.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "db/objects/object_store.h"
 #include "profdb/version.h"
+#include "report/output_file.h"
 #include "report/page/documents/parts.h"
 #include "report/page/file_names.h"
 
 namespace profdb {
-std::span<const EmbeddedFile> report_files();
-}
 
-namespace profdb::report::page {
+std::span<const EmbeddedFile> report_files();
+
+namespace report::page {
 namespace {
 
 constexpr std::size_t kMostDiffs = 10;
@@ -27,19 +31,6 @@ std::string_view file_named(std::string_view name) {
   return found == report_files().end() ? std::string_view() : found->text;
 }
 
-/// Without "<", JSON cannot end its script element or open a comment in it.
-std::string for_script_element(std::string_view json) {
-  std::string escaped;
-  for (const char c : json) {
-    if (c == '<') {
-      escaped += "\\u003c";
-    } else {
-      escaped += c;
-    }
-  }
-  return escaped;
-}
-
 std::string html_with(const std::string& title, Json data) {
   data["title"] = title;
   data["version"] = version();
@@ -50,7 +41,8 @@ std::string html_with(const std::string& title, Json data) {
     const std::size_t close = rest.find("}}", open);
     const std::string_view name = rest.substr(open + 2, close - open - 2);
     html += rest.substr(0, open);
-    html += name == "data" ? for_script_element(json_text(data)) : std::string(file_named(name));
+    // Without "<", JSON cannot end its script element or open a comment in it.
+    html += name == "data" ? replace_all(json_text(data), "<", "\\u003c") : std::string(file_named(name));
     rest.remove_prefix(close + 2);
   }
   return html.append(rest);
@@ -109,4 +101,19 @@ std::string report_html(const Database& database, const Content& content) {
 
 std::string explorer_html(const std::string& title) { return html_with(title, Json::object()); }
 
-}  // namespace profdb::report::page
+}  // namespace report::page
+
+Page make_report(const Database& database, const PageOptions& options) {
+  const db::Transaction snapshot(db::connection_of(database), db::Transaction::Kind::Snapshot);
+  report::page::Content content = report::page::gather(database, options);
+  return {report::page::report_html(database, content), content.has_baseline, std::move(content.comparison)};
+}
+
+Page write_report(const Database& database, const std::filesystem::path& path, const PageOptions& options) {
+  report::check_output_file(database, path);
+  Page page = make_report(database, options);
+  write_file(path, page.html);
+  return page;
+}
+
+}  // namespace profdb

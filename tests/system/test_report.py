@@ -130,9 +130,10 @@ def test_roofline_rates(cli):
     modelled = profile(Kernel("full", flops=6e8, bytes_read=2e8, bytes_written=1e8))
     add_runs(cli, [modelled, Launch("totals", totals, duration_ns=1e6)])
     found = {kernel["label"]: kernel["roofline"] for kernel in data_of(page_of(cli))["kernels"]}
-    assert found["full"]["FP32"]["achieved"] / found["full"]["dram"]["achieved"] == pytest.approx(2, rel=0.01)
-    assert 0 < found["full"]["dram"]["achieved"] <= found["full"]["dram"]["peak"]
-    assert (found["totals"]["FP64"]["achieved"], found["totals"]["dram"]["achieved"]) == (6e9, 4e9)
+    full, totals = ({it["pipe"]: it for it in found[name]["points"]} for name in ("full", "totals"))
+    assert full["FP32"]["intensity"] == pytest.approx(2, rel=0.01)
+    assert 0 < full["FP32"]["rate"] / full["FP32"]["intensity"] <= found["full"]["bandwidth"]
+    assert (totals["FP64"]["rate"], totals["FP64"]["intensity"]) == (6e9, 1.5)
 
 
 def test_markup_stays_text(cli):

@@ -1,26 +1,12 @@
-
-
-#include "report/page/findings.h"
 #include "analysis/findings/finding_text.h"
 #include "analysis/sides/runs.h"
+#include "report/page/content.h"
 #include "report/page/documents/parts.h"
 
 namespace profdb::report::page {
 namespace {
 
 constexpr std::int64_t kFirstFindings = 25;
-
-Json named_run_json(db::Connection& db, const std::string& name) {
-  const analysis::Runs runs = analysis::select_runs(db, "WHERE name = ?", name);
-  return runs.empty() ? Json() : run_json(runs.front());
-}
-
-Json seen_json(db::Connection& db, const Finding& finding) {
-  if (finding.first_seen.empty()) return {};
-  return {{"first", named_run_json(db, finding.first_seen)},
-          {"last", named_run_json(db, finding.last_seen)},
-          {"fixedIn", named_run_json(db, finding.fixed_in)}};
-}
 
 /// The command's row, with the links of its message and all its lines.
 Json finding_json(const FindingRow& row) {
@@ -38,9 +24,11 @@ Json finding_json(const FindingRow& row) {
 }  // namespace
 
 Json findings_json(const Findings& found, const std::string& lack_of_counters) {
+  std::size_t count = 0;  // also those beyond the limit
+  for (const auto& [status, those] : found.counts) count += those;
   const bool is_lacking = found.findings.empty() && !lack_of_counters.empty();
   return {{"findings", array_of(rows_of(found), finding_json)},
-          {"count", count_all(found)},
+          {"count", count},
           {"notes", is_lacking ? std::vector{lack_of_counters} : found.notes}};
 }
 
@@ -53,8 +41,12 @@ Json findings_document(const Context& context, const Request& request) {
 
   db::Connection& db = context.db();
   Json json = findings_json(found, "");
-  for (std::size_t i = 0; i < found.findings.size(); ++i)
-    json["findings"][i]["seen"] = seen_json(db, found.findings[i]);
+  json["runs"] = Json::object();
+  for (const Finding& it : found.findings) {
+    for (const RunInfo& run :
+         analysis::select_runs(db, "WHERE name IN (?, ?, ?)", it.first_seen, it.last_seen, it.fixed_in))
+      json["runs"][run.name] = run_json(run);
+  }
   json["firstTime"] = db.find<std::string>("SELECT min(time) FROM runs").value_or("");
   json["lastTime"] = db.find<std::string>("SELECT max(time) FROM runs").value_or("");
   return json;

@@ -1,12 +1,10 @@
 #include "analysis/launch/launch.h"
 
-#include "analysis/launch/code.h"
 #include "analysis/launch/sections.h"
 #include "db/kernels/predecessors.h"
 #include "db/store/runs.h"
+#include "report/page/content.h"
 #include "report/page/documents/parts.h"
-#include "report/page/findings.h"
-#include "report/page/source.h"
 
 namespace profdb::report::page {
 namespace {
@@ -14,16 +12,11 @@ namespace {
 Findings findings_of(const Context& context, ActionId action) {
   Findings found =
       listed_findings(context.database, {.action = action, .dates = false}, context.options.matching);
-  if (found.findings.empty()) {
-    const bool was_checked =
-        context.db()
-            .find<int>("SELECT 1 FROM rule_results WHERE action_id = ? AND origin = 'rerun'", action)
-            .has_value();
-    found.notes.emplace_back(
-        was_checked
-            ? "No rule has advice for this launch."
-            : "The report has no advice for this launch. `profdb rules run` applies profdb's own rules.");
-  }
+  if (!found.findings.empty()) return found;
+  found.notes.emplace_back(
+      context.db().find<int>("SELECT 1 FROM rule_results WHERE action_id = ? AND origin = 'rerun'", action)
+          ? "No rule has advice for this launch."
+          : "The report has no advice for this launch. `profdb rules run` applies profdb's own rules.");
   return found;
 }
 
@@ -33,25 +26,6 @@ Json previous_json(const Context& context, ActionId action) {
       kernels::Predecessors(context.db(), read_aliases({matching.config, matching.aliases})).of(action);
   if (!found) return {};
   return {{"action", found->previous_action}, {"run", db::run_name(context.db(), found->previous_run)}};
-}
-
-Json excerpt_json(const SourceExcerpt& excerpt) {
-  Json lines = Json::array();
-  for (const auto& [number, line] : excerpt.lines) {
-    lines.push_back({{"number", number},
-                     {"text", or_null(line.text)},
-                     {"percent", line.percent},
-                     {"stall", line.stall},
-                     {"notes", line.notes}});
-  }
-  return {{"file", excerpt.file}, {"isSampled", excerpt.is_sampled}, {"lines", std::move(lines)}};
-}
-
-/// Advice on how to profile for source lines would mislead where the profiler cannot collect them.
-std::vector<std::string> notes_on_code(db::Connection& db, ActionId action, std::vector<std::string> notes) {
-  const RunInfo run = analysis::describe_launch(db, action).run;
-  std::string lack = lack_of_counters(db, {&run, 1});
-  return lack.empty() ? std::move(notes) : std::vector{std::move(lack)};
 }
 
 }  // namespace
@@ -87,21 +61,6 @@ Json metrics_document(const Context& context, const Request& request) {
         Json::array({metric.label, metric.name, cell_json(metric.value), metric.unit}));
   }
   return {{"sections", std::move(sections)}};
-}
-
-Json source_document(const Context& context, const Request& request) {
-  const ActionId action = action_of(context, request);
-  const Source source = read_source(db::store_of(context.database), action, findings_of(context, action),
-                                    request.has("all") ? Extent::WholeFiles : Extent::HottestLines);
-  return {{"files", array_of(source.files, excerpt_json)},
-          {"notes", notes_on_code(context.db(), action, source.notes)}};
-}
-
-Json sass_document(const Context& context, const Request& request) {
-  const ActionId action = action_of(context, request);
-  const analysis::Listing listing = analysis::all_instructions(db::store_of(context.database), action);
-  return {{"instructions", json_of(listing.lines)},
-          {"notes", notes_on_code(context.db(), action, listing.notes)}};
 }
 
 }  // namespace profdb::report::page

@@ -7,7 +7,6 @@
 #include "report/comparison/readable.h"
 #include "report/page/content.h"
 #include "report/page/documents/parts.h"
-#include "report/results/results.h"
 
 namespace profdb::report::page {
 namespace {
@@ -22,12 +21,9 @@ Json side_json(const Side& side) {
 Json sources_json(db::Connection& db, const std::vector<ActionId>& launches) {
   Json sources = Json::array();
   for (const ActionId action : launches) {
-    db::Rows row = db.query(R"(
-        SELECT duration_ns FROM actions
-        WHERE action_id = ?1 AND EXISTS (SELECT 1 FROM source_lines WHERE action_id = ?1))",
-                            action);
-    if (row.next())
-      sources.push_back({{"action", action}, {"durationNs", or_null(row.get<std::optional<double>>(0))}});
+    if (!db.find<int>("SELECT 1 FROM source_lines WHERE action_id = ?", action)) continue;
+    const auto duration = db.find<double>("SELECT duration_ns FROM actions WHERE action_id = ?", action);
+    sources.push_back({{"action", action}, {"durationNs", or_null(duration)}});
   }
   return sources;
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
 #include "base/fail.h"
-#include "base/text.h"
 #include "db/store/traits.h"
 #include "gpu/bottleneck.h"
 #include "gpu/roofline.h"
@@ -46,19 +46,29 @@ Json cell_json(const Cell& cell) {
   return real != nullptr && std::isinf(*real) ? Json(fmt::format("{}", *real)) : json_of_cell(cell);
 }
 
+/// The figures of `profdb roofline` that are drawn. A report holds hundreds, so the names are short.
 Json roofline_json(const IAction& action) {
   const gpu::Work work = gpu::work_done(action);
   if (!work.per_second(work.dram_bytes) || !work.counts_operations) return {};
-  const auto rate = [&](std::optional<double> amount, std::optional<double> peak) -> Json {
-    return {{"achieved", or_null(work.per_second(amount))}, {"peak", peak.value_or(0)}};
-  };
-  Json json = {{"dram", rate(work.dram_bytes, work.peak_dram_bytes_per_second)}};
-  for (const gpu::Pipe pipe : gpu::kAllPipes) {
-    const gpu::PipeWork* done = work.find(pipe);
-    json[std::string(label_of(pipe))] =
-        done != nullptr ? rate(done->ops, done->peak_ops_per_second) : rate(0, 0);
+  const bool is_counted = std::ranges::all_of(work.pipes, [](const auto& it) { return it.ops.has_value(); });
+  double all_ops = 0;
+  for (const gpu::PipeWork& pipe : work.pipes) all_ops += pipe.ops.value_or(0);
+  Json points = Json::array();
+  for (const gpu::PipeWork& pipe : work.pipes) {
+    if (!is_counted || work.intensity(pipe) <= 0.0) continue;
+    const double rate = *work.per_second(pipe.ops), peak = pipe.peak_ops_per_second.value_or(0);
+    // A pipe that does next to nothing is left out: of the kernel's operations, and of what it could do.
+    if (pipe.ops < 0.01 * all_ops && !(peak > 0 && rate > 0.1 * peak)) continue;
+    points.push_back({{"pipe", label_of(pipe.pipe)},
+                      {"intensity", *work.intensity(pipe)},
+                      {"rate", rate},
+                      {"peak", peak},
+                      {"roof", work.roof(pipe).value_or(0)}});
   }
-  return json;
+  return {{"action", action.id()},
+          {"bandwidth", work.peak_dram_bytes_per_second.value_or(0)},
+          {"isCounted", is_counted},
+          {"points", std::move(points)}};
 }
 
 Json bottleneck_json(const gpu::Utilization& use) {

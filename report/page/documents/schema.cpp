@@ -15,7 +15,7 @@ namespace {
 ///   CREATE VIEW run_tags AS
 ///   SELECT
 ///     run_id,  -- The run.
-void add_views(std::string_view script, Json& views) {
+void add_views(std::string_view script, Json::array_t& views) {
   constexpr std::string_view kCreate = "CREATE VIEW ";
   std::vector<std::string> above;
   for (const std::string_view line : split(script, '\n')) {
@@ -51,12 +51,9 @@ Json query_json(const sql::NamedQuery& query) {
 }  // namespace
 
 Json schema_document(const Context& /*context*/, const Request& /*request*/) {
-  Json all = Json::array();
-  for (const EmbeddedFile& file : view_files()) add_views(file.text, all);
-  Json views = Json::array();
-  for (Json& view : all) {
-    if (!view["name"].get<std::string>().starts_with('_')) views.push_back(std::move(view));
-  }
+  Json::array_t views;
+  for (const EmbeddedFile& file : view_files()) add_views(file.text, views);
+  std::erase_if(views, [](const Json& view) { return view["name"].get<std::string>().starts_with('_'); });
   return {{"views", std::move(views)}, {"queries", array_of(sql::named_queries(), query_json)}};
 }
 

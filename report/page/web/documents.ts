@@ -60,17 +60,15 @@ export interface KernelHistory {
   choices: { metric: string[]; branch: string[] };
 }
 
-export interface KernelNames {
-  names: { name: string; isEvent: boolean }[];
-  isCut: boolean;
-}
-
-export interface Rate {
-  achieved: Maybe<number>;
-  peak: number;
-}
 export type Pipe = "tensor" | "FP16" | "FP32" | "FP64";
-export type Roofline = Record<Pipe | "dram", Rate>;
+/** Of one launch. Rates are for a second, and a peak or roof that is unknown is 0. */
+export interface Roofline {
+  action: number;
+  bandwidth: number;
+  /** False where a pipe worked, but the report does not say how much. There are no points then. */
+  isCounted: boolean;
+  points: { pipe: Pipe; intensity: number; rate: number; peak: number; roof: number }[];
+}
 
 export interface Bottleneck {
   title: string;
@@ -80,8 +78,6 @@ export interface Bottleneck {
 export interface Finding extends Omit<results.Finding, "message"> {
   pieces: { text: string; url: string }[];
   lines: { file: string; line: number }[];
-  /** Only in the findings over history. */
-  seen?: Maybe<{ first: Run; last: Run; fixedIn: Maybe<Run> }>;
 }
 
 export interface Findings {
@@ -90,6 +86,8 @@ export interface Findings {
   notes: string[];
 }
 export interface FindingHistory extends Findings {
+  /** Those that the findings name. */
+  runs: Record<string, Run>;
   firstTime: string;
   lastTime: string;
 }
@@ -151,15 +149,13 @@ export interface Metrics {
   sections: { title: string; metrics: [label: string, name: string, value: Cell, unit: string][] }[];
 }
 
-export interface SourceLine {
-  number: number;
-  text: Maybe<string>;
-  percent: number;
-  stall: string;
+export interface SourceLine extends Pick<results.CodeLine, "text" | "percent" | "stall"> {
+  line: number;
   notes: string[];
 }
 export interface Source {
-  files: { file: string; isSampled: boolean; lines: SourceLine[] }[];
+  files: { file: string; lines: SourceLine[] }[];
+  isSampled: boolean;
   notes: string[];
 }
 
@@ -192,7 +188,7 @@ export interface QueryResult {
 export interface Documents {
   overview: Overview;
   runs: RunList;
-  kernels: KernelNames;
+  kernels: { names: { name: string; isEvent: boolean }[]; isCut: boolean };
   history: KernelHistory;
   launch: Launch;
   metrics: Metrics;

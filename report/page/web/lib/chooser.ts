@@ -1,5 +1,5 @@
 import { here, remember } from "./address";
-import { type Content, el, fillLater } from "./elements";
+import { type Content, each, el, fillLater } from "./elements";
 
 /** A list to choose from, and the element that shows the choice. The parameter `name` keeps its position. */
 export function chooser<T>(
@@ -9,11 +9,8 @@ export function chooser<T>(
   draw: (choice: T) => Content | Promise<Content>,
 ) {
   const shown = el("div");
-  const list = el(
-    "select",
-    { ariaLabel: `Shown in the ${name}` },
-    choices.map((choice) => el("option", labelOf(choice))),
-  );
+  const list = each("select", choices, (choice) => el("option", labelOf(choice)));
+  list.ariaLabel = `Shown in the ${name}`;
   const wanted = Number(here().parameters[name]);
   list.selectedIndex = wanted in choices ? wanted : 0;
   const show = () => fillLater(shown, Promise.resolve(draw(choices[list.selectedIndex])));

@@ -1,43 +1,33 @@
 // Controls whose state is in the address.
 
 import { type Given, go, here, hereWith, remember } from "./address";
-import { type Content, el } from "./elements";
+import { type Content, el, fill } from "./elements";
+
+type Choice = string | [string, string];
 
 function labelled(label: string, ...control: Content[]) {
   return el("label.field", el("span.muted", label), control);
 }
 
-/** Each choice is a value and its text. */
+/** Each choice is a value, or a value and its text. */
 export function select(
   label: string,
   name: string,
-  choices: [string, string][],
+  choices: Choice[],
   value = here().parameters[name] ?? "",
 ) {
-  const known = choices.some(([choice]) => choice === value) ? choices : [...choices, [value, value]];
-  const options = known.map(([choice, text]) =>
-    el("option", { value: choice, selected: choice === value }, text),
-  );
+  const known = new Map(choices.map((it) => (typeof it === "string" ? [it, it] : it)));
+  if (!known.has(value)) known.set(value, value);
+  const options = [...known].map(([it, text]) => el("option", { value: it, selected: it === value }, text));
   return labelled(label, el("select", { name }, options));
-}
-
-export function anyOf(values: string[], any: string): [string, string][] {
-  return [["", any], ...values.map((value): [string, string] => [value, value])];
 }
 
 export function textField(label: string, name: string, placeholder = "", suggestions: string[] = []) {
   const input = el("input", { name, placeholder, value: here().parameters[name] ?? "", spellcheck: false });
   if (suggestions.length === 0) return labelled(label, input);
   input.setAttribute("list", `${name}-suggestions`);
-  return labelled(
-    label,
-    input,
-    el(
-      "datalist",
-      { id: `${name}-suggestions` },
-      suggestions.map((value) => el("option", { value })),
-    ),
-  );
+  const options = suggestions.map((value) => el("option", { value }));
+  return labelled(label, input, el("datalist", { id: `${name}-suggestions` }, options));
 }
 
 export function valuesOf(form: HTMLFormElement): Given {
@@ -52,35 +42,26 @@ export function filters(...fields: Content[]) {
   return form;
 }
 
-/** Calls `show` now and with each letter that is typed. */
-export function searchBox(placeholder: string, show: (search: string) => void) {
+/** Fills `shown` now and with each letter that is typed. */
+export function searchBox(placeholder: string, shown: Element, draw: (search: string) => Content) {
   const value = here().parameters.search ?? "";
   const input = el("input.last", { type: "search", placeholder, ariaLabel: placeholder, value });
   input.oninput = () => {
     remember({ search: input.value });
-    show(input.value);
+    fill(shown, draw(input.value));
   };
-  show(value);
+  fill(shown, draw(value));
   return input;
 }
 
 /** Each tab is the value of the parameter `tab`, and its title. */
 export function tabs(choices: [string, string][], ...beside: Content[]) {
   const current = here().parameters.tab ?? "";
-  return el(
-    "nav.tabs",
-    choices.map(([tab, title]) =>
-      el(
-        "a",
-        {
-          href: hereWith({ tab, all: null, search: null, file: null, line: null }),
-          ariaCurrent: tab === current ? "page" : null,
-        },
-        title,
-      ),
-    ),
-    beside,
-  );
+  const links = choices.map(([tab, title]) => {
+    const href = hereWith({ tab, all: null, search: null, file: null, line: null });
+    return el("a", { href, ariaCurrent: tab === current ? "page" : null }, title);
+  });
+  return el("nav.tabs", links, beside);
 }
 
 /** A link that turns the parameter `all` on or off. */

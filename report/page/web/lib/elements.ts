@@ -20,6 +20,15 @@ export function el<T extends Tag>(
   return fill(element, hasProperties ? null : (first as Content), rest);
 }
 
+/** An element that holds what `draw` makes of each item. */
+export function each<T extends Tag, Item>(
+  selector: Selector<T>,
+  items: Item[],
+  draw: (item: Item) => Content,
+) {
+  return el(selector, items.map(draw));
+}
+
 function append(element: Element, content: Content) {
   if (Array.isArray(content)) for (const part of content) append(element, part);
   else if (content) element.append(content);
@@ -63,13 +72,7 @@ export function prose(text: string): Content {
 
 export function notes(...texts: string[]): Content {
   const given = texts.filter(Boolean);
-  return (
-    given.length > 0 &&
-    el(
-      "div.card.muted.remarks",
-      given.map((text) => el("p", prose(text))),
-    )
-  );
+  return given.length > 0 && each("div.card.muted.remarks", given, (text) => el("p", prose(text)));
 }
 
 /** `share` is from 0 to 1. */
@@ -90,10 +93,7 @@ export function showSome<T>(
   let shown = 0;
   const button = el("button.more", { type: "button", onclick: () => show(step) });
   function show(count: number) {
-    append(
-      container,
-      items.slice(shown, shown + count).map((item) => draw(item)),
-    );
+    append(container, items.slice(shown, shown + count).map(draw));
     shown += count;
     button.hidden = shown >= items.length;
     button.textContent = `Show more (${items.length - shown} left)`;
@@ -101,6 +101,17 @@ export function showSome<T>(
   container.replaceChildren();
   show(first);
   return button;
+}
+
+/** Like each(), but a few items at a time: the element is followed by the button that adds more. */
+export function someOf<T>(
+  selector: Selector<"div" | "ul">,
+  items: T[],
+  step: number,
+  draw: (item: T) => Content,
+) {
+  const container = el(selector);
+  return [container, showSome(container, items, step, draw)];
 }
 
 export function failure(error: unknown) {

@@ -82,6 +82,10 @@ export function runDetails(run: Run): string {
   return dotted(shortCommit(run), run.branch, `${readableTime(run.time)} UTC`);
 }
 
+export function launchShape({ grid, block }: { grid: Maybe<string>; block: Maybe<string> }): string {
+  return dotted(grid && `grid ${grid}`, block && `block ${block}`);
+}
+
 export function fileAndLine(path: string, line: number): string {
   return `${path.slice(path.lastIndexOf("/") + 1)}:${line}`;
 }

@@ -3,7 +3,7 @@
 import type { Maybe } from "../documents";
 import { addressOf, type Given } from "./address";
 import { canLoad, isReport } from "./data";
-import { type Content, el } from "./elements";
+import { type Content, each, el } from "./elements";
 import { fileAndLine } from "./format";
 
 export type Address = string | false;
@@ -12,16 +12,15 @@ export function link(address: Address, ...content: Content[]): Content {
   return address ? el("a", { href: address }, content) : content;
 }
 
+/** A name that may have been shortened from `whole`. */
+export function nameLink(address: Address, name: string, whole: string) {
+  return el("span.name", { title: whole }, link(address, name));
+}
+
 /** A row of those links that lead somewhere. */
 export function actions(...links: [Address, string][]): Content {
   const possible = links.filter(([address]) => address);
-  return (
-    possible.length > 0 &&
-    el(
-      "span.actions",
-      possible.map(([address, text]) => link(address, text)),
-    )
-  );
+  return possible.length > 0 && each("span.actions", possible, ([address, text]) => link(address, text));
 }
 
 export function toRun(name: string): Address {
@@ -56,5 +55,5 @@ export function toFindings(given: Given): Address {
 
 export function lineLink(launch: Maybe<number> | undefined, file: string, line: number): Content {
   const address = canLoad("source", { id: launch }) && toLaunch(launch, { tab: "source", file, line });
-  return el("span.name", { title: file }, link(address, fileAndLine(file, line)));
+  return nameLink(address, fileAndLine(file, line), file);
 }

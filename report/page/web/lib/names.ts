@@ -39,13 +39,13 @@ function keepAround(name: string, places: number[], most: number): string {
   return kept.map((isKept, at) => (isKept ? name[at] : kept[at - 1] ? "…" : "")).join("");
 }
 
-/** Shortens each of `names` to about `most` characters, by leaving out only what does not tell it from another. */
-export function shortener(names: string[], most: number): (name: string) => string {
-  const sorted = [...new Set(names)].sort();
+/** Shortens the items' names to about `most` characters, by leaving out only what does not tell them apart. */
+export function shortener<T>(items: T[], most: number, nameOf: (item: T) => string = String) {
+  const sorted = [...new Set(items.map(nameOf))].sort();
   const fromEarlier = partingPlaces(sorted);
   const fromLater = partingPlaces([...sorted].reverse()).reverse();
   const places = new Map(sorted.map((name, index) => [name, [...fromEarlier[index], ...fromLater[index]]]));
-  return (name) => (name.length <= most ? name : keepAround(name, places.get(name) ?? [], most));
+  return (name: string) => (name.length <= most ? name : keepAround(name, places.get(name) ?? [], most));
 }
 
 /** Whether each word of the search is somewhere in the text. */

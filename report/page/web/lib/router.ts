@@ -29,24 +29,13 @@ export async function show(views: Record<string, View>) {
   const drawn = Object.hasOwn(views, view)
     ? views[view](parameters)
     : Promise.reject(new Error(`There is no view called “${view}”.`));
-  if (
-    !(await fillLater(
-      byId("view"),
-      drawn.then(({ content }) => content),
-    ))
-  )
-    return;
+  const content = drawn.then((it) => it.content);
+  if (!(await fillLater(byId("view"), content))) return;
 
   shownEntry = entry;
   const top = scrollOfEntry.get(entry);
   if (top == null) scrollToSubject();
   else scrollTo(0, top);
   if (focused) document.getElementsByName(focused)[0]?.focus({ preventScroll: true });
-  document.title = dotted(
-    await drawn.then(
-      ({ title }) => title,
-      () => "",
-    ),
-    page.title,
-  );
+  document.title = dotted((await drawn.catch(() => null))?.title, page.title);
 }

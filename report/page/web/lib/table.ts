@@ -1,5 +1,6 @@
 // The one table: it sorts, shows its rows a few at a time, and on a narrow screen stacks each row's cells.
 
+import type { Maybe } from "../documents";
 import { here, remember } from "./address";
 import { type Content, el, fill, showSome } from "./elements";
 
@@ -32,22 +33,30 @@ export function numeric<Row>(
   key: (row: Row) => number | null | undefined,
   text: (value: number) => string,
 ): Column<Row> {
-  return {
-    title,
-    key,
-    cell: (row) => {
-      const value = key(row);
-      return value != null && text(value);
-    },
+  const cell = (row: Row) => {
+    const value = key(row);
+    return value != null && text(value);
   };
+  return { title, key, cell };
 }
 
+/** A column of text that sorts by `key`, which is also what it shows unless there is a `cell`. */
 export function textual<Row>(
   title: string,
-  key: (row: Row) => string | null,
-  style: "main" | "text" = "text",
+  key: (row: Row) => Maybe<string>,
+  cell: Column<Row>["cell"] = key,
 ): Column<Row> {
-  return { title, key, cell: key, style };
+  return { title, key, cell, style: "text" };
+}
+
+/** Likewise, for the column that names the row. */
+export function main<Row>(...column: Parameters<typeof textual<Row>>): Column<Row> {
+  return { ...textual(...column), style: "main" };
+}
+
+/** The column, unless no row has anything for it. */
+export function ifKnown<Row>(rows: Row[], isKnown: (row: Row) => unknown, column: Column<Row>) {
+  return rows.some(isKnown) ? [column] : [];
 }
 
 /** Rows that have no value come last, in either direction. */
@@ -78,10 +87,12 @@ export function table<Row>(columns: Column<Row>[], rows: Row[], options: TableOp
     ),
   );
 
-  function cellOf(row: Row, column: Column<Row>) {
-    const cell = el(`td.${classesOf(column)}`, column.cell(row));
-    cell.dataset.title = column.title;
-    return cell;
+  function cellsOf(row: Row) {
+    return columns.map((column) => {
+      const cell = el(`td.${classesOf(column)}`, column.cell(row));
+      cell.dataset.title = column.title;
+      return cell;
+    });
   }
 
   function draw() {
@@ -92,11 +103,7 @@ export function table<Row>(columns: Column<Row>[], rows: Row[], options: TableOp
       if (key && direction !== 0) sorted = sortedBy(rows, key, direction);
     });
     const pinned = options.isPinned ? sorted.findLastIndex(options.isPinned) + 1 : 0;
-    const rowOf = (row: Row) =>
-      drawRow(
-        row,
-        columns.map((column) => cellOf(row, column)),
-      );
+    const rowOf = (row: Row) => drawRow(row, cellsOf(row));
     fill(more, showSome(body, sorted, step, rowOf, Math.max(step, pinned)));
   }
 

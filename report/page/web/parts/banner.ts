@@ -1,7 +1,11 @@
 // The head of a view: its outcome, the facts beside it, and its notes.
 
-import { type Content, el, prose } from "../lib/elements";
+import { type Content, each, el, prose } from "../lib/elements";
 import { sentence } from "../lib/format";
+
+export function bullets(clauses: string[], selector: `ul.${string}` = "ul.reasons") {
+  return each(selector, clauses, (clause) => el("li", prose(sentence(clause))));
+}
 
 /** `tone` is a verdict, or "neutral". */
 export function banner(
@@ -15,11 +19,7 @@ export function banner(
     `div.card.banner.${tone}`,
     el("div.verdict", el("h2", headline), el("div", summary)),
     el("div.facts", facts),
-    clauses.length > 0 &&
-      el(
-        "ul.notes",
-        clauses.map((clause) => el("li", prose(sentence(clause)))),
-      ),
+    clauses.length > 0 && bullets(clauses, "ul.notes"),
   );
 }
 

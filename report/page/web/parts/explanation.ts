@@ -1,18 +1,12 @@
 // Why one launch took more or less time than another, for a comparison and for a diff.
 
 import type { Explanation, Maybe, Pair } from "../documents";
-import { type Content, el, part, prose } from "../lib/elements";
+import { type Content, el, part } from "../lib/elements";
 import { changeBetween, quantity, sentence } from "../lib/format";
 import { lineLink } from "../lib/links";
 import { shortened } from "../lib/names";
+import { bullets } from "./banner";
 import { gainInSamples } from "./source";
-
-export function bullets(clauses: string[]) {
-  return el(
-    "ul.reasons",
-    clauses.map((clause) => el("li", prose(sentence(clause)))),
-  );
-}
 
 function moved(
   title: string,
@@ -33,43 +27,27 @@ function moved(
   return rows.length > 0 && part(title, el("table.moved", rows));
 }
 
-export function caveatsOf({ caveats }: Explanation): Content {
-  return caveats.length > 0 && part("Take care", el("div.caution", bullets(caveats)));
-}
-
-export function whatMoved({ metrics, metrics_heading, busiest_unit }: Explanation): Content {
+function whatMoved({ metrics, metrics_heading, busiest_unit }: Explanation): Content {
+  const [along, against] = [false, true].map((opposes) => metrics.filter((it) => it.opposes === opposes));
   return [
-    moved(
-      metrics_heading,
-      metrics.filter(({ opposes }) => !opposes),
-    ),
-    moved(
-      "What moved the other way",
-      metrics.filter(({ opposes }) => opposes),
-    ),
+    moved(metrics_heading, along),
+    moved("What moved the other way", against),
     busiest_unit && part("Busiest unit", sentence(busiest_unit)),
   ];
 }
 
-export function workDone({ work, work_heading }: Explanation): Content {
-  return moved(work_heading, work);
-}
-
-export function movedLines(
-  { lines, lines_heading }: Explanation,
-  candidate: Maybe<number> | undefined,
-): Content {
+function movedLines({ lines, lines_heading }: Explanation, candidate?: Maybe<number>): Content {
   const items = lines.map((it) =>
     el(
       "li",
       el("div.row", lineLink(candidate, it.file, it.line), el("span.muted.last", gainInSamples(it))),
-      it.source && el("code", { title: it.source }, it.source),
+      it.source && el("code.clipped", { title: it.source }, it.source),
     ),
   );
   return lines.length > 0 && part(lines_heading, el("ul.gains", items));
 }
 
-export function changedFindings({ findings, fixed_findings }: Explanation): Content {
+function changedFindings({ findings, fixed_findings }: Explanation): Content {
   const items = findings.map(({ title, message }) =>
     el("li", el("b", title), el("p.muted", shortened(message, 320))),
   );
@@ -80,7 +58,14 @@ export function changedFindings({ findings, fixed_findings }: Explanation): Cont
   ];
 }
 
-/** Two columns where there is room, between what spans both. */
-export function account(above: Content, left: Content, right: Content, below: Content) {
-  return el("div.account", el("div.wide", above), el("div", left), el("div", right), el("div.wide", below));
+/** Two columns where there is room, which `left` and `right` begin, between what spans both. */
+export function account(it?: Explanation, candidate?: Maybe<number>, left?: Content, right?: Content) {
+  const caveats = it?.caveats ?? [];
+  return el(
+    "div.account",
+    el("div.wide", caveats.length > 0 && part("Take care", el("div.caution", bullets(caveats)))),
+    el("div", left, it && whatMoved(it)),
+    el("div", right, it && [movedLines(it, candidate), moved(it.work_heading, it.work)]),
+    el("div.wide", it && changedFindings(it)),
+  );
 }

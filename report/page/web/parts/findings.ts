@@ -1,24 +1,22 @@
 // What rules found, with the amounts of `profdb findings`.
 
-import type { Finding, Findings } from "../documents";
-import { badge, type Content, el, muted, notes, prose, section, showSome } from "../lib/elements";
+import type { Finding, Findings, Maybe } from "../documents";
+import { badge, type Content, el, muted, notes, prose, section, someOf } from "../lib/elements";
 import { countOf, dotted, duration, percent, sentence } from "../lib/format";
-import { actions, lineLink, link, toKernel, toLaunch, toTimeline } from "../lib/links";
+import { actions, lineLink, nameLink, toKernel, toLaunch, toTimeline } from "../lib/links";
 import { shortener } from "../lib/names";
 
 const MOST_LINES = 6;
 
+export function stake(detail: string, ns: Maybe<number>, isUpperBound: boolean) {
+  const time = ns != null && el("strong", `${isUpperBound ? "up to " : ""}${duration(ns)} at stake`);
+  return el("span.stake.last", muted(detail), time);
+}
+
 function estimateOf({ speedup, is_upper_bound, at_stake_ns, launches }: Finding): Content {
-  return el(
-    "span.stake.last",
-    muted(
-      dotted(
-        launches > 1 && countOf(launches, "launch", "launches"),
-        speedup != null && `${percent(speedup / 100, 0)} of its time`,
-      ),
-    ),
-    at_stake_ns != null && el("strong", `${is_upper_bound ? "up to " : ""}${duration(at_stake_ns)} at stake`),
-  );
+  const count = launches > 1 && countOf(launches, "launch", "launches");
+  const share = speedup != null && `${percent(speedup / 100, 0)} of its time`;
+  return stake(dotted(count, share), at_stake_ns, is_upper_bound > 0);
 }
 
 export interface FindingStyle {
@@ -38,13 +36,7 @@ function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: Findin
     "li.finding",
     el(
       "div.row",
-      nameOf &&
-        kernel &&
-        el(
-          "span.name",
-          { title: kernel },
-          link(toKernel(action, kernel) || toLaunch(action), nameOf(kernel)),
-        ),
+      nameOf && kernel && nameLink(toKernel(action, kernel) || toLaunch(action), nameOf(kernel), kernel),
       el("b", { title: finding.rule }, finding.title),
       ["warning", "error"].includes(finding.type) && badge(finding.type),
       finding.status !== "open" && badge(finding.status),
@@ -52,7 +44,6 @@ function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: Findin
     ),
     el("p", message),
     el("p.caution", prose(sentence(caveat ?? ""))),
-
     el(
       "div.row.places",
       !isOfOneLaunch &&
@@ -68,15 +59,11 @@ function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: Findin
 }
 
 export function findingList(findings: Finding[], style: FindingStyle, step = 8): Content {
-  const list = el("ul.findings");
-  return [list, showSome(list, findings, step, (finding) => findingItem(finding, style))];
+  return someOf("ul.findings", findings, step, (finding) => findingItem(finding, style));
 }
 
 export function kernelShortener(findings: Finding[]) {
-  return shortener(
-    findings.map(({ label }) => label ?? ""),
-    70,
-  );
+  return shortener(findings, 70, (it) => it.label ?? "");
 }
 
 export function findingsSection(

@@ -1,7 +1,7 @@
 // A history as a plot with its list of change points, as a card and as a sparkline.
 
 import type { History, Kernel, Maybe, Overview, Series } from "../documents";
-import { type Content, el } from "../lib/elements";
+import { type Content, el, someOf } from "../lib/elements";
 import { changeBetween, countOf, shortCommit, signedPercent } from "../lib/format";
 import { actions, link, toComparison, toDiff, toRun } from "../lib/links";
 import { directionOf, historyPlot, type Point, pointsOf, rangeOf } from "./history_plot";
@@ -42,13 +42,8 @@ function changeList(history: History, points: Point[], unconfirmed: Maybe<number
     );
   });
   if (unconfirmed != null) {
-    items.push(
-      el(
-        "li",
-        el("b", signedPercent(unconfirmed)),
-        " in the newest run; later runs will tell a new level from a spike",
-      ),
-    );
+    const doubt = " in the newest run; later runs will tell a new level from a spike";
+    items.push(el("li", el("b", signedPercent(unconfirmed)), doubt));
   }
   const outside = points.filter((point) => point.isOutside).map((point) => `the ${point.side}`);
   const covered = `${countOf(inside.length, "run")}${history.branch && ` of ${history.branch}`}`;
@@ -60,19 +55,21 @@ function changeList(history: History, points: Point[], unconfirmed: Maybe<number
   return el("ul.changes", items);
 }
 
-export function historyOf(
-  history: History,
-  kernel: { label: string; series: Maybe<Series> },
-  points: Point[],
-): Content {
-  return [
-    historyPlot(history, kernel.label, points),
-    changeList(history, points, kernel.series?.unconfirmed ?? null),
-  ];
+interface Plotted {
+  label: string;
+  series: Maybe<Series>;
+  /** By default those of the series. */
+  points?: Point[];
 }
 
-export function historyCard(caption: Content, history: Content) {
-  return el("figure.card", el("figcaption.name", caption), history);
+export function historyOf(history: History, { label, series, points = pointsOf(history, series) }: Plotted) {
+  return [historyPlot(history, label, points), changeList(history, points, series?.unconfirmed ?? null)];
+}
+
+export function historyCards<T extends Plotted>(history: History, kernels: T[], caption: (it: T) => Content) {
+  return someOf("div.grid", kernels, 6, (kernel) =>
+    el("figure.card", el("figcaption.name", caption(kernel)), historyOf(history, kernel)),
+  );
 }
 
 export function sparkline(points: Point[]) {

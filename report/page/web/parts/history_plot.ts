@@ -68,11 +68,8 @@ function changeMarks(history: History, points: Point[]): ChartPlugin {
   return {
     id: "changeMarks",
     beforeDatasetsDraw(chart) {
-      const {
-        ctx,
-        chartArea,
-        scales: { x, y },
-      } = chart;
+      const { ctx, chartArea } = chart;
+      const { x, y } = chart.scales;
       const edges = points.flatMap(({ change }, index) =>
         change ? [{ change, x: (x.getPixelForValue(index - 1) + x.getPixelForValue(index)) / 2 }] : [],
       );

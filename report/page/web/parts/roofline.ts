@@ -5,28 +5,24 @@ import { el, muted, notes, section } from "../lib/elements";
 import { dotted } from "../lib/format";
 import { shortened } from "../lib/names";
 import { rooflinePlot } from "./roofline_plot";
-import { describePoint, isCounted, type Placed, rooflinePoints } from "./roofline_points";
+import { describePoint, type Placed, rooflinePoints } from "./roofline_points";
 
 function caption(measured: Placed[], placed: Placed[]): string {
   if (measured.length === 1) return rooflinePoints(placed).map(describePoint).join("; ");
-  const absent = measured.filter((kernel) => !placed.includes(kernel));
-  const listed = (reason: string, kernels: Placed[]) =>
-    kernels.length > 0 &&
-    `Not shown, ${reason}: ${shortened(kernels.map(({ label }) => label).join(", "), 300)}`;
+  const listed = (reason: string, isCounted: boolean) => {
+    const absent = measured.filter((it) => !placed.includes(it) && it.roofline?.isCounted === isCounted);
+    const labels = absent.map(({ label }) => label).join(", ");
+    return absent.length > 0 && `Not shown, ${reason}: ${shortened(labels, 300)}`;
+  };
   return dotted(
-    listed(
-      "having no such arithmetic or no traffic",
-      absent.filter(({ roofline }) => isCounted(roofline)),
-    ),
-    listed(
-      "having work that cannot be counted",
-      absent.filter(({ roofline }) => !isCounted(roofline)),
-    ),
+    listed("having no such arithmetic or no traffic", true),
+    listed("having work that cannot be counted", false),
   );
 }
 
-export function rooflineSection(measured: Placed[], whyNone: string) {
-  const placed = measured.filter((kernel) => rooflinePoints([kernel]).length > 0);
+export function rooflineSection(kernels: Placed[], whyNone: string) {
+  const measured = kernels.filter(({ roofline }) => roofline);
+  const placed = measured.filter(({ roofline }) => roofline?.points.length);
   if (placed.length === 0) {
     const noPlace =
       "Nothing has a place on it: that takes counted floating-point or tensor work, and device memory traffic.";

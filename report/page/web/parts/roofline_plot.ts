@@ -34,10 +34,7 @@ function pointLabels(
   return {
     id: "pointLabels",
     afterDatasetsDraw({ ctx, chartArea, scales }) {
-      const place = (point: RooflinePoint) => [
-        scales.x.getPixelForValue(point.x),
-        scales.y.getPixelForValue(point.y),
-      ];
+      const place = ({ x, y }: RooflinePoint) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
       const taken = [...points, ...earlier]
         .map(place)
         .map(([x, y]) => ({ left: x - 5, width: 10, middle: y }));
@@ -100,7 +97,7 @@ function logAxis(title: string, range: { min: number; max: number }, label: (val
 
 /** The tensor pipe has another peak for each type, so a pipe can have several roofs. Clocks vary less. */
 function roofsOf(points: RooflinePoint[], pipe: Pipe) {
-  const peaks = points.filter((point) => point.pipe === pipe).map((point) => point.roofline[pipe].peak);
+  const peaks = points.filter((point) => point.pipe === pipe).map((point) => point.peak);
   const roofs: { pipe: Pipe; top: number }[] = [];
   for (const top of peaks.filter((peak) => peak > 0).sort((a, b) => b - a)) {
     if (top < 0.7 * (roofs.at(-1)?.top ?? Infinity)) roofs.push({ pipe, top });
@@ -112,7 +109,7 @@ export function rooflinePlot(kernels: Placed[]) {
   const points = rooflinePoints(kernels);
   const earlier = rooflinePoints(kernels, true);
   const all = [...points, ...earlier];
-  const bandwidth = Math.max(...points.map((point) => point.roofline.dram.peak));
+  const bandwidth = Math.max(...kernels.map(({ roofline }) => roofline?.bandwidth ?? 0));
   const roofs = bandwidth > 0 ? PIPE_NAMES.flatMap((pipe) => roofsOf(all, pipe)) : [];
   const across = decades(all.map(({ x }) => x).concat(roofs.map(({ top }) => top / bandwidth)));
   const up = decades(all.map(({ y }) => y).concat(roofs.map(({ top }) => top)));
@@ -145,10 +142,7 @@ export function rooflinePlot(kernels: Placed[]) {
     ].filter(({ data }) => data.length > 0);
   }
 
-  const traffic = dotted(
-    "Operations for each byte",
-    bandwidth > 0 && `peak ${quantity(bandwidth, "byte/s")}`,
-  );
+  const peak = bandwidth > 0 && `peak ${quantity(bandwidth, "byte/s")}`;
   const element = plot(`A roofline of ${countOf(kernels.length, "kernel")}`, () => {
     const datasets = PIPE_NAMES.flatMap(datasetsOf);
     return {
@@ -158,7 +152,7 @@ export function rooflinePlot(kernels: Placed[]) {
         toLaunch((datasets[datasetIndex].data[index] as Partial<RooflinePoint>).action),
       options: {
         scales: {
-          x: logAxis(traffic, across, number),
+          x: logAxis(dotted("Operations for each byte", peak), across, number),
           y: logAxis("Operations in a second", up, (value) => operationRate(value, "op")),
         },
         plugins: {

@@ -1,12 +1,12 @@
 // Source lines and instructions, each with its share of a launch's samples.
 
 import type { Explanation, Sass, Source, SourceLine } from "../documents";
-import { bar, type Content, el, notes, showSome } from "../lib/elements";
+import { bar, type Content, each, el, notes, showSome } from "../lib/elements";
 import { dotted, hexOffset, number, percent, quantity, words } from "../lib/format";
 import { lineLink } from "../lib/links";
 
 type Gain = Explanation["lines"][number];
-export interface Place {
+interface Place {
   file: string;
   line: number;
 }
@@ -37,7 +37,7 @@ function sourceRows(line: SourceLine, hottest: number, isTarget: boolean, gain?:
     el(
       `tr.${trend ?? ""}.${isTarget ? "target" : ""}`,
       shareCell(line.percent, hottest),
-      el("td.line", String(line.number)),
+      el("td.line", String(line.line)),
       el("td.code", line.text),
       el("td.remark", dotted(gain && gainInSamples(gain), stallOf(line))),
     ),
@@ -49,25 +49,16 @@ function sourceRows(line: SourceLine, hottest: number, isTarget: boolean, gain?:
 
 export function annotatedSource(source: Source, gains: Gain[] = [], target?: Place): Content {
   const hottest = hottestOf(source.files.flatMap(({ lines }) => lines));
-  const files = source.files.map(({ file, isSampled, lines }) => {
-    const isHere = (place: Place | undefined, line: SourceLine) =>
-      place?.file === file && place.line === line.number;
-    const rows = lines.map((line, index) => [
-      index > 0 && line.text != null && line.number > lines[index - 1].number + 1 && gapRow(4),
-      sourceRows(
-        line,
-        hottest,
-        isHere(target, line),
-        gains.find((gain) => isHere(gain, line)),
-      ),
-    ]);
+  const shares = source.isSampled ? "share of samples, and leading stall" : "share of instructions";
+  const files = source.files.map(({ file, lines }) => {
+    const rows = lines.map((it, index) => {
+      const isHere = (place?: Place) => place?.file === file && place.line === it.line;
+      const isAfterGap = index > 0 && it.text != null && it.line > lines[index - 1].line + 1;
+      return [isAfterGap && gapRow(4), sourceRows(it, hottest, isHere(target), gains.find(isHere))];
+    });
     return el(
       "div.card",
-      el(
-        "div.row",
-        el("span.name", file),
-        el("span.muted.last", isSampled ? "share of samples, and leading stall" : "share of instructions"),
-      ),
+      el("div.row", el("span.name", file), el("span.muted.last", shares)),
       el("div.scroll", el("table.source", rows)),
     );
   });
@@ -89,16 +80,7 @@ export function annotatedSass(launch: number, { instructions, notes: remarks }: 
     ),
   );
   const titles = ["Share", "Offset", "Instruction", "Stall", "Executed", "Line"];
-  const head = el(
-    "thead",
-    el(
-      "tr",
-      titles.map((title) => el(title === "Instruction" ? "th.text" : "th.number", title)),
-    ),
-  );
-  return [
-    notes(...remarks),
-    instructions.length > 0 && el("div.card.scroll", el("table.source", head, body)),
-    more,
-  ];
+  const head = each("tr", titles, (title) => el(title === "Instruction" ? "th.text" : "th.number", title));
+  const table = el("table.source", el("thead", head), body);
+  return [notes(...remarks), instructions.length > 0 && el("div.card.scroll", table), more];
 }

@@ -4,23 +4,24 @@ import type { AlignedLine, CodeLine, Diff, Maybe, Pair, Parameters } from "../do
 import { hereWith } from "../lib/address";
 import { allOrFewer, searchBox, tabs } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
-import { type Content, el, fact, fill, muted, notes, section, showSome } from "../lib/elements";
+import { type Content, each, el, fact, muted, notes, section, showSome } from "../lib/elements";
 import {
   changeBetween,
   dotted,
   duration,
   hexOffset,
+  launchShape,
   number,
   percent,
   quantity,
   sentence,
   words,
 } from "../lib/format";
-import { actions, link, toLaunch } from "../lib/links";
+import { actions, nameLink, toLaunch } from "../lib/links";
 import { matches, shortener } from "../lib/names";
-import { type Column, numeric, table, textual } from "../lib/table";
+import { type Column, main, numeric, table, textual } from "../lib/table";
 import { banner } from "../parts/banner";
-import { account, caveatsOf, changedFindings, movedLines, whatMoved, workDone } from "../parts/explanation";
+import { account } from "../parts/explanation";
 import { gapRow, hottestOf, shareCell } from "../parts/source";
 
 /** A diff gives no verdict, since two launches do not tell how much noise there is. */
@@ -29,8 +30,8 @@ function heading({ baseline, candidate, summary, notes: remarks }: Diff) {
   const side = (name: string, it: Diff["baseline"]) =>
     fact(
       `${name}: launch ${it.action_id} of ${it.run}`,
-      el("span.name", { title: it.signature }, link(toLaunch(it.action_id), short(it.label))),
-      dotted(it.device, it.grid && `grid ${it.grid}`, it.block && `block ${it.block}`),
+      nameLink(toLaunch(it.action_id), short(it.label), it.signature),
+      dotted(it.device, launchShape(it)),
     );
   const times = [baseline, candidate].map((it) => duration(it.duration_ns) || "not timed").join(" → ");
   const swapped = { baseline: candidate.action_id, candidate: baseline.action_id };
@@ -43,26 +44,30 @@ function heading({ baseline, candidate, summary, notes: remarks }: Diff) {
   );
 }
 
-function sideColumns(text: (value: number) => string): Column<Pair<Maybe<number>>>[] {
-  return [numeric("Baseline", (it) => it.baseline, text), numeric("Candidate", (it) => it.candidate, text)];
+/** A small table of two amounts for each name, with a remark on what they are. */
+function pairsSection<Row extends Pair<Maybe<number>>>(
+  title: string,
+  remark: string,
+  rows: Row[],
+  name: Column<Row>,
+  text: (value: number) => string,
+): Content {
+  const id = title.toLowerCase();
+  const columns = [
+    name,
+    numeric<Row>("Baseline", (it) => it.baseline, text),
+    numeric<Row>("Candidate", (it) => it.candidate, text),
+  ];
+  const shown = table(columns, rows, { sortName: id, scrolls: true, step: 12 });
+  return rows.length > 0 && section(id, title, muted(remark), shown);
 }
 
 function metricsSection({ metrics }: Diff) {
   type Metric = Diff["metrics"][number];
+  const label = (it: Metric) => el("span", { title: it.name }, it.label);
   const columns: Column<Metric>[] = [
-    {
-      title: "Metric",
-      style: "main",
-      key: (it) => it.label,
-      cell: (it) => el("span", { title: it.name }, it.label),
-    },
-    {
-      title: "Section",
-      style: "text",
-      isMinor: true,
-      key: (it) => it.section,
-      cell: (it) => muted(it.section),
-    },
+    main("Metric", (it) => it.label, label),
+    { ...textual("Section", (it) => it.section), cell: (it) => muted(it.section), isMinor: true },
     { title: "Baseline", cell: (it) => quantity(it.baseline, it.unit) },
     { title: "Candidate", cell: (it) => quantity(it.candidate, it.unit) },
     {
@@ -73,54 +78,28 @@ function metricsSection({ metrics }: Diff) {
     },
   ];
   const shown = el("div");
-  const search = searchBox("Search names and labels", (text) => {
+  const search = searchBox("Search names and labels", shown, (text) => {
     const found = metrics.filter((it) => matches(dotted(it.section, it.label, it.name), text));
-    fill(
-      shown,
-      table(columns, found, {
-        step: 50,
-        whenEmpty: text ? `None of these metrics has “${text}” in its name or label.` : "No metric differs.",
-      }),
-    );
+    const whenEmpty = text
+      ? `None of these metrics has “${text}” in its name or label.`
+      : "No metric differs.";
+    return table(columns, found, { step: 50, whenEmpty });
   });
   return section("metrics", "Metrics", search, shown);
 }
 
 function summaryTab(diff: Diff): Content {
   const { explanation, stalls, opcodes } = diff;
-  const why = account(
-    caveatsOf(explanation),
-    whatMoved(explanation),
-    [movedLines(explanation, diff.candidate.action_id), workDone(explanation)],
-    changedFindings(explanation),
-  );
+  const why = account(explanation, diff.candidate.action_id);
+  const reason = main("Reason", (it: Diff["stalls"][number]) => words(it.reason));
+  const opcode = main("Opcode", (it: Diff["opcodes"][number]) => it.opcode);
   return [
     why.textContent && el("div.card.opening", why),
     metricsSection(diff),
     el(
       "div.halves",
-      stalls.length > 0 &&
-        section(
-          "stalls",
-          "Stalls",
-          muted("Shares of the time that warps were stalled"),
-          table<Diff["stalls"][number]>(
-            [textual("Reason", (it) => words(it.reason), "main"), ...sideColumns(percent)],
-            stalls,
-            { sortName: "stalls", scrolls: true, step: 12 },
-          ),
-        ),
-      opcodes.length > 0 &&
-        section(
-          "opcodes",
-          "Opcodes",
-          muted("Executions, once for a warp"),
-          table<Diff["opcodes"][number]>(
-            [textual("Opcode", (it) => it.opcode, "main"), ...sideColumns(number)],
-            opcodes,
-            { sortName: "opcodes", scrolls: true, step: 12 },
-          ),
-        ),
+      pairsSection("Stalls", "Shares of the time that warps were stalled", stalls, reason, percent),
+      pairsSection("Opcodes", "Executions, once for a warp", opcodes, opcode, number),
     ),
   ];
 }
@@ -152,14 +131,8 @@ function alignedCode(lines: AlignedLine[], isSass: boolean): Content {
       el(`tr.${line.status}`, cells(line.baseline, "old"), cells(line.candidate, "new")),
     ];
   });
-  const head = el(
-    "thead",
-    el(
-      "tr",
-      ["Baseline", "Candidate"].map((title) => el("th.text", { colSpan: 3 }, title)),
-    ),
-  );
-  return [el("div.card.scroll", el("table.source.aligned", head, body)), more];
+  const head = each("tr", ["Baseline", "Candidate"], (title) => el("th.text", { colSpan: 3 }, title));
+  return [el("div.card.scroll", el("table.source.aligned", el("thead", head), body)), more];
 }
 
 export async function diffView({ baseline, candidate, tab, all }: Parameters) {

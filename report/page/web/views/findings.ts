@@ -14,25 +14,24 @@ function runLink(run: Run) {
 }
 
 /** Its runs in words, and as a stretch of the database's whole time. */
-function lifetime({ firstTime, lastTime }: FindingHistory, { seen, status, device }: Finding): Content {
-  if (!seen) return null;
+function lifetime({ runs, firstTime, lastTime }: FindingHistory, finding: Finding): Content {
+  const { first_seen, last_seen, fixed_in, status, device } = finding;
+  if (first_seen == null || last_seen == null) return null;
+  const [first, last] = [runs[first_seen], runs[last_seen]];
   const start = Date.parse(firstTime);
   const place = (run: Run) => (Date.parse(run.time) - start) / (Date.parse(lastTime) - start || 1);
-  const isOnce = seen.first.name === seen.last.name;
   return el(
     "div.lifetime",
     muted(
-      isOnce
-        ? ["Seen in ", runLink(seen.first)]
-        : ["Seen from ", runLink(seen.first), " to ", runLink(seen.last)],
+      first === last ? ["Seen in ", runLink(first)] : ["Seen from ", runLink(first), " to ", runLink(last)],
       device && ` on ${device}`,
-      seen.fixedIn && ["; gone in ", runLink(seen.fixedIn)],
+      fixed_in && ["; gone in ", runLink(runs[fixed_in])],
     ),
     el(
       "div.stack",
       { title: `From ${firstTime.slice(0, 10)} to ${lastTime.slice(0, 10)}` },
-      bar(place(seen.first), "before"),
-      bar(place(seen.last) - place(seen.first), status === "fixed" ? "fixed" : "seen"),
+      bar(place(first), "before"),
+      bar(place(last) - place(first), status === "fixed" ? "fixed" : "seen"),
     ),
   );
 }

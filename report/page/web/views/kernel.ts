@@ -2,23 +2,20 @@
 
 import type { History, KernelHistory, Parameters } from "../documents";
 import { hereWith } from "../lib/address";
-import { anyOf, filters, select, textField } from "../lib/controls";
+import { filters, select, textField } from "../lib/controls";
 import { load } from "../lib/data";
-import { badge, type Content, el, failure, muted, notes, section, showSome } from "../lib/elements";
+import { badge, type Content, el, failure, muted, notes, section } from "../lib/elements";
 import { dotted, quantity, readableTime, shortCommit } from "../lib/format";
 import { actions, link, toDiff, toFindings, toKernel, toLaunch, toRun } from "../lib/links";
 import { shortener } from "../lib/names";
-import { numeric, table, textual } from "../lib/table";
+import { type Column, main, table, textual } from "../lib/table";
 import { signatureOf } from "../parts/banner";
-import { historyCard, historyOf } from "../parts/history";
+import { historyCards, historyOf } from "../parts/history";
 import { type Point, pointsOf } from "../parts/history_plot";
 
 async function namesView(search: string) {
   const { names, isCut } = await load("kernels", { search });
-  const short = shortener(
-    names.map(({ name }) => name),
-    100,
-  );
+  const short = shortener(names, 100, (it) => it.name);
   const items = names.map(({ name, isEvent }) =>
     el("li.name", link(toKernel(null, name), short(name)), isEvent && badge("recorded")),
   );
@@ -40,77 +37,45 @@ async function namesView(search: string) {
 
 function pointTable({ unit }: History, points: Point[]): Content {
   const rows = points.map((point, index) => ({ ...point, before: points[index - 1]?.action })).reverse();
-  const short = shortener(
-    rows.map(({ run }) => run.name),
-    60,
-  );
   type Row = (typeof rows)[number];
-  return table<Row>(
-    [
-      {
-        title: "Run",
-        style: "main",
-        key: ({ run }) => run.name,
-        cell: ({ run }) => el("span.name", link(toRun(run.name), short(run.name))),
-      },
-      textual("Time (UTC)", ({ run }) => readableTime(run.time)),
-      textual("Branch", ({ run }) => run.branch),
-      { title: "Commit", style: "text", cell: ({ run }) => run.commit && el("code", shortCommit(run)) },
-      numeric(
-        "Median",
-        ({ value }) => value,
-        (value) => quantity(value, unit),
-      ),
-      {
-        title: "",
-        style: "text",
-        cell: ({ action, before }) =>
-          actions([toLaunch(action), "launch"], [toDiff(before, action), "diff with the run before"]),
-      },
-    ],
-    rows,
-    { step: 15 },
-  );
+  const short = shortener(rows, 60, (it) => it.run.name);
+  const name = ({ run }: Row) => el("span.name", link(toRun(run.name), short(run.name)));
+  const links = ({ action, before }: Row) =>
+    actions([toLaunch(action), "launch"], [toDiff(before, action), "diff with the run before"]);
+  const columns: Column<Row>[] = [
+    main("Run", ({ run }) => run.name, name),
+    textual("Time (UTC)", ({ run }) => readableTime(run.time)),
+    textual("Branch", ({ run }) => run.branch),
+    { title: "Commit", style: "text", cell: ({ run }) => run.commit && el("code", shortCommit(run)) },
+    { title: "Median", key: ({ value }) => value, cell: ({ value }) => quantity(value, unit) },
+    { title: "", style: "text", cell: links },
+  ];
+  return table(columns, rows, { step: 15 });
 }
 
 function variants({ history, kernels }: KernelHistory, short: (label: string) => string): Content {
-  const grid = el("div.grid");
-  const more = showSome(grid, kernels.slice(1), 6, (kernel) => {
-    const address = hereWith({
-      launch: kernel.series.actions.at(-1),
-      name: kernel.kind === "event" && kernel.signature,
-    });
-    return historyCard(
-      link(address, short(kernel.label)),
-      historyOf(history, kernel, pointsOf(history, kernel.series)),
-    );
-  });
-  return (
-    kernels.length > 1 &&
-    section("variants", "Other variants", muted("Other launch shapes, GPUs and instances"), grid, more)
+  const cards = historyCards(history, kernels.slice(1), ({ series, kind, signature, label }) =>
+    link(hereWith({ launch: series.actions.at(-1), name: kind === "event" && signature }), short(label)),
   );
+  const remark = muted("Other launch shapes, GPUs and instances");
+  return kernels.length > 1 && section("variants", "Other variants", remark, cards);
 }
 
 function historyFilters({ metric, branch }: KernelHistory["choices"]) {
   const lengths = [30, 100, 300].map((count): [string, string] => [String(count), `The last ${count}`]);
   return filters(
     textField("Metric", "metric", "duration", metric),
-    select("Branch", "branch", [...anyOf(branch, "Main branch"), ["*", "All"]]),
+    select("Branch", "branch", [["", "Main branch"], ...branch, ["*", "All"]]),
     select("Runs", "last", [["", "All"], ...lengths]),
   );
 }
 
 function historyContent(data: KernelHistory): Content {
-  const {
-    history,
-    kernels: [kernel],
-  } = data;
+  const { history, kernels } = data;
+  const [kernel] = kernels;
   if (!kernel) return section("kernel", "History", null, historyFilters(data.choices), notes(...data.notes));
-  const short = shortener(
-    data.kernels.map(({ label }) => label),
-    100,
-  );
-  const points = pointsOf(history, kernel.series);
+  const short = shortener(kernels, 100, (it) => it.label);
+  const remark = muted("The median of each run. A click on a point opens its launch.");
   return [
     el(
       "section",
@@ -125,17 +90,13 @@ function historyContent(data: KernelHistory): Content {
       historyFilters(data.choices),
       el(
         "figure.card.large",
-        el(
-          "figcaption.row",
-          el("b", history.metric),
-          muted("The median of each run. A click on a point opens its launch."),
-        ),
-        historyOf(history, kernel, points),
+        el("figcaption.row", el("b", history.metric), remark),
+        historyOf(history, kernel),
       ),
       notes(...data.notes),
     ),
     variants(data, short),
-    section("points", "Runs", muted("Newest first"), pointTable(history, points)),
+    section("points", "Runs", muted("Newest first"), pointTable(history, pointsOf(history, kernel.series))),
   ];
 }
 

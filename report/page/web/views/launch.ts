@@ -4,8 +4,8 @@ import type { Launch, Metrics, Parameters } from "../documents";
 import { addressOf, go } from "../lib/address";
 import { allOrFewer, searchBox, tabs } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
-import { bar, type Content, el, fact, fill, muted, notes, section } from "../lib/elements";
-import { dotted, duration, percent, quantity, runDetails, sentence } from "../lib/format";
+import { bar, type Content, el, fact, muted, notes, section } from "../lib/elements";
+import { dotted, duration, launchShape, percent, quantity, runDetails, sentence } from "../lib/format";
 import { actions, link, toDiff, toKernel, toRun } from "../lib/links";
 import { matches, shortened } from "../lib/names";
 import { banner, signatureOf } from "../parts/banner";
@@ -41,11 +41,7 @@ function heading(launch: Launch): Content {
       [
         fact("Duration", duration(launch.duration_ns) || "Not timed", launch.bottleneck?.title),
         fact("Run", link(toRun(run.name), run.name), runDetails(run)),
-        fact(
-          "GPU",
-          launch.device || "Unknown",
-          dotted(launch.grid && `grid ${launch.grid}`, launch.block && `block ${launch.block}`),
-        ),
+        fact("GPU", launch.device || "Unknown", launchShape(launch)),
       ],
       launch.debug_build
         ? ["this is a debug build (`nvcc -G`), so its time says little about the optimized code"]
@@ -65,7 +61,7 @@ function heading(launch: Launch): Content {
 }
 
 function summary(launch: Launch): Content {
-  const { label, device, roofline, action_id: action, bottleneck } = launch;
+  const { bottleneck } = launch;
   const loads = launch.loads
     .filter(({ share }) => share >= 0.005)
     .map(({ unit, share }) =>
@@ -85,10 +81,7 @@ function summary(launch: Launch): Content {
         el("div.card", el("table.loads", loads)),
       ),
     findingsSection(launch.findings, { isOfOneLaunch: true }),
-    rooflineSection(
-      roofline ? [{ label, device: device ?? "", roofline, action }] : [],
-      launch.whyNoRoofline,
-    ),
+    rooflineSection([launch], launch.whyNoRoofline),
   ];
 }
 
@@ -96,30 +89,27 @@ function metricCards(id: string, { sections }: Metrics, search: string): Content
   const cards = sections.flatMap(({ title, metrics }) => {
     const rows = metrics
       .filter(([label, name]) => matches(dotted(title, label, name), search))
-      .map(([label, name, value, unit]) =>
-        el(
-          "tr",
-          el(
-            "td",
-            { title: name },
-            link(typeof value === "number" && toKernel(Number(id), "", { metric: name }), label),
-          ),
-          el(typeof value === "number" ? "td.number" : "td.value", quantity(value, unit)),
-        ),
-      );
+      .map(([label, name, value, unit]) => {
+        const isNumber = typeof value === "number";
+        const named = el(
+          "td",
+          { title: name },
+          link(isNumber && toKernel(Number(id), "", { metric: name }), label),
+        );
+        return el("tr", named, el(isNumber ? "td.number" : "td.value", quantity(value, unit)));
+      });
     return rows.length > 0 ? el("div.card", el("h3", title), el("table.pairs", rows)) : [];
   });
-  return cards.length > 0
-    ? cards
-    : notes(
-        search ? `None of these metrics has “${search}” in its name or label.` : "The launch has no metrics.",
-      );
+  if (cards.length > 0) return cards;
+  return notes(
+    search ? `None of these metrics has “${search}” in its name or label.` : "The launch has no metrics.",
+  );
 }
 
 async function metricsTab({ id, all }: Parameters): Promise<Content> {
   const metrics = await load("metrics", { id, all });
   const shown = el("div.columns");
-  const search = searchBox("Search names and labels", (text) => fill(shown, metricCards(id, metrics, text)));
+  const search = searchBox("Search names and labels", shown, (text) => metricCards(id, metrics, text));
   return [el("div.heading", !isReport && muted("A metric leads to its history."), search), shown];
 }
 
@@ -127,7 +117,7 @@ async function sourceTab({ id, all, file, line }: Parameters): Promise<Content> 
   const target = { file, line: Number(line) };
   let source = await load("source", { id, all });
   const hasTarget = source.files.some(
-    (it) => it.file === file && it.lines.some(({ number }) => number === target.line),
+    (it) => it.file === file && it.lines.some((shown) => shown.line === target.line),
   );
   if (file && !hasTarget && !all && !isReport) source = await load("source", { id, all: 1 });
   return annotatedSource(source, [], target);

@@ -2,13 +2,13 @@
 
 import type { Parameters, RunList } from "../documents";
 import { addressOf, go, here, hereWith, remember } from "../lib/address";
-import { anyOf, filters, select, textField } from "../lib/controls";
+import { filters, select, textField } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, el, muted, section } from "../lib/elements";
 import { duration, number, readableTime, shortCommit } from "../lib/format";
-import { actions, link, toRun, toTimeline } from "../lib/links";
+import { actions, link, nameLink, toRun, toTimeline } from "../lib/links";
 import { shortened, shortener } from "../lib/names";
-import { type Column, table } from "../lib/table";
+import { type Column, ifKnown, table } from "../lib/table";
 
 type Listed = RunList["runs"][number];
 type SideName = "baseline" | "candidate";
@@ -55,24 +55,19 @@ function sidesForm() {
 }
 
 function runColumns(runs: Listed[]): Column<Listed>[] {
-  const short = shortener(
-    runs.map(({ name }) => name),
-    60,
-  );
-  const where = (isKnown: (run: Listed) => unknown, column: Column<Listed>) =>
-    runs.some(isKnown) ? [column] : [];
+  const short = shortener(runs, 60, (it) => it.name);
   return [
     {
       title: "Run",
       style: "main",
       cell: ({ name, tags, isTrace }) => [
-        el("span.name", { title: name }, link(toRun(name), short(name))),
+        nameLink(toRun(name), short(name), name),
         isTrace && link(toTimeline(name), badge("time breakdown", "added")),
         tags.map((tag) => badge(tag, "tag")),
       ],
     },
     { title: "Time (UTC)", style: "text", cell: ({ time }) => readableTime(time) },
-    ...where((run) => run.branch || run.commit, {
+    ...ifKnown(runs, (run) => run.branch || run.commit, {
       title: "Branch and commit",
       style: "text",
       cell: (run) => [
@@ -104,9 +99,9 @@ export async function runsView({ branch, tag, gpu, search, page }: Parameters) {
       "Runs",
       muted("Newest first. Open one, or pick two to compare."),
       filters(
-        select("Branch", "branch", anyOf(choices.branch, "Any")),
+        select("Branch", "branch", [["", "Any"], ...choices.branch]),
         textField("Tag", "tag", "KEY=VALUE", choices.tag),
-        select("GPU", "gpu", anyOf(choices.gpu, "Any")),
+        select("GPU", "gpu", [["", "Any"], ...choices.gpu]),
         textField("Name or commit", "search", "any part"),
       ),
       table([...runColumns(runs), sides.column], runs, { step: runs.length, whenEmpty }),

@@ -2,11 +2,12 @@
 
 import type { DeviceTime, Parameters, Timeline } from "../documents";
 import { load } from "../lib/data";
-import { bar, type Content, el, muted, notes, prose, section } from "../lib/elements";
+import { bar, type Content, each, el, muted, notes, prose, section } from "../lib/elements";
 import { countOf, dotted, duration, number, percent, sentence } from "../lib/format";
-import { actions, link, toKernel, toRun } from "../lib/links";
+import { actions, link, nameLink, toKernel, toRun } from "../lib/links";
 import { shortener } from "../lib/names";
-import { type Column, numeric, table, textual } from "../lib/table";
+import { type Column, main, numeric, table } from "../lib/table";
+import { stake } from "../parts/findings";
 
 /** The share of the span from which a kernel that was never profiled gets the command for it. */
 const WORTH_PROFILING = 0.01;
@@ -30,40 +31,17 @@ function breakdown(device: DeviceTime) {
       muted(dotted(device.name, countOf(device.kernels, "kernel"))),
       el("span.last", `Busy for ${duration(device.busy_ns)} of ${duration(device.span_ns)}`),
     ),
-    el(
-      "div.stack",
-      shown.map(([kind, , field]) => bar(shareOf(device[field]), kind)),
-    ),
-    el(
-      "div.row.legend",
-      shown.map(([kind, title, field]) =>
-        el(
-          "span",
-          el(`i.bar.${kind}`),
-          `${title} `,
-          el("b", duration(device[field])),
-          muted(` ${percent(shareOf(device[field]))}`),
-        ),
-      ),
-    ),
+    each("div.stack", shown, ([kind, , field]) => bar(shareOf(device[field]), kind)),
+    each("div.row.legend", shown, ([kind, title, field]) => {
+      const share = muted(` ${percent(shareOf(device[field]))}`);
+      return el("span", el(`i.bar.${kind}`), `${title} `, el("b", duration(device[field])), share);
+    }),
   );
 }
 
 function advice({ title, message, at_stake_ns, share }: Timeline["findings"][number]) {
-  return el(
-    "li.finding",
-    el(
-      "div.row",
-      el("b", title),
-      share > 0 &&
-        el(
-          "span.stake.last",
-          muted(`${percent(share, 0)} of the span`),
-          el("strong", `up to ${duration(at_stake_ns)} at stake`),
-        ),
-    ),
-    el("p", prose(message)),
-  );
+  const estimate = share > 0 && stake(`${percent(share, 0)} of the span`, at_stake_ns, true);
+  return el("li.finding", el("div.row", el("b", title), estimate), el("p", prose(message)));
 }
 
 function listSection<Row>(id: string, title: string, rows: Row[], columns: Column<Row>[]): Content {
@@ -75,22 +53,15 @@ function causeOf({ description, range }: Timeline["idle" | "gaps"][number]): str
 }
 
 function kernelsSection({ kernels }: Timeline) {
-  const short = shortener(
-    kernels.map(({ label }) => label),
-    80,
-  );
+  const short = shortener(kernels, 80, (it) => it.label);
+  const name = ({ label, stable_name, share, ncu_command }: Timeline["kernels"][number]) => [
+    nameLink(toKernel(null, stable_name), short(label), label),
+    share >= WORTH_PROFILING &&
+      ncu_command &&
+      el("details.muted", el("summary", "How to profile it"), el("code", ncu_command)),
+  ];
   return listSection("kernels", "Kernels", kernels, [
-    {
-      title: "Kernel",
-      style: "main",
-      key: (it) => it.label,
-      cell: (it) => [
-        el("span.name", { title: it.label }, link(toKernel(null, it.stable_name), short(it.label))),
-        it.share >= WORTH_PROFILING &&
-          it.ncu_command &&
-          el("details.muted", el("summary", "How to profile it"), el("code", it.ncu_command)),
-      ],
-    },
+    main("Kernel", (it) => it.label, name),
     numeric("Launches", (it) => it.launches, number),
     numeric("Total time", (it) => it.total_ns, duration),
     numeric("Share", (it) => it.share, percent),
@@ -116,27 +87,27 @@ export async function timelineView({ run }: Parameters) {
       section("findings", "Findings", null, el("ul.card.findings", data.findings.map(advice))),
     kernelsSection(data),
     listSection("idle", "Idle time, by cause", data.idle, [
-      textual("Cause", causeOf, "main"),
+      main("Cause", causeOf),
       numeric("Gaps", (it) => it.gaps, number),
       numeric("Idle", (it) => it.idle_ns, duration),
     ]),
     listSection("gaps", "Longest gaps", data.gaps, [
-      {
-        ...textual("Cause", causeOf, "main"),
-        cell: (it) => [causeOf(it), el("div.muted.name.clipped", `before ${it.next_work}`)],
-      },
+      main<Timeline["gaps"][number]>("Cause", causeOf, (it) => [
+        causeOf(it),
+        el("div.muted.name.clipped", `before ${it.next_work}`),
+      ]),
       numeric("Start", (it) => it.start_ns, duration),
       numeric("Length", (it) => it.duration_ns, duration),
     ]),
     listSection("steps", "Steps", data.steps, [
-      textual("Step", (it) => dotted(it.name, it.rank != null && `rank ${it.rank}`), "main"),
+      main("Step", (it) => dotted(it.name, it.rank != null && `rank ${it.rank}`)),
       numeric("Count", (it) => it.count, number),
       numeric("Median", (it) => it.median_wall_ns, duration),
       numeric("Longest", (it) => it.max_wall_ns, duration),
       numeric("Median on the GPU", (it) => it.median_gpu_ns, duration),
     ]),
     listSection("ranges", "Ranges", data.ranges, [
-      textual("Range", (it) => it.name, "main"),
+      main("Range", (it) => it.name),
       numeric("Count", (it) => it.count, number),
       numeric("Wall time", (it) => it.wall_ns, duration),
       numeric("GPU time", (it) => it.gpu_ns, duration),

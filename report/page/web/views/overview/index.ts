@@ -4,14 +4,14 @@ import type { Kernel, Overview } from "../../documents";
 import type { Given } from "../../lib/address";
 import { chooser } from "../../lib/chooser";
 import { load } from "../../lib/data";
-import { el, muted, notes, section, showSome } from "../../lib/elements";
+import { el, muted, notes, section } from "../../lib/elements";
 import { countOf, dotted, duration, sentence } from "../../lib/format";
 import { actions, toFindings, toTimeline } from "../../lib/links";
 import { findingsSection, kernelShortener } from "../../parts/findings";
-import { historyCard, historyOf } from "../../parts/history";
+import { historyCards } from "../../parts/history";
 import { sizeOf } from "../../parts/history_plot";
 import { rooflineSection } from "../../parts/roofline";
-import { nameLink, type Row, rowsOf, sourceOf } from "./kernel";
+import { kernelLink, type Row, rowsOf, sourceOf } from "./kernel";
 import { kernelsSection } from "./kernel_table";
 import { verdictSection } from "./verdict";
 
@@ -30,12 +30,9 @@ function historySection({ history }: Overview, rows: Row[]) {
     .sort((a, b) => largestChange(b) - largestChange(a));
   if (plotted.length === 0)
     return section("history", "History", null, notes("No kernel was measured in more than one run."));
-  const grid = el("div.grid");
-  const more = showSome(grid, plotted, 6, (row) =>
-    historyCard(nameLink(row), historyOf(history, row, row.points)),
-  );
+  const cards = historyCards(history, plotted, kernelLink);
   const scope = `${sentence(history.metric)} over ${countOf(history.runs.length, "run")}${history.branch && ` of ${history.branch}`}`;
-  return section("history", "History", muted(`${scope}, largest change first`), grid, more);
+  return section("history", "History", muted(`${scope}, largest change first`), cards);
 }
 
 function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
@@ -48,13 +45,6 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
     ({ row, action }) => sourceOf(row, action),
   );
   return section("source", "Source", list, shown);
-}
-
-function placedOf({ label, device, roofline, baselineRoofline, in_baseline, in_candidate }: Row) {
-  const [action, baselineAction] = [in_candidate?.action_id ?? null, in_baseline?.action_id];
-  return roofline
-    ? [{ label, device: device ?? "", roofline, action, baselineRoofline, baselineAction }]
-    : [];
 }
 
 export async function overview(sides: Given) {
@@ -74,7 +64,7 @@ export async function overview(sides: Given) {
       verdictSection(data, rows),
       kernelsSection(data, rows),
       historySection(data, rows),
-      rooflineSection(rows.flatMap(placedOf), data.whyNoRoofline),
+      rooflineSection(rows, data.whyNoRoofline),
       findingsSection(data.findings, { nameOf: kernelShortener(data.findings.findings) }, moreFindings),
       sourceSection(data, rows),
       el("p.muted", { id: "omissions" }, data.omissions.join(" ")),

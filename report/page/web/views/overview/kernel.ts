@@ -3,19 +3,12 @@
 import type { Kernel, Maybe, Overview } from "../../documents";
 import { addressOf } from "../../lib/address";
 import { load } from "../../lib/data";
-import { badge, type Content, part } from "../../lib/elements";
-import { changeBetween, signedPercent } from "../../lib/format";
+import { badge, type Content, el, muted, part } from "../../lib/elements";
+import { changeBetween, dotted, signedPercent } from "../../lib/format";
 import { actions, link, toDiff, toKernel, toLaunch } from "../../lib/links";
 import { shortener } from "../../lib/names";
-import {
-  account,
-  bullets,
-  caveatsOf,
-  changedFindings,
-  movedLines,
-  whatMoved,
-  workDone,
-} from "../../parts/explanation";
+import { bullets } from "../../parts/banner";
+import { account } from "../../parts/explanation";
 import { historyOf, pointsWithSides } from "../../parts/history";
 import type { Point } from "../../parts/history_plot";
 import { annotatedSource } from "../../parts/source";
@@ -28,10 +21,7 @@ export interface Row extends Kernel {
 }
 
 export function rowsOf(data: Overview): Row[] {
-  const short = shortener(
-    data.kernels.map(({ label }) => label),
-    100,
-  );
+  const short = shortener(data.kernels, 100, (it) => it.label);
   return data.kernels.map((kernel, index) => ({
     ...kernel,
     index,
@@ -45,7 +35,7 @@ function historyAddress({ in_baseline, in_candidate, name }: Kernel) {
 }
 
 /** It leads to the kernel's history or, in a report, to its opened row. */
-export function nameLink(row: Row): Content {
+export function kernelLink(row: Row): Content {
   return link(historyAddress(row) || addressOf("", { open: row.index }), row.shortLabel);
 }
 
@@ -64,38 +54,30 @@ export function verdictBadges(
   ];
 }
 
-export function kernelActions({ comparison }: Overview, row: Row): Content {
+export function placeAndActions({ comparison }: Overview, row: Row): Content {
   const [before, after] = [comparison && row.in_baseline?.action_id, row.in_candidate?.action_id];
-  return actions(
+  const links = actions(
     [toLaunch(after), comparison ? "Candidate's launch" : "Launch"],
     [toLaunch(before), "Baseline's launch"],
     [toDiff(before, after), "Diff"],
     [historyAddress(row), "History"],
   );
+  return el("div.row", muted(dotted(row.device, row.shape)), links);
 }
 
 /** The reasons for a kernel's verdict and what moved with it, beside its history. */
 export function accountOf({ comparison, history }: Overview, row: Row) {
-  const { reasons, explanation, in_candidate } = row;
-  return account(
-    explanation && caveatsOf(explanation),
-    [
-      comparison && part("Why", bullets(reasons)),
-      row.bottleneck && part("Bottleneck", `${row.bottleneck.title}. ${row.bottleneck.sentence}`),
-      explanation && whatMoved(explanation),
-    ],
-    [
-      row.points.length > 1 && part("History", historyOf(history, row, row.points)),
-      explanation && [movedLines(explanation, in_candidate?.action_id), workDone(explanation)],
-    ],
-    explanation && changedFindings(explanation),
-  );
+  const { reasons, bottleneck, explanation, in_candidate } = row;
+  const why = [
+    comparison && part("Why", bullets(reasons)),
+    bottleneck && part("Bottleneck", `${bottleneck.title}. ${bottleneck.sentence}`),
+  ];
+  const plot = row.points.length > 1 && part("History", historyOf(history, row));
+  return account(explanation, in_candidate?.action_id, why, plot);
 }
 
 /** Gains in samples are those of the launch that was compared. */
 export async function sourceOf({ in_candidate, explanation }: Row, id: number): Promise<Content> {
-  return annotatedSource(
-    await load("source", { id }),
-    id === in_candidate?.action_id ? explanation?.lines : [],
-  );
+  const gains = id === in_candidate?.action_id ? explanation?.lines : [];
+  return annotatedSource(await load("source", { id }), gains);
 }

@@ -6,11 +6,19 @@ import { searchBox } from "../../lib/controls";
 import { badge, type Content, el, fill, fillLater, muted, part, section } from "../../lib/elements";
 import { dotted, duration, number, percent, quantity } from "../../lib/format";
 import { matches } from "../../lib/names";
-import { type Column, numeric, table } from "../../lib/table";
+import { type Column, ifKnown, main, numeric, table } from "../../lib/table";
 import { signatureOf } from "../../parts/banner";
 import { findingList } from "../../parts/findings";
 import { sparkline } from "../../parts/history";
-import { accountOf, changeOf, kernelActions, nameLink, type Row, sourceOf, verdictBadges } from "./kernel";
+import {
+  accountOf,
+  changeOf,
+  kernelLink,
+  placeAndActions,
+  type Row,
+  sourceOf,
+  verdictBadges,
+} from "./kernel";
 
 const VERDICT_ORDER = ["regressed", "improved", "inconclusive", "removed", "added", "unchanged"];
 
@@ -20,11 +28,7 @@ function launchCounts({ in_baseline, in_candidate }: Row): string {
 }
 
 function valueColumn(title: string, side: "baseline" | "candidate"): Column<Row> {
-  return {
-    title,
-    key: (it) => it[side],
-    cell: (it) => quantity(it[side], it.unit),
-  };
+  return { title, key: (it) => it[side], cell: (it) => quantity(it[side], it.unit) };
 }
 
 const VERDICT_COLUMNS: Column<Row>[] = [
@@ -51,41 +55,29 @@ const VERDICT_COLUMNS: Column<Row>[] = [
 ];
 
 function columnsOf({ comparison }: Overview, rows: Row[]): Column<Row>[] {
-  const where = (isKnown: (row: Row) => unknown, column: Column<Row>) => (rows.some(isKnown) ? [column] : []);
+  const isMinor = comparison != null;
+  const name = (it: Row) => [
+    el("span.name", { title: it.signature }, kernelLink(it)),
+    it.kind === "event" && badge("recorded"),
+  ];
   return [
-    {
-      title: "Kernel",
-      style: "main",
-      key: (it) => it.label,
-      cell: (it) => [
-        el("span.name", { title: it.signature }, nameLink(it)),
-        it.kind === "event" && badge("recorded"),
-      ],
-    },
+    main("Kernel", (it) => it.label, name),
     ...(comparison ? VERDICT_COLUMNS : [valueColumn("Per launch", "candidate")]),
-    {
-      title: "Launches",
-      isMinor: comparison != null,
-      key: (it) => it.in_candidate?.launches,
-      cell: launchCounts,
-    },
-    {
-      ...numeric("Total time", (it) => it.in_candidate?.total_ns, duration),
-      isMinor: comparison != null,
-    },
-    ...where((it) => it.bottleneck, {
+    { title: "Launches", isMinor, key: (it) => it.in_candidate?.launches, cell: launchCounts },
+    { ...numeric("Total time", (it) => it.in_candidate?.total_ns, duration), isMinor },
+    ...ifKnown(rows, (it) => it.bottleneck, {
       title: "Bound by",
       style: "text",
-      isMinor: comparison != null,
+      isMinor,
       key: (it) => it.bottleneck?.title,
       cell: ({ bottleneck }) =>
         bottleneck && el("span", { title: bottleneck.sentence }, bottleneck.title.replace(" bound", "")),
     }),
-    ...where((it) => it.findings.length, {
+    ...ifKnown(rows, (it) => it.findings.length, {
       ...numeric("Findings", (it) => it.findings.length || null, number),
       isMinor: true,
     }),
-    ...where((it) => it.points.length > 1, {
+    ...ifKnown(rows, (it) => it.points.length > 1, {
       title: "History",
       style: "text",
       isMinor: true,
@@ -100,26 +92,18 @@ function details(data: Overview, row: Row, colSpan: number) {
   const source = el("div");
   if (row.sources.length > 0) {
     const { action } = row.sources[0];
-    fillLater(
-      source,
-      sourceOf(row, action).then((lines) => part(`Source, in launch ${action}`, lines)),
-    );
+    const lines = sourceOf(row, action).then((it) => part(`Source, in launch ${action}`, it));
+    fillLater(source, lines);
   }
-  return el(
-    "tr.details",
-    el(
-      "td",
-      { colSpan },
-      el(
-        "div.inside",
-        signatureOf(row.signature),
-        el("div.row", muted(dotted(row.device, row.shape)), kernelActions(data, row)),
-        accountOf(data, row),
-        findings.length > 0 && part("Findings", findingList(findings, {}, 4)),
-        source,
-      ),
-    ),
+  const inside = el(
+    "div.inside",
+    signatureOf(row.signature),
+    placeAndActions(data, row),
+    accountOf(data, row),
+    findings.length > 0 && part("Findings", findingList(findings, {}, 4)),
+    source,
   );
+  return el("tr.details", el("td", { colSpan }, inside));
 }
 
 export function kernelsSection(data: Overview, rows: Row[]) {
@@ -128,11 +112,8 @@ export function kernelsSection(data: Overview, rows: Row[]) {
 
   function drawRow(row: Row, cells: Content): Content {
     const isOpen = opened.has(row.index);
-    const element = el(
-      `tr.entry.${isOpen ? "target" : ""}`,
-      { tabIndex: 0, ariaExpanded: String(isOpen) },
-      cells,
-    );
+    const state = { tabIndex: 0, ariaExpanded: String(isOpen) };
+    const element = el(`tr.entry.${isOpen ? "target" : ""}`, state, cells);
     element.onclick = (event) => {
       if ((event.target as Element).closest("a")) return;
       if (opened.delete(row.index)) {
@@ -153,31 +134,19 @@ export function kernelsSection(data: Overview, rows: Row[]) {
   }
 
   const [count, shown] = [muted(), el("div")];
-  const search = searchBox("Search kernels", (text) => {
-    const found = rows.filter((row) =>
-      matches(
-        dotted(
-          row.label,
-          row.signature,
-          row.device,
-          data.comparison && row.verdictText,
-          row.bottleneck?.title,
-        ),
-        text,
-      ),
-    );
+  const searched = (it: Row) =>
+    dotted(it.label, it.signature, it.device, data.comparison && it.verdictText, it.bottleneck?.title);
+  const search = searchBox("Search kernels", shown, (text) => {
+    const found = rows.filter((row) => matches(searched(row), text));
     fill(count, `${found.length} of ${rows.length}; a row opens with a click`);
-    fill(
-      shown,
-      table(columns, found, {
-        drawRow,
-        isPinned: (row) => opened.has(row.index),
-        firstOrder: data.comparison ? "" : "-Total time",
-        whenEmpty: text
-          ? `No kernel has all the words of “${text}” in its name, signature, GPU, verdict or bottleneck. Try fewer or shorter words.`
-          : "No kernel or recorded step was measured.",
-      }),
-    );
+    return table(columns, found, {
+      drawRow,
+      isPinned: (row) => opened.has(row.index),
+      firstOrder: data.comparison ? "" : "-Total time",
+      whenEmpty: text
+        ? `No kernel has all the words of “${text}” in its name, signature, GPU, verdict or bottleneck. Try fewer or shorter words.`
+        : "No kernel or recorded step was measured.",
+    });
   });
   return section("kernels", "Kernels", [count, search], shown);
 }

@@ -3,7 +3,7 @@
 import type { Overview, Side, Total, Verdict } from "../../documents";
 import { addressOf, here } from "../../lib/address";
 import { isReport } from "../../lib/data";
-import { type Content, el, fact, muted, part, showSome } from "../../lib/elements";
+import { type Content, el, fact, muted, part, someOf } from "../../lib/elements";
 import {
   changeBetween,
   countOf,
@@ -16,9 +16,8 @@ import {
   words,
 } from "../../lib/format";
 import { actions, link, toRun, toTimeline } from "../../lib/links";
-import { banner } from "../../parts/banner";
-import { bullets } from "../../parts/explanation";
-import { accountOf, changeOf, kernelActions, nameLink, type Row, verdictBadges } from "./kernel";
+import { banner, bullets } from "../../parts/banner";
+import { accountOf, changeOf, kernelLink, placeAndActions, type Row, verdictBadges } from "./kernel";
 
 function sideFact(name: string, { description, runs }: Side) {
   const newest = runs.at(-1);
@@ -58,23 +57,15 @@ function comparisonBanner(
 
 function runBanner(data: Overview) {
   const name = data.candidate.runs.at(-1)?.name;
-  if (isReport || name == null) {
-    return banner("neutral", "No baseline", "This page is of one run alone", [
-      sideFact("Measured", data.candidate),
-      timeFact(data),
-    ]);
-  }
+  const facts = [sideFact("Measured", data.candidate), timeFact(data)];
+  if (isReport || name == null)
+    return banner("neutral", "No baseline", "This page is of one run alone", facts);
   const compare = actions(
     [addressOf("compare", { candidate: `run:${name}` }), "Compare with the run before"],
     [addressOf("", { candidate: `run:${name}` }), "with another"],
   );
-  const isAskedToCompare = here().view === "compare";
-  return banner(
-    "neutral",
-    name,
-    isAskedToCompare ? "No earlier run was found that has any of its kernels" : compare,
-    [sideFact("Measured", data.candidate), timeFact(data)],
-  );
+  const lack = here().view === "compare" && "No earlier run was found that has any of its kernels";
+  return banner("neutral", name, lack || compare, facts);
 }
 
 function headline(verdict: string, values: string[], change: string, metric = "duration") {
@@ -93,29 +84,21 @@ function kernelCard(data: Overview, row: Row) {
     "article.card",
     el(
       "div.row",
-      el("h3.name", { title: row.signature }, nameLink(row)),
+      el("h3.name", { title: row.signature }, kernelLink(row)),
       verdictBadges(row, verdictText),
       headline(verdict, [quantity(baseline, unit), quantity(candidate, unit)], changeOf(row), metric),
     ),
-    el("div.row", muted(dotted(row.device, row.shape)), kernelActions(data, row)),
+    placeAndActions(data, row),
     accountOf(data, row),
   );
 }
 
 function totalCard(total: Total) {
+  const { label, device, verdict, baseline_ns: before, candidate_ns: after } = total;
+  const times = headline(verdict, [before, after].map(duration), changeBetween(before, after));
   return el(
     "div.card",
-    el(
-      "div.row",
-      el("h3", sentence(total.label)),
-      verdictBadges(total),
-      muted(total.device),
-      headline(
-        total.verdict,
-        [total.baseline_ns, total.candidate_ns].map(duration),
-        changeBetween(total.baseline_ns, total.candidate_ns),
-      ),
-    ),
+    el("div.row", el("h3", sentence(label)), verdictBadges(total), muted(device), times),
     part("Why", bullets(total.reasons)),
   );
 }
@@ -132,14 +115,6 @@ export function verdictSection(data: Overview, rows: Row[]) {
   const carded = rows
     .filter((row) => deservesCard(row, comparison.verdict))
     .sort((a, b) => Number(b.fails_gate) - Number(a.fails_gate));
-  const cards = el("div");
-  const more = showSome(cards, carded, 3, (row) => kernelCard(data, row));
-  return el(
-    "section",
-    { id: "overview" },
-    comparisonBanner(data, comparison),
-    comparison.totals.map(totalCard),
-    cards,
-    more,
-  );
+  const cards = [comparison.totals.map(totalCard), someOf("div", carded, 3, (row) => kernelCard(data, row))];
+  return el("section", { id: "overview" }, comparisonBanner(data, comparison), cards);
 }

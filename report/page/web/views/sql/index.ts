@@ -4,7 +4,7 @@ import type { NamedQuery, Parameters, Schema } from "../../documents";
 import { addressOf, go } from "../../lib/address";
 import { textField, valuesOf } from "../../lib/controls";
 import { load } from "../../lib/data";
-import { type Content, el, fill, fillLater, muted, part, prose, section } from "../../lib/elements";
+import { type Content, each, el, fill, fillLater, muted, part, prose, section } from "../../lib/elements";
 import { link } from "../../lib/links";
 import { resultOf } from "./result";
 
@@ -58,47 +58,27 @@ function editorForm(editor: HTMLTextAreaElement, named: (sql: string) => NamedQu
 }
 
 function reference({ queries, views }: Schema, editor: HTMLTextAreaElement) {
-  const insertable = (name: string) =>
-    el(
-      "button.name.plain",
-      {
-        type: "button",
-        title: "Insert it",
-        onclick() {
-          editor.setRangeText(name, editor.selectionStart, editor.selectionEnd, "end");
-          editor.focus();
-        },
-      },
-      name,
-    );
-  return el(
-    "aside.card",
-    part(
-      "Named queries",
-      el(
-        "ul",
-        queries.map(({ name, summary }) =>
-          el("li.name", { title: summary }, link(addressOf("sql", { sql: name }), name)),
-        ),
-      ),
-    ),
-    part(
-      "Views",
-      [...views]
-        .sort((a, b) => a.name.localeCompare(b.name))
-        .map(({ name, summary, columns }) =>
-          el(
-            "details",
-            el("summary.name", name),
-            el("p.muted", insertable(name), " ", prose(summary)),
-            el(
-              "ul",
-              columns.map((column) => el("li.muted", insertable(column.name), " ", prose(column.meaning))),
-            ),
-          ),
-        ),
-    ),
+  const insertable = (name: string) => {
+    const onclick = () => {
+      editor.setRangeText(name, editor.selectionStart, editor.selectionEnd, "end");
+      editor.focus();
+    };
+    return el("button.name.plain", { type: "button", title: "Insert it", onclick }, name);
+  };
+  const queryList = each("ul", queries, ({ name, summary }) =>
+    el("li.name", { title: summary }, link(addressOf("sql", { sql: name }), name)),
   );
+  const viewList = [...views]
+    .sort((a, b) => a.name.localeCompare(b.name))
+    .map(({ name, summary, columns }) =>
+      el(
+        "details",
+        el("summary.name", name),
+        el("p.muted", insertable(name), " ", prose(summary)),
+        each("ul", columns, (column) => el("li.muted", insertable(column.name), " ", prose(column.meaning))),
+      ),
+    );
+  return el("aside.card", part("Named queries", queryList), part("Views", viewList));
 }
 
 export async function sqlView(parameters: Parameters) {
@@ -118,18 +98,15 @@ export async function sqlView(parameters: Parameters) {
   const query = named(sql);
   const lacking =
     query?.parameters.filter(({ name, byDefault }) => !byDefault && !parameters[`:${name}`]) ?? [];
-  const result = el(
-    "div",
-    { id: "result" },
-    lacking.map(({ name, help }) => el("p.card", el("code", `:${name}`), ` needs a value. ${help}`)),
+  const needs = lacking.map(({ name, help }) =>
+    el("p.card", el("code", `:${name}`), ` needs a value. ${help}`),
   );
+  const result = el("div", { id: "result" }, needs);
   if (sql && lacking.length === 0) {
     const names = query?.parameters.map(({ name }) => name) ?? parameterNames(sql);
     const request = [["sql", sql], ...names.map((name) => [`:${name}`, parameters[`:${name}`] ?? ""])];
-    fillLater(
-      fill(result, el("p.card.muted", "Running…")),
-      resultOf(Object.fromEntries(request), query != null),
-    );
+    fill(result, el("p.card.muted", "Running…"));
+    fillLater(result, resultOf(Object.fromEntries(request), query != null));
   }
   return {
     title: "SQL",

@@ -21,19 +21,13 @@ function isNumeric({ rows }: QueryResult, column: number): boolean {
 /** As in `profdb query`, a user's own SQL gets back exactly what it computed, and a named query is rounded. */
 function columnsOf(result: QueryResult, isRounded: boolean): Column<Cell[]>[] {
   return result.columns.map((title, index) => {
-    const short = shortener(
-      result.rows.flatMap((row) => (typeof row[index] === "string" ? row[index] : [])),
-      80,
-    );
+    const texts = result.rows.map((row) => row[index]).filter((it) => typeof it === "string");
+    const short = shortener(texts, 80);
+    const isRun = ["run", "run_name"].includes(title);
     const cell = (value: Cell): Content => {
       if (value == null) return muted("NULL");
-      if (typeof value === "string") {
-        return el(
-          "span",
-          { title: value },
-          link(["run", "run_name"].includes(title) && toRun(value), short(value)),
-        );
-      }
+      if (typeof value === "string")
+        return el("span", { title: value }, link(isRun && toRun(value), short(value)));
       if (title.endsWith("action_id")) return link(toLaunch(value), String(value));
       return isRounded && !title.endsWith("_id") ? quantity(value, unitOf(title)) : String(value);
     };
@@ -53,14 +47,13 @@ function plotCard(result: QueryResult): Content {
   const measures = numbers.filter((name) => !name.endsWith("_id"));
   const likely = measures.find((name) => name === "value" || unitOf(name)) ?? measures.at(-1) ?? numbers[0];
   const { x = columns.find((name) => name !== likely) ?? "", y = likely, by = "" } = here().parameters;
-  const choices = (names: string[]) => names.map((name): [string, string] => [name, name]);
 
   const shown = el("div");
   const form = el(
     "form.filters",
-    select("Plot", "y", choices(numbers), y),
-    select("Against", "x", choices(columns), x),
-    select("A colour for each", "by", [["", "(one colour)"], ...choices(columns)], by),
+    select("Plot", "y", numbers, y),
+    select("Against", "x", columns, x),
+    select("A colour for each", "by", [["", "(one colour)"], ...columns], by),
   );
   const draw = () => {
     const chosen = valuesOf(form);
@@ -87,16 +80,13 @@ export async function resultOf(request: Parameters, isRounded: boolean): Promise
   const result = await load("query", request);
   const count = countOf(result.rows.length, "row");
   const downloading = el("div");
+  const onclick = () => fillLater(downloading, download(request));
   return [
     el(
       "div.row.toolbar",
       el("b", result.isCut ? `The first ${count}` : count),
       result.isCut && muted("There are more. The CSV file has them all."),
-      el(
-        "button.last",
-        { type: "button", onclick: () => fillLater(downloading, download(request)) },
-        "Download CSV",
-      ),
+      el("button.last", { type: "button", onclick }, "Download CSV"),
     ),
     downloading,
     notes(...result.hints),
