@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <cctype>
-#include <vector>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 namespace profdb::report {
@@ -88,6 +88,16 @@ std::size_t display_width(std::string_view text) {
   // fmt knows the wide characters, and shows it in how much it pads.
   const std::size_t room = 2 * text.size();
   return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
+}
+
+std::vector<std::string> wrap(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines(1);
+  for (const std::string_view word : split(text, ' ')) {
+    if (!lines.back().empty() && display_width(lines.back()) + 1 + display_width(word) > width)
+      lines.emplace_back();
+    lines.back().append(lines.back().empty() ? "" : " ").append(word);
+  }
+  return lines;
 }
 
 std::string shorten(std::string_view text, std::size_t most) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace profdb::report {
 
@@ -19,6 +20,9 @@ std::string for_csv(std::string_view text);
 
 /// The terminal columns that the result of for_terminal() takes.
 std::size_t display_width(std::string_view text);
+
+/// Breaks such text at spaces, into lines of at most `width` columns where its words allow.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
 /// At most `most` characters, with an ellipsis for the middle of longer text.
 std::string shorten(std::string_view text, std::size_t most);

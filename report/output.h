@@ -6,7 +6,8 @@
 
 namespace profdb::report {
 
-enum class Style { Bold, Dim, Red, Green, Yellow };
+/// Each has its code in a terminal.
+enum class Style { Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33 };
 
 /// Where a result goes: the command line's streams, or a string for Python and C++.
 class Output {
@@ -19,7 +20,11 @@ class Output {
   virtual void notice(std::string_view message) = 0;
 
   /// Text for print(), in colour where that can be shown.
-  std::string styled(std::string_view text, Style style) const;
+  std::string styled(std::string_view text, Style style) const {
+    const std::string plain(text);
+    return shows_colour() ? "\x1b[" + std::to_string(static_cast<int>(style)) + 'm' + plain + "\x1b[0m"
+                          : plain;
+  }
 
  private:
   virtual bool shows_colour() const { return false; }

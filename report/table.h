@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,13 @@ enum class Numbers {
   /// becomes "x" with values like "1.25 ms". CSV and JSON stay exact.
   Readable,
 };
+
+template <class T>
+Cell cell_of(const std::optional<T>& value) {
+  return value ? Cell(*value) : Cell();
+}
+
+inline Cell cell_of(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
 /// Prints rows. Text stays text in every format. CSV and JSON stream; the others wait for finish().
 class Table {

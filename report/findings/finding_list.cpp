@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "report/escape.h"
 #include "report/findings/formats.h"
-#include "report/wrap.h"
 
 namespace profdb::report {
 namespace {

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "analysis/launch/code.h"
-#include "profdb/cell.h"
 #include "profdb/format.h"
 #include "report/output.h"
 
@@ -20,12 +18,5 @@ std::string readable_sass(const CodeLine& instruction);
 
 /// "0x01a0", as disassemblers number a function's instructions.
 std::string readable_offset(std::int64_t offset);
-
-template <class T>
-Cell cell_of(const std::optional<T>& value) {
-  return value ? Cell(*value) : Cell();
-}
-
-inline Cell cell_of(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
 }  // namespace profdb::report

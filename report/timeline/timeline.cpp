@@ -16,7 +16,6 @@
 #include "report/escape.h"
 #include "report/results/results.h"
 #include "report/table.h"
-#include "report/wrap.h"
 
 namespace profdb::report {
 namespace {

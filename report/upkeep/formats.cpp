@@ -13,8 +13,6 @@
 namespace profdb::report {
 namespace {
 
-Cell text_cell(const std::optional<std::string>& text) { return text ? Cell(*text) : Cell(); }
-
 std::string size_text(std::uint64_t bytes) { return readable(static_cast<double>(bytes), "byte"); }
 
 std::string status_name(MergedRun::Status status) {
@@ -54,9 +52,8 @@ void print(Output& out, const Edit& edit, Format format) {
   if (edit.changes.empty()) out.notice(fmt::format("nothing about the run '{}' has changed", edit.run));
   if (edit.changes.empty() && format == Format::Table) return;
   Table table(out, format, {"run", "field", "before", "after"}, Numbers::Exact);
-  for (const Edit::Change& change : edit.changes) {
-    table.add({edit.run, change.field, text_cell(change.before), text_cell(change.after)});
-  }
+  for (const Edit::Change& change : edit.changes)
+    table.add({edit.run, change.field, cell_of(change.before), cell_of(change.after)});
   table.finish();
 }
 
@@ -79,8 +76,7 @@ void print(Output& out, const Merge& merge, Format format) {
     Table table(out, format, {"database", "run", "status", "note"}, Numbers::Exact);
     for (const MergedDatabase& other : merge.databases) {
       for (const MergedRun& run : other.runs) {
-        table.add({other.path.string(), run.name, status_name(run.status),
-                   run.notes.empty() ? Cell() : Cell(join(run.notes, "; "))});
+        table.add({other.path.string(), run.name, status_name(run.status), cell_of(join(run.notes, "; "))});
       }
       if (!other.error.empty()) table.add({other.path.string(), Cell(), std::string("failed"), other.error});
     }
@@ -90,8 +86,7 @@ void print(Output& out, const Merge& merge, Format format) {
 }
 
 void print(Output& out, const Check& check, Format format) {
-  if (check.problems.empty() && (format == Format::Table || format == Format::Markdown))
-    return out.print("ok\n");
+  if (check.problems.empty() && is_for_people(format)) return out.print("ok\n");
   Table table(out, format, {"check", "problem"}, Numbers::Exact);
   for (const Check::Problem& problem : check.problems) table.add({problem.check, problem.message});
   if (table.finish() == 0) return;

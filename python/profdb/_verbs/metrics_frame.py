@@ -91,17 +91,11 @@ class MetricsFrameVerbs(Verbs):
             for name in names
             if name in found or name in (patterns or ())
         }
-        dtypes = {
-            name: _dtype(column)
+        series = {
+            name: pandas.Series(column, index, _dtype(column) if name in values or name in _NUMBERS else None)
             for name, column in (facts | values).items()
-            if name in values or name in _NUMBERS
         }
-        frame: pandas.DataFrame = pandas.DataFrame(
-            {
-                name: pandas.Series(column, index, dtypes.get(name))
-                for name, column in (facts | values).items()
-            }
-        )
+        frame: pandas.DataFrame = pandas.DataFrame(series)
         for name in ("time", "launch_time"):
             frame[name] = pandas.to_datetime(frame[name], utc=True)
         frame.attrs["units"] = {name: units[name] for name in values}
