@@ -19,7 +19,7 @@ auto each_of(const Range& items, const Convert& convert) {
 template <class Range, class Number>
 double sum_of(const Range& items, const Number& number_in) {
   double sum = 0;
-  for (const auto& item : items) sum += std::invoke(number_in, item);
+  for (const auto& item : items) sum += static_cast<double>(std::invoke(number_in, item));
   return sum;
 }
 

@@ -124,6 +124,13 @@ std::vector<std::string> closest(std::string_view word, std::span<const std::str
   return best;
 }
 
+std::string did_you_mean(std::string_view word, std::span<const std::string> candidates,
+                         std::string_view otherwise, std::string_view quote) {
+  const std::vector<std::string> similar = closest(word, candidates);
+  if (similar.empty()) return std::string(otherwise);
+  return fmt::format("did you mean {0}{1}{0}?", quote, join(similar, fmt::format("{0} or {0}", quote)));
+}
+
 std::string read_file(const std::filesystem::path& path) {
   std::error_code ignored;
   if (is_directory(path, ignored)) fail(ErrorKind::BadInput, "{}: is a folder, not a file", path.string());

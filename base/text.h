@@ -41,6 +41,10 @@ std::string count_of(std::size_t count, std::string_view singular, std::string_v
 std::vector<std::string> closest(std::string_view word, std::span<const std::string> candidates,
                                  std::size_t most = 3);
 
+/// "did you mean 'a' or 'b'?", or `otherwise` where no candidate is close.
+std::string did_you_mean(std::string_view word, std::span<const std::string> candidates,
+                         std::string_view otherwise, std::string_view quote = "");
+
 /// The whole content of a file; the path "-" is standard input.
 std::string read_file(const std::filesystem::path& path);
 

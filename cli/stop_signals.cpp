@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <set>
 #include <string>
 
 #include "base/leftovers.h"
 #include "base/process.h"
-#include "db/store/empty_log.h"
+#include "db/store/checkpointer.h"
 
 namespace profdb::cli {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "analysis/sides/branch.h"
 #include "base/digest.h"
-#include "base/fail.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "db/kernels/predecessors.h"

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <functional>
-
 #include <set>
+
+#include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/kernel_name_spelling.h"
 #include "profdb/verdict.h"

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "gpu/launch_shape.h"
 #include "gpu/work.h"
 
 namespace profdb::gpu {

@@ -1,4 +1,4 @@
-#include "ingest/ingest.h"
+#include "profdb/ingest.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +22,8 @@
 #include "ingest/read_ahead.h"
 #include "profdb/database.h"
 
-namespace profdb::ingest {
+namespace profdb {
+namespace ingest {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,9 +136,13 @@ IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& p
 }
 
 }  // namespace
+}  // namespace ingest
 
-std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::path> paths,
+std::vector<IngestResult> ingest_files(const Database& database,
+                                       const std::vector<std::filesystem::path>& paths,
                                        const IngestOptions& options) {
+  using namespace ingest;
+  db::Connection& db = db::connection_of(database);
   if (!options.run.time.empty()) parse_time(options.run.time);  // refuse a bad one before any work
   check_rank_options(options);
 
@@ -169,10 +174,4 @@ std::vector<IngestResult> ingest_paths(db::Connection& db, std::span<const fs::p
   return results;
 }
 
-}  // namespace profdb::ingest
-
-std::vector<profdb::IngestResult> profdb::ingest_files(const Database& database,
-                                                       const std::vector<std::filesystem::path>& paths,
-                                                       const IngestOptions& options) {
-  return ingest::ingest_paths(db::connection_of(database), paths, options);
-}
+}  // namespace profdb

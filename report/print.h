@@ -2,8 +2,6 @@
 
 // Each result as its command prints it. Its notes become notices.
 
-#include <functional>
-
 #include "profdb/diff.h"
 #include "profdb/export_report.h"
 #include "profdb/findings.h"

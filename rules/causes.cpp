@@ -1,7 +1,6 @@
 #include "rules/causes.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "base/text.h"

@@ -1,8 +1,6 @@
-#include "rules/installations.h"
+#include "rules/load.h"
 
 #include <algorithm>
-#include <cstring>
-#include <string>
 
 #include "base/process.h"
 #include "base/text.h"

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "rules/builtin/builtin.h"
 #include "rules/causes.h"
-#include "rules/installations.h"
 #include "rules/python/discovery.h"
 #include "rules/sql_rule.h"
 

@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "db/query/time_limit.h"
 #include "db/rules/results.h"
+#include "db/store/progress_handler.h"
 #include "profdb/error.h"
 #include "rules/sql_rule_rows.h"
 #include "sql/tokens.h"
@@ -59,7 +59,8 @@ SqlRule::Scope scope_of(std::string_view query) {
 
 bool names_results(std::string_view query) {
   constexpr std::string_view kViews[] = {"findings",       "rule_results",   "focus_metrics",
-                                         "finding_tables", "source_markers", "rule_attachments"};
+                                         "finding_tables", "source_markers", "rule_attachments",
+                                         "run_findings"};
   return std::ranges::any_of(sql::tokens(query), [&](std::string_view token) {
     return std::ranges::count(kViews, to_lower(sql::unquoted(token))) > 0;
   });

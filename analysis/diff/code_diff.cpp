@@ -56,7 +56,7 @@ Source source_of(db::Connection& db, const Code& code) {
     add_to(line.executed, instruction.executed);
     line.percent += instruction.percent;
   }
-  for (const db::HotLine& hot : db::hot_lines(db, code.action)) {
+  for (const CodeLine& hot : db::hot_lines(db, code.action)) {
     if (const auto line = lines.find({hot.file, hot.line}); line != lines.end())
       line->second.stall = hot.stall;
   }

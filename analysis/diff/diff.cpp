@@ -1,6 +1,5 @@
 #include "profdb/diff.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 

@@ -32,9 +32,9 @@ std::vector<NewFinding> findings_only_in(db::ObjectStore& store, ActionId launch
   return findings;
 }
 
-std::vector<db::HotLine> sampled_lines(db::Connection& db, const Profile& profile) {
-  std::vector<db::HotLine> lines = db::hot_lines(db, profile.action->id());
-  std::erase_if(lines, [](const db::HotLine& line) { return !line.samples; });
+std::vector<CodeLine> sampled_lines(db::Connection& db, const Profile& profile) {
+  std::vector<CodeLine> lines = db::hot_lines(db, profile.action->id());
+  std::erase_if(lines, [](const CodeLine& line) { return !line.samples; });
   return lines;
 }
 
@@ -42,13 +42,13 @@ std::vector<db::HotLine> sampled_lines(db::Connection& db, const Profile& profil
 std::vector<HotterLine> moved_lines(db::Connection& db, const ProfilePair& pair) {
   constexpr std::size_t kMostLines = 3;
   constexpr double kLeastDeviations = 3;
-  const std::vector<db::HotLine> before = sampled_lines(db, pair.before);
+  const std::vector<CodeLine> before = sampled_lines(db, pair.before);
   if (before.empty()) return {};
-  const std::vector<db::HotLine> after = sampled_lines(db, pair.after);
+  const std::vector<CodeLine> after = sampled_lines(db, pair.after);
   if (after.empty()) return {};
 
   // Builds happen in other folders, and an edit moves the lines below it.
-  const auto has_text = [](const db::HotLine& line) { return line.text.has_value(); };
+  const auto has_text = [](const CodeLine& line) { return line.source.has_value(); };
   const bool by_text = std::ranges::any_of(before, has_text) && std::ranges::any_of(after, has_text);
   struct Gain {
     HotterLine line;
@@ -61,18 +61,18 @@ std::vector<HotterLine> moved_lines(db::Connection& db, const ProfilePair& pair)
     }
   };
   std::map<std::string, Gain> gains;
-  const auto gain_of = [&](const db::HotLine& line) -> Gain& {
+  const auto gain_of = [&](const CodeLine& line) -> Gain& {
     const std::string key =
-        by_text && line.text ? *line.text : fmt::format("{}:{}", file_name(line.file), line.line);
-    return gains.try_emplace(key, Gain{{line.file, line.line, line.text.value_or("")}}).first->second;
+        by_text && line.source ? *line.source : fmt::format("{}:{}", file_name(line.file), line.line);
+    return gains.try_emplace(key, Gain{{line.file, line.line, line.source.value_or("")}}).first->second;
   };
-  for (const db::HotLine& line : after) {
+  for (const CodeLine& line : after) {
     Gain& gain = gain_of(line);
     const auto samples = static_cast<double>(line.samples.value_or(0));
     gain.line.candidate_samples += samples;
     gain.add(samples, line.percent / 100 * pair.after.duration_ns);
   }
-  for (const db::HotLine& line : before) {
+  for (const CodeLine& line : before) {
     Gain& gain = gain_of(line);
     const auto samples = static_cast<double>(line.samples.value_or(0));
     gain.line.baseline_samples += samples;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "db/kernels/namesakes.h"
 #include "db/query/kernel_names.h"
 #include "gpu/bottleneck.h"

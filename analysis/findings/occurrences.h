@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "db/objects/object_store.h"
 #include "db/rules/launch_finder.h"
 #include "db/rules/results.h"
 #include "db/rules/versions.h"
@@ -124,5 +125,12 @@ class OccurrenceReader {
   std::set<std::string_view> closed_libraries_;
   bool has_unmeasured_ = false;
 };
+
+/// The runs that have a trace or a result of a rule about runs, oldest first, with those of one program
+/// together. A run continues the latest one that shares at least half of their kernels with it.
+std::vector<std::vector<RunId>> traced_programs(db::Connection& db);
+
+Occurrences read_run_findings(db::ObjectStore& store, const LaunchFinder& finder, const FindingFilter& filter,
+                              std::span<const RunId> runs);
 
 }  // namespace profdb::analysis

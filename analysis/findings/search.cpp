@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/findings/traced_programs.h"
+#include "analysis/findings/occurrences.h"
 #include "db/query/kernel_names.h"
 #include "db/store/runs.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/findings/traced_programs.h"
+#include "analysis/findings/occurrences.h"
 
 #include <algorithm>
 #include <iterator>

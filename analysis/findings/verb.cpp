@@ -48,10 +48,8 @@ void require_known_rules(db::Connection& db, const std::vector<std::string>& rul
   known.emplace_back(gpu::kDebugBuildRule);
   for (const std::string& rule : rules) {
     if (std::ranges::count(known, rule) > 0) continue;
-    const auto similar = closest(rule, known);
     fail(ErrorKind::NotFound, "no rule '{}' has been applied; {}", rule,
-         similar.empty() ? "`profdb rules run` applies rules"
-                         : fmt::format("did you mean {}?", join(similar, " or ")));
+         did_you_mean(rule, known, "`profdb rules run` applies rules"));
   }
 }
 

@@ -69,10 +69,8 @@ std::map<RunId, Measurements> read_by_name(MeasurementReader& reader, const std:
     }
     if (!kernels.empty() || !events.empty()) return reader.read_everywhere(kernels, events, first);
   }
-  const auto similar = closest(pattern, each_of(names, &KernelName::function));
   fail(ErrorKind::NotFound, "no kernel or event is called '{}'; {}", pattern,
-       similar.empty() ? "`profdb kernels` lists them"
-                       : fmt::format("did you mean {}?", join(similar, " or ")));
+       did_you_mean(pattern, each_of(names, &KernelName::function), "`profdb kernels` lists them"));
 }
 
 std::string cause_of(db::Connection& db, const Metric& metric, const Measurement& before,

@@ -76,15 +76,7 @@ std::string_view file_name(std::string_view path) { return path.substr(path.rfin
 
 Listing hottest_lines(db::ObjectStore& store, ActionId action, std::size_t most) {
   Listing listing;
-  for (db::HotLine& hot : db::hot_lines(store.db(), action)) {
-    listing.lines.push_back({.file = std::move(hot.file),
-                             .line = hot.line,
-                             .source = std::move(hot.text),
-                             .samples = hot.samples,
-                             .executed = hot.instructions,
-                             .percent = hot.percent,
-                             .stall = std::move(hot.stall)});
-  }
+  listing.lines = db::hot_lines(store.db(), action);
   keep_hottest(listing, most, "lines");
   if (listing.lines.empty()) {
     listing.notes.push_back(why_no_lines(store.db(), action, kSubject));

@@ -1,8 +1,6 @@
 #include "analysis/launch/launch.h"
 
-#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -57,9 +55,8 @@ Request parse(db::Connection& db, std::string_view text) {
   const auto names =
       request.run ? db.list<std::string>("SELECT DISTINCT name FROM actions WHERE run_id = ?", request.run)
                   : db.list<std::string>("SELECT name FROM kernels UNION SELECT name FROM runs");
-  const auto similar = closest(request.launch, names);
   fail(ErrorKind::NotFound, "{} has no kernel named '{}'; {}", where, request.launch,
-       similar.empty() ? "`profdb kernels` lists them" : "did you mean '" + join(similar, "' or '") + "'?");
+       did_you_mean(request.launch, names, "`profdb kernels` lists them", "'"));
 }
 
 KernelId kernel_of(db::Connection& db, ActionId action) {
@@ -103,11 +100,6 @@ FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional
 
 LaunchInfo describe_launch(db::Connection& db, ActionId action, std::optional<ActionId> other) {
   const std::array kernels = {kernel_of(db, action), kernel_of(db, other.value_or(action))};
-  std::map<std::string, std::string> properties;
-  for (db::Rows each = db.query("SELECT name, value FROM action_properties WHERE action_id = ?", action);
-       each.next();) {
-    properties.emplace(each.text(0), each.text(1));
-  }
   db::Rows row = db.query(R"(
       SELECT a.name, a.demangled_name, a.workload, r.run_id, r.name, r.commit_id, r.branch, r.time,
         p.path, a.idx, a.device,
@@ -134,7 +126,8 @@ LaunchInfo describe_launch(db::Connection& db, ActionId action, std::optional<Ac
           .nvtx = text(13),
           .duration_ns = row.get<std::optional<double>>(14),
           .debug_build = row.integer(15) != 0,
-          .properties = std::move(properties)};
+          .properties = db.map<std::string, std::string>(
+              "SELECT name, value FROM action_properties WHERE action_id = ?", action)};
 }
 
 }  // namespace profdb::analysis

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <map>
 
+#include "base/git.h"
 #include "base/time.h"
-#include "db/store/run_tags.h"
+#include "db/store/runs.h"
 
 namespace profdb::analysis {
 namespace {
@@ -82,8 +83,12 @@ std::optional<RunInfo> last_run_excused_by(db::Connection& db, std::string_view 
 }
 
 std::vector<std::string> main_branch_names(const std::string& default_branch) {
-  if (default_branch.empty()) return {"main", "master"};
-  return {default_branch, "main", "master"};
+  if (!default_branch.empty()) return {default_branch, "main", "master"};
+  constexpr std::string_view kOrigin = "origin/";
+  const std::string head =
+      git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"}).value_or("");
+  if (head.starts_with(kOrigin)) return {head.substr(kOrigin.size()), "main", "master"};
+  return {"main", "master"};
 }
 
 std::optional<std::string> main_branch(db::Connection& db, const std::string& default_branch) {

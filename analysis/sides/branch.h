@@ -36,8 +36,8 @@ bool is_set_aside(db::Connection& db, const RunInfo& run);
 std::optional<RunInfo> last_run_excused_by(db::Connection& db, std::string_view acceptance,
                                            const RunInfo& until);
 
-/// The names that the main branch may have, the likeliest first. `default_branch` is the repository's, or
-/// empty.
+/// The names that the main branch may have, the likeliest first. `default_branch` is the repository's; if it
+/// is empty, git is asked.
 std::vector<std::string> main_branch_names(const std::string& default_branch);
 
 /// The first of those that has runs.

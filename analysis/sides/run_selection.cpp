@@ -6,7 +6,6 @@
 
 #include "analysis/sides/ancestors.h"
 #include "base/fail.h"
-#include "base/git.h"
 #include "base/text.h"
 #include "db/kernels/predecessors.h"
 
@@ -129,10 +128,7 @@ std::vector<RunInfo> newest_runs(db::Connection& db, std::string_view branch, st
 
 std::optional<std::string> main_line(db::Connection& db) {
   if (!db.find<bool>("SELECT 1 FROM runs WHERE branch <> ''")) return std::nullopt;
-  constexpr std::string_view kOrigin = "origin/";
-  const std::string head =
-      git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"}).value_or("");
-  if (auto main = main_branch(db, head.starts_with(kOrigin) ? head.substr(kOrigin.size()) : "")) return main;
+  if (auto main = main_branch(db, "")) return main;
   return db.find<std::string>(R"(
       SELECT coalesce(branch, '') FROM runs
       WHERE branch <> '' OR run_id NOT IN (SELECT run_id FROM run_tags WHERE key = ?)

@@ -129,10 +129,10 @@ NamedRuns find_named_runs(db::Connection& db, std::string_view text, const MayBe
     return kind->name == "run" ? named_by_id(db, name) : named(kind->name, name, std::move(runs));
   if (may_be_branch && may_be_branch(text)) return named("branch", text, {});
 
-  const auto similar = closest(
-      text, db.list<std::string>("SELECT name FROM runs UNION SELECT branch FROM runs WHERE branch <> ''"));
+  const auto names =
+      db.list<std::string>("SELECT name FROM runs UNION SELECT branch FROM runs WHERE branch <> ''");
   fail(ErrorKind::NotFound, "no run, branch, commit or tag is called '{}'; {}", text,
-       similar.empty() ? "`profdb runs` lists them" : fmt::format("did you mean {}?", join(similar, " or ")));
+       did_you_mean(text, names, "`profdb runs` lists them"));
 }
 
 }  // namespace profdb::analysis

@@ -1,13 +1,10 @@
-#include "analysis/timeline/ncu_command.h"
+#include "analysis/timeline/traced_kernels.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <string_view>
 #include <vector>
-
-#include "base/text.h"
 
 namespace profdb::analysis {
 namespace {

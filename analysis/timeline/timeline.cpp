@@ -8,6 +8,7 @@
 #include "analysis/timeline/traced_kernels.h"
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "base/ranges.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
 #include "db/store/traits.h"
@@ -34,14 +35,10 @@ RunId traced_run(db::Connection& db, const std::string& name) {
 }
 
 std::vector<IdleCause> read_idle(db::Connection& db, RunId run, std::int64_t limit) {
-  std::vector<IdleCause> causes;
-  db::Rows row = db.query(R"(
+  return db.rows<IdleCause, 5>(R"(
       SELECT cause, api_call, range_name, sum(gaps), total(idle_ns) FROM timeline_idle WHERE run_id = ?
       GROUP BY 1, 2, 3 ORDER BY 5 DESC, 1, 2, 3 LIMIT ?)",
-                          run, limit);
-  const auto text = [&](int column) { return row.get<std::string>(column); };
-  while (row.next()) causes.push_back({text(0), text(1), text(2), row.integer(3), row.real(4)});
-  return causes;
+                               run, limit);
 }
 
 std::vector<Gap> read_gaps(db::Connection& db, RunId run, const std::vector<DeviceTime>& devices,
@@ -79,17 +76,11 @@ std::vector<StepTime> read_steps(db::Connection& db, RunId run) {
 
 /// A range matters for its time on either side.
 std::vector<RangeTime> read_ranges(db::Connection& db, RunId run, std::int64_t limit) {
-  std::vector<RangeTime> ranges;
-  db::Rows row = db.query(R"(
+  return db.rows<RangeTime, 6>(R"(
       SELECT namespace, range_name, sum(count), total(wall_ns), total(gpu_ns), sum(launches)
       FROM timeline_ranges WHERE run_id = ?
       GROUP BY 1, 2 ORDER BY max(total(wall_ns), total(gpu_ns)) DESC, 1, 2 LIMIT ?)",
-                          run, limit);
-  while (row.next()) {
-    ranges.push_back({row.get<std::string>(0), row.get<std::string>(1), row.integer(2), row.real(3),
-                      row.real(4), row.integer(5)});
-  }
-  return ranges;
+                               run, limit);
 }
 
 std::vector<std::string> notes_on(db::Connection& db, RunId run, const std::vector<DeviceTime>& devices) {
@@ -119,8 +110,7 @@ Timeline timeline(const Database& database, const TimelineOptions& options) {
   const RunId run = traced_run(db, options.run);
 
   Timeline result{.run = db::run_name(db, run), .devices = db::device_times(db, run)};
-  double spans_ns = 0;
-  for (const DeviceTime& device : result.devices) spans_ns += static_cast<double>(device.span_ns);
+  const double spans_ns = sum_of(result.devices, &DeviceTime::span_ns);
   result.findings = rules::results_of_run(db::store_of(database), run).findings;
   std::erase_if(result.findings, [](const RunFinding& it) { return it.type == "ok"; });
   for (RunFinding& it : result.findings) it.title = it.title.empty() ? it.rule : it.title;

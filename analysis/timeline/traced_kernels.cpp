@@ -5,11 +5,10 @@
 #include <map>
 #include <set>
 #include <string>
-#include <tuple>
 #include <utility>
 
 #include "analysis/findings/findings.h"
-#include "analysis/timeline/ncu_command.h"
+#include "base/ranges.h"
 #include "db/kernels/namesakes.h"
 #include "db/kernels/pairing.h"
 #include "db/objects/object_store.h"
@@ -51,9 +50,7 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run) {
     traced.vendor = row.text(5);
     traced.name = std::move(name);
   }
-  std::vector<Traced> all;
-  all.reserve(by_name.size());
-  for (auto& [name, traced] : by_name) all.push_back(std::move(traced));
+  std::vector<Traced> all = each_of(by_name, [](const auto& it) { return it.second; });
   std::ranges::stable_sort(all, std::greater(), [](const Traced& traced) { return traced.kernel.total_ns; });
   return all;
 }
@@ -162,9 +159,7 @@ std::vector<TracedKernel> traced_kernels(const Database& database, const Setting
                                          double spans_ns, std::size_t limit) {
   db::Connection& db = db::connection_of(database);
   const std::vector<Traced> all = read_traced(db, run);
-  std::vector<const gpu::KernelName*> names;
-  names.reserve(all.size());
-  for (const Traced& traced : all) names.push_back(&traced.name);
+  const auto names = each_of(all, [](const Traced& it) { return &it.name; });
   const std::vector<std::string> labels = gpu::kernel_labels(names);
 
   std::vector<TracedKernel> kernels;

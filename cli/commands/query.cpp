@@ -6,7 +6,6 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "db/objects/object_store.h"
 #include "db/query/query_advice.h"
 #include "db/store/metric_index.h"
 #include "report/table.h"

@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "db/rules/results.h"
 #include "report/table.h"
-#include "rules/installations.h"
 #include "rules/load.h"
 
 namespace profdb::cli {

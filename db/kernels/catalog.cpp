@@ -1,16 +1,13 @@
 #include "db/kernels/catalog.h"
 
 #include "base/text.h"
+#include "db/query/kernel_names.h"
 
 namespace profdb::kernels {
 
 const KernelName* Catalog::kernel(KernelId id) {
   const auto [entry, is_new] = kernels_.try_emplace(id);
-  if (is_new) {
-    auto row = db_.query("SELECT name, demangled_name, mangled_name FROM _kernels WHERE kernel_id = ?", id);
-    if (row.next())
-      entry->second = gpu::name_kernel(row.text(0), row.text(1), row.text(2), selection_.aliases);
-  }
+  if (is_new) entry->second = db::read_kernel_name(db_, id, selection_.aliases);
   return &entry->second;
 }
 

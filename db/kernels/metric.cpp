@@ -46,10 +46,9 @@ Metric find_metric(db::Connection& db, std::string_view name, std::optional<Bett
 
   metric.id = find_metric_id(db, name);
   if (!metric.id) {
-    const auto similar = closest(name, db.list<std::string>("SELECT DISTINCT name FROM _metric_names"));
     fail(ErrorKind::NotFound, "no launch has the metric '{}'; {}", name,
-         similar.empty() ? "the view metric_names lists those that there are"
-                         : fmt::format("did you mean {}?", join(similar, " or ")));
+         did_you_mean(name, db.list<std::string>("SELECT DISTINCT name FROM _metric_names"),
+                      "the view metric_names lists those that there are"));
   }
   metric.unit = *db.find<std::string>("SELECT unit FROM _metric_names WHERE metric_id = ?", metric.id);
   return metric;

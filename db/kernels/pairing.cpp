@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/ranges.h"
 #include "db/kernels/alignment.h"
 
 namespace profdb::kernels {
@@ -68,10 +69,9 @@ class Pairer : Matcher {
   }
 
   static std::vector<double> times_of(SideMeasurements side, const Indices& members) {
-    std::vector<double> times;
-    for (const std::size_t i : members)
-      times.push_back(side[i]->durations.empty() ? NAN : side[i]->durations.median());
-    return times;
+    return each_of(members, [&](std::size_t i) {
+      return side[i]->durations.empty() ? NAN : side[i]->durations.median();
+    });
   }
 
   /// Returns whether it could.
@@ -185,9 +185,7 @@ std::vector<const Measurement*> partners_of(const Measurements& left, const Meas
 }
 
 std::vector<const Measurement*> addresses_of(const Measurements& measurements) {
-  std::vector<const Measurement*> addresses;
-  for (const Measurement& measurement : measurements) addresses.push_back(&measurement);
-  return addresses;
+  return each_of(measurements, [](const Measurement& it) { return &it; });
 }
 
 }  // namespace profdb::kernels

@@ -3,8 +3,6 @@
 // Matching that does not take a name or a grid at its word where the two sides show that it has moved to
 // another kernel.
 
-#include <span>
-
 #include "db/kernels/matching.h"
 #include "db/kernels/measurements.h"
 

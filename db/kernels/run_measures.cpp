@@ -1,7 +1,5 @@
 #include "db/kernels/run_measures.h"
 
-#include <tuple>
-
 namespace profdb::kernels {
 namespace {
 

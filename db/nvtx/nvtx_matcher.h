@@ -2,6 +2,8 @@
 
 // Tests NVTX filters in memory. It must agree with the SQL of nvtx_filter.cpp; a property test checks both.
 
+#include <re2/re2.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,10 +13,7 @@
 #include <vector>
 
 #include "db/nvtx/nvtx_filter.h"
-
-namespace re2 {
-class RE2;
-}
+#include "db/store/connection.h"
 
 namespace profdb::sql {
 
@@ -28,7 +27,6 @@ struct OpenRanges {
 class NvtxMatcher {
  public:
   explicit NvtxMatcher(const NvtxFilter& filter);
-  ~NvtxMatcher();
 
   bool selects(const std::vector<OpenRanges>& state);
 
@@ -36,7 +34,7 @@ class NvtxMatcher {
   /// A name or a regular expression in a filter.
   struct Wanted {
     std::string text;
-    std::unique_ptr<re2::RE2> expression;
+    std::unique_ptr<RE2> expression;
   };
   /// A pattern, with its names as indices into `wanted_`.
   struct Compiled {
@@ -65,5 +63,9 @@ class NvtxMatcher {
   std::vector<std::size_t> depths_;  ///< These two only spare matches_stack() its allocations.
   std::vector<std::size_t> next_depths_;
 };
+
+/// Defines nvtx_match(action_id, filter): 1 if the action matches that one NVTX filter, else 0. Also
+/// _nvtx_selects(nvtx_state_id, packed filters), which NvtxFilter uses for many names.
+void register_nvtx_functions(db::Connection& db);
 
 }  // namespace profdb::sql

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ranges.h"
 #include "db/objects/action_code.h"
 #include "db/objects/metrics.h"
 #include "db/objects/nvtx_state.h"
@@ -35,9 +36,7 @@ class StoredAction final : public IAction {
   }
 
   std::vector<std::string> metric_names() const override {
-    std::vector<std::string> names;
-    names.reserve(measured_->all().size() + added_.size());
-    for (const Measurements::Entry& entry : measured_->all()) names.push_back(entry.name);
+    std::vector<std::string> names = each_of(measured_->all(), &Measurements::Entry::name);
     for (const auto& [name, metric] : added_) names.push_back(name);
     if (!added_.empty()) std::ranges::sort(names);
     return names;
@@ -84,9 +83,7 @@ class StoredAction final : public IAction {
   std::vector<StoredMarker> source_markers() const override { return read_stored_markers(ref_); }
 
   std::vector<std::shared_ptr<IMetric>> added_metrics() const {
-    std::vector<std::shared_ptr<IMetric>> metrics;
-    for (const auto& [name, metric] : added_) metrics.push_back(metric);
-    return metrics;
+    return each_of(added_, [](const auto& it) -> std::shared_ptr<IMetric> { return it.second; });
   }
 
   const ActionRef& ref() const { return ref_; }

@@ -1,7 +1,5 @@
 #include "db/objects/archived.h"
 
-#include <string_view>
-
 #include "base/time.h"
 #include "db/objects/action_code.h"
 #include "db/objects/stored_results.h"

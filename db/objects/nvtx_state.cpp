@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/ranges.h"
 #include "gpu/conversions.h"
 
 namespace profdb::db {
@@ -43,12 +44,6 @@ class Range final : public INvtxRange {
   NvtxRange range_;
 };
 
-std::vector<std::string> names_of(const std::vector<NvtxRange>& ranges) {
-  std::vector<std::string> names;
-  for (const NvtxRange& range : ranges) names.push_back(range.name);
-  return names;
-}
-
 class Domain final : public INvtxDomainInfo {
  public:
   /// As in ncu_report, a stack shows only the launching thread's ranges, even where filters see those of all.
@@ -57,8 +52,12 @@ class Domain final : public INvtxDomainInfo {
   }
 
   std::string name() const override { return domain_.name; }
-  std::vector<std::string> push_pop_ranges() const override { return names_of(domain_.push_pop); }
-  std::vector<std::string> start_end_ranges() const override { return names_of(domain_.start_end); }
+  std::vector<std::string> push_pop_ranges() const override {
+    return each_of(domain_.push_pop, &NvtxRange::name);
+  }
+  std::vector<std::string> start_end_ranges() const override {
+    return each_of(domain_.start_end, &NvtxRange::name);
+  }
 
   std::shared_ptr<INvtxRange> push_pop_range(std::size_t idx) const override {
     require_index(idx, domain_.push_pop.size(), "push/pop range");
@@ -78,11 +77,7 @@ class State final : public INvtxState {
  public:
   explicit State(std::vector<NvtxDomain> domains) : domains_(std::move(domains)) {}
 
-  std::vector<std::uint64_t> domains() const override {
-    std::vector<std::uint64_t> handles;
-    for (const NvtxDomain& domain : domains_) handles.push_back(domain.handle);
-    return handles;
-  }
+  std::vector<std::uint64_t> domains() const override { return each_of(domains_, &NvtxDomain::handle); }
 
   std::shared_ptr<INvtxDomainInfo> domain_by_id(std::uint64_t id) const override {
     const auto found = std::ranges::find(domains_, id, &NvtxDomain::handle);

@@ -50,12 +50,14 @@ Digest digest_of_rows_in_run(Connection& db, RunId run) {
 
 // A result that is made anew can get its old id again, so this goes by content.
 Digest digest_of_other_results(Connection& db, const std::string& rule) {
-  return digest_of_queries(db, rule, {R"(
+  return digest_of_queries(db, rule,
+                           {R"(
       SELECT x.action_id, x.result_id, r.identifier, substr(r.version, 1, 16), x.status, f.type, f.title, f.message,
         f.speedup, (SELECT total(value) FROM _focus_metrics m WHERE m.finding_id = f.finding_id)
       FROM _rule_results x JOIN _rules r USING (rule_id) LEFT JOIN _findings f USING (result_id)
       WHERE r.identifier <> ? OR r.origin = 'report'
-      ORDER BY x.result_id)"});
+      ORDER BY x.result_id)",
+                            "SELECT * FROM run_findings WHERE rule <> ?"});
 }
 
 }  // namespace profdb::db

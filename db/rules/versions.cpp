@@ -20,12 +20,11 @@ std::vector<std::pair<std::string, std::string>> sections_of_report_rules(Connec
 
 std::map<std::string, std::int64_t> rule_ids(Connection& db, const RuleInfo& rule, const std::string& start) {
   const std::string end = start + std::string(3 * sizeof(Digest), '\xff');
-  const auto ids = db.rows<std::pair<std::string, std::int64_t>, 2>(R"(
+  return db.map<std::string, std::int64_t>(R"(
       SELECT version, rule_id FROM _rules
       WHERE (identifier, title, section, origin) = (?, ?, ?, 'rerun') AND version BETWEEN ? AND ?)",
-                                                                    rule.identifier, rule.title, rule.section,
-                                                                    BlobView{start}, BlobView{end});
-  return {ids.begin(), ids.end()};
+                                           rule.identifier, rule.title, rule.section, BlobView{start},
+                                           BlobView{end});
 }
 
 void change_rule_version(Connection& db, std::int64_t rule_id, std::string_view version) {

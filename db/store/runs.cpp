@@ -4,7 +4,6 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "db/store/run_tags.h"
 
 namespace profdb::db {
 namespace {
@@ -68,15 +67,22 @@ RunId find_run(Connection& db, std::string_view name) {
     run = db.find<RunId>("SELECT run_id FROM _runs ORDER BY time DESC, run_id DESC");
   if (run) return *run;
 
-  const auto similar = closest(name, db.list<std::string>("SELECT name FROM _runs"));
-  if (similar.empty()) fail(ErrorKind::NotFound, "no run is named '{}'; `profdb runs` lists them", name);
-  fail(ErrorKind::NotFound, "no run is named '{}'; did you mean '{}'?", name, join(similar, "' or '"));
+  fail(ErrorKind::NotFound, "no run is named '{}'; {}", name,
+       did_you_mean(name, db.list<std::string>("SELECT name FROM _runs"), "`profdb runs` lists them", "'"));
 }
 
 std::string run_name(Connection& db, RunId run) {
   const auto name = db.find<std::string>("SELECT name FROM _runs WHERE run_id = ?", run);
   if (!name) fail(ErrorKind::NotFound, "no run has the id {}", raw(run));
   return *name;
+}
+
+std::optional<std::string> find_tag(Connection& db, RunId run, std::string_view key) {
+  return db.find<std::string>("SELECT value FROM _run_tags WHERE run_id = ? AND key = ?", run, key);
+}
+
+void set_tag(Connection& db, RunId run, std::string_view key, std::string_view value) {
+  db.execute("INSERT OR REPLACE INTO _run_tags (run_id, key, value) VALUES (?, ?, ?)", run, key, value);
 }
 
 }  // namespace profdb::db

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include "base/ranges.h"
 
 namespace profdb::db {
 namespace {
@@ -77,9 +78,7 @@ double time_of_run(Connection& db, RunId run) {
   const std::vector<DeviceTime> devices = working_devices(db, run);
   if (devices.empty())
     return db.find<double>("SELECT total(total_ns) FROM _run_kernels WHERE run_id = ?", run).value_or(0);
-  double spans_ns = 0;
-  for (const DeviceTime& device : devices) spans_ns += static_cast<double>(device.span_ns);
-  return std::max(1.0, spans_ns / static_cast<double>(devices.size()));
+  return std::max(1.0, sum_of(devices, &DeviceTime::span_ns) / static_cast<double>(devices.size()));
 }
 
 }  // namespace profdb::db

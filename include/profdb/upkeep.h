@@ -17,9 +17,6 @@
 
 namespace profdb {
 
-/// Like Database::Access::Create, but a missing database is an error.
-Database open_to_change(const std::filesystem::path& path);
-
 /// Empty text leaves a field as it is.
 struct EditOptions {
   std::string name;

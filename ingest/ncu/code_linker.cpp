@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/fail.h"
 #include "ingest/ncu/content.h"
 #include "ingest/ncu/limits.h"
 

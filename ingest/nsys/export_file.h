@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "db/store/connection.h"
+#include "ingest/diagnostics.h"
 
 namespace profdb::ingest::nsys {
 
@@ -72,5 +73,9 @@ class ExportFile {
   db::Connection db_;
   std::map<std::string, Table> tables_;  ///< By name, in lower case and without a version.
 };
+
+/// Adds the warnings and errors that the profiler wrote into the export. Their codes are `lost_events` (of
+/// CUDA), `lost_nvtx_events`, `program_failed`, and `profiler_warning` for all others.
+void read_warnings(ExportFile& file, Diagnostics& diagnostics);
 
 }  // namespace profdb::ingest::nsys

@@ -1,4 +1,4 @@
-#include "ingest/nsys/kernels.h"
+#include "ingest/nsys/launch_table.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <string_view>
 #include <unordered_set>
 
 #include "ingest/diagnostics.h"
@@ -85,5 +84,9 @@ class LaunchTable {
   std::deque<Launch> launches_;  ///< By key.
   std::size_t next_ = 0;         ///< The launch after the one whose call came last.
 };
+
+/// The actions of the launches in `table`, and the export's NVTX events, in the order of time.
+void read_launches_and_ranges(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
+                              LaunchTable& table, const RecordHandler& send);
 
 }  // namespace profdb::ingest::nsys

@@ -9,9 +9,9 @@
 #include "ingest/diagnostics.h"
 #include "ingest/format.h"
 #include "ingest/nsys/activity.h"
-#include "ingest/nsys/kernels.h"
+#include "ingest/nsys/export_file.h"
+#include "ingest/nsys/launch_table.h"
 #include "ingest/nsys/report.h"
-#include "ingest/nsys/warnings.h"
 #include "ingest/other_formats.h"
 
 namespace profdb::ingest::nsys {

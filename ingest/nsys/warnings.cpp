@@ -1,4 +1,4 @@
-#include "ingest/nsys/warnings.h"
+#include "ingest/nsys/export_file.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <sqlite3.h>
-
 #include <memory>
 
 #include "db/objects/object_store.h"
+#include "db/store/progress_handler.h"
 #include "db/store/sharing/waiting.h"
 #include "profdb/database.h"
 #include "python/bindings/bindings.h"
@@ -39,13 +38,8 @@ auto with_interruptible_waits(const Work& work) {
 template <class Work>
 auto with_interrupts(const Database& database, const Work& work) {
   constexpr int kStepsBetweenChecks = 100'000;
-  const auto hold =
-      with_interruptible_waits([&] { return db::Connection::Hold(db::connection_of(database)); });
-  sqlite3* handle = db::connection_of(database).handle();
-  sqlite3_progress_handler(
-      handle, kStepsBetweenChecks, [](void* /*unused*/) { return is_interrupted() ? 1 : 0; }, nullptr);
-  const std::unique_ptr<sqlite3, void (*)(sqlite3*)> restore(
-      handle, [](sqlite3* db) { sqlite3_progress_handler(db, 0, nullptr, nullptr); });
+  const auto handler = with_interruptible_waits(
+      [&] { return db::ProgressHandler(db::connection_of(database), kStepsBetweenChecks, is_interrupted); });
   return with_interruptible_waits(work);
 }
 

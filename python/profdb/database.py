@@ -140,6 +140,13 @@ def default_path() -> str:
     return os.environ.get("PROFDB_DB") or "profdb.sqlite"
 
 
+def database_file(database: Database | AnyPath | None) -> str:
+    """Where a program's own measurements go."""
+    if isinstance(database, Database):
+        return str(database.path)
+    return os.fsdecode(default_path() if database is None else database)
+
+
 def open(path: AnyPath | None = None) -> Database:
     """Opens a database: by default $PROFDB_DB, else profdb.sqlite.
 

@@ -8,10 +8,9 @@ from typing import overload
 
 from . import _core
 from ._core import ProfilingStatistics
-from ._destination import database_file
 from ._run_fields import run_fields
 from ._verbs.base import AnyPath
-from .database import Database
+from .database import Database, database_file
 from .errors import InvalidArgumentError
 
 

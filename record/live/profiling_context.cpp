@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/statistics.h"
 #include "base/utf8.h"
 #include "db/store/runs.h"
 #include "db/store/writer/report_writer.h"
@@ -43,13 +44,7 @@ double ProfilingStatistics::percentile(double percent) const {
   if (std::isnan(percent) || percent < 0 || percent > 100) {
     fail(ErrorKind::InvalidArgument, "a percentile is from 0 to 100, not {}", percent);
   }
-  if (samples.empty()) return 0;
-  const double position = percent / 100 * static_cast<double>(samples.size() - 1);
-  std::vector<std::uint64_t> sorted = samples;
-  const auto below = sorted.begin() + static_cast<std::ptrdiff_t>(position);
-  std::ranges::nth_element(sorted, below);
-  const auto above = below + 1 == sorted.end() ? below : std::min_element(below + 1, sorted.end());
-  return std::lerp(static_cast<double>(*below), static_cast<double>(*above), position - std::floor(position));
+  return samples.empty() ? 0 : quantile({samples.begin(), samples.end()}, percent / 100);
 }
 
 double ProfilingStatistics::standard_deviation() const {

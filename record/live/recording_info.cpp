@@ -3,8 +3,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "base/fail.h"
 #include "base/time.h"
 

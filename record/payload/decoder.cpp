@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "record/payload/value_writer.h"
 
 namespace profdb::payload {

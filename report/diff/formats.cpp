@@ -1,8 +1,5 @@
 #include "report/diff/formats.h"
 
-#include <array>
-
-#include "report/launch/source_page.h"
 #include "report/print.h"
 #include "report/results/results.h"
 #include "report/table.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "profdb/diff.h"
 #include "report/output.h"
 

@@ -1,9 +1,6 @@
 #include "report/findings/formats.h"
 
-#include <algorithm>
-
 #include "analysis/findings/finding_text.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "report/print.h"
 #include "report/results/results.h"

@@ -1,4 +1,4 @@
-#include "report/page/file_names.h"
+#include "report/page/page.h"
 
 #include <algorithm>
 #include <cstddef>

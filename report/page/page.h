@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <vector>
+#include "report/json_values.h"
 #include "report/page/content.h"
 
 namespace profdb::report::page {
@@ -11,5 +13,10 @@ std::string report_html(const Database& database, const Content& content);
 
 /// The same page without data, which it asks the server for.
 std::string explorer_html(const std::string& title);
+
+/// A report is passed around, and should not show the folders of the machine that made it. So wherever its
+/// data has the absolute path of a source file, or one of `other_paths`, it gets the file's name instead.
+/// Files of one list that have the same name keep as many folders as tell them apart.
+void replace_paths_by_names(Json& data, const std::vector<std::string>& other_paths);
 
 }  // namespace profdb::report::page

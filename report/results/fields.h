@@ -12,11 +12,11 @@
 // Types are found by describing a default value, so the function must name the same fields whatever it is
 // given.
 
-#include <map>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "base/ranges.h"
 #include "profdb/cell.h"
 #include "profdb/format.h"
 #include "profdb/ids.h"
@@ -62,13 +62,6 @@ inline std::optional<std::string> nullable(std::string text) {
 template <class T>
 std::optional<T> only_if(bool condition, T value) {
   return condition ? std::optional(std::move(value)) : std::nullopt;
-}
-
-template <class T, class Convert>
-auto each_of(const std::vector<T>& items, const Convert& convert) {
-  std::vector<std::invoke_result_t<Convert, const T&>> converted;
-  for (const T& item : items) converted.push_back(std::invoke(convert, item));
-  return converted;
 }
 
 Json json_of_cell(const Cell& cell);

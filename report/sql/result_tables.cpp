@@ -7,7 +7,7 @@
 #include "db/objects/object_store.h"
 #include "gpu/bottleneck.h"
 #include "report/results/results.h"
-#include "sql/arguments.h"
+#include "sql/define.h"
 
 namespace profdb::report {
 namespace {
@@ -151,26 +151,36 @@ int read_table(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /
 int give_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
   const auto& cursor = static_cast<const ResultCursor&>(*base);
   const auto& fields = static_cast<const ResultTable*>(base->pVtab)->type.fields;
-  const Cell cell = column < std::ssize(fields)
-                        ? cell_of_json((*cursor.rows)[cursor.at].value(fields[column].name, Json()))
-                        : Cell(cursor.arguments[column - fields.size()]);
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) sqlite3_result_int64(context, *integer);
-  if (const auto* real = std::get_if<double>(&cell)) sqlite3_result_double(context, *real);
-  if (const auto* text = std::get_if<std::string>(&cell))
-    sqlite3_result_text64(context, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  sql::answer(context, [&] {
+    return column < std::ssize(fields)
+               ? cell_of_json((*cursor.rows)[cursor.at].value(fields[column].name, Json()))
+               : Cell(cursor.arguments[column - fields.size()]);
+  });
+  return SQLITE_OK;
+}
+
+template <class Own, class Base>
+int destroy(Base* base) {
+  delete static_cast<Own*>(base);
   return SQLITE_OK;
 }
 
 constexpr sqlite3_module kResultModule = {
     .xConnect = connect_table,
     .xBestIndex = plan_table,
-    .xDisconnect = [](sqlite3_vtab* table) { return delete static_cast<ResultTable*>(table), SQLITE_OK; },
-    .xOpen = [](sqlite3_vtab* /*table*/,
-                sqlite3_vtab_cursor** cursor) { return *cursor = new ResultCursor(), SQLITE_OK; },
-    .xClose =
-        [](sqlite3_vtab_cursor* cursor) { return delete static_cast<ResultCursor*>(cursor), SQLITE_OK; },
+    .xDisconnect = destroy<ResultTable>,
+    .xOpen =
+        [](sqlite3_vtab* /*table*/, sqlite3_vtab_cursor** cursor) {
+          *cursor = new ResultCursor();
+          return SQLITE_OK;
+        },
+    .xClose = destroy<ResultCursor>,
     .xFilter = read_table,
-    .xNext = [](sqlite3_vtab_cursor* cursor) { return ++static_cast<ResultCursor*>(cursor)->at, SQLITE_OK; },
+    .xNext =
+        [](sqlite3_vtab_cursor* cursor) {
+          ++static_cast<ResultCursor*>(cursor)->at;
+          return SQLITE_OK;
+        },
     .xEof = [](sqlite3_vtab_cursor* base) -> int {
       const auto& cursor = static_cast<const ResultCursor&>(*base);
       return cursor.at >= cursor.rows->size();
@@ -178,27 +188,21 @@ constexpr sqlite3_module kResultModule = {
     .xColumn = give_column,
     .xRowid =
         [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
-          return *id = static_cast<sqlite3_int64>(static_cast<ResultCursor*>(cursor)->at) + 1, SQLITE_OK;
+          *id = static_cast<sqlite3_int64>(static_cast<ResultCursor*>(cursor)->at) + 1;
+          return SQLITE_OK;
         }};
-
-void bottleneck_of(sqlite3_context* context, int /*count*/, sqlite3_value** args) {
-  try {
-    const auto action = static_cast<const ResultTables*>(sqlite3_user_data(context))
-                            ->database.action(ActionId{sqlite3_value_int64(args[0])});
-    const auto found =
-        action->is_debug_build() ? std::nullopt : gpu::find_bottleneck(gpu::Utilization(*action));
-    if (found) sqlite3_result_text(context, std::string(found->title).c_str(), -1, SQLITE_TRANSIENT);
-  } catch (const std::exception& error) {
-    sqlite3_result_error(context, error.what(), -1);
-  }
-}
 
 /// Null takes them away.
 void offer(sqlite3* connection, ResultTables* tables) {
   for (const TableFunction& function : table_functions())
     sqlite3_create_module(connection, function.name, tables != nullptr ? &kResultModule : nullptr, tables);
-  sqlite3_create_function(connection, "_bottleneck", 1, SQLITE_UTF8, tables,
-                          tables != nullptr ? bottleneck_of : nullptr, nullptr, nullptr);
+  const sql::Function bottleneck = [=](const sql::Arguments& args) {
+    const auto action = tables->database.action(ActionId{args.integer(0)});
+    const auto found =
+        action->is_debug_build() ? std::nullopt : gpu::find_bottleneck(gpu::Utilization(*action));
+    return found ? Cell(std::string(found->title)) : Cell();
+  };
+  sql::define(connection, "_bottleneck", 1, sql::Uses::Tables, tables != nullptr ? bottleneck : nullptr);
 }
 
 }  // namespace

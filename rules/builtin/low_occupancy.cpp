@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "gpu/launch_shape.h"
 #include "gpu/utilization.h"
 #include "rules/builtin/checks.h"
 

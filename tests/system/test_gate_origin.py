@@ -114,6 +114,13 @@ def test_githubs_event_names_the_default_branch(cli):
     assert gate(cli, [1], env=variables)["baseline"]["description"].startswith("branch develop")
 
 
+def test_outside_ci_git_names_the_default_branch_as_it_does_for_history(cli, head):
+    for branch in ("main", "develop"):
+        gate(cli, [1], *FIRST, "--branch", branch)
+    git(cli.folder, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
+    assert gate(cli, [1], "--branch", "fix")["baseline"]["description"].startswith("branch develop")
+
+
 @pytest.mark.parametrize("event", ["issue_comment", "workflow_run"])
 def test_an_event_that_names_the_default_branch_is_believed_only_if_git_agrees(cli, head, event):
     job = {"GITHUB_EVENT_NAME": event, "GITHUB_REF_NAME": "trunk"}

@@ -26,7 +26,7 @@ class Upkeep : public testing::Test {
 };
 
 TEST_F(Upkeep, ARemovedRunComesBackFromABackup) {
-  const Database database = open_to_change(path);
+  const Database database = Database::open(path, Database::Access::Write);
   const Backup copy = backup(database, folder / "copy.sqlite");
   const RunFilter filter{.tags = {{"keep", "no"}}, .older_than = "1y"};
   EXPECT_EQ(remove(database, {.filter = filter}).runs, std::vector<std::string>{"old"});
@@ -40,8 +40,8 @@ TEST_F(Upkeep, ARemovedRunComesBackFromABackup) {
 
 TEST_F(Upkeep, OnlyADatabaseThatIsOpenToChangeIsChanged) {
   EXPECT_THROW(edit(Database::open(path), "old", {.name = "older"}), Error);
-  EXPECT_THROW(open_to_change(folder / "missing.sqlite"), Error);
-  EXPECT_EQ(edit(open_to_change(path), "old", {.name = "older"}).run, "older");
+  EXPECT_THROW(Database::open(folder / "missing.sqlite", Database::Access::Write), Error);
+  EXPECT_EQ(edit(Database::open(path, Database::Access::Write), "old", {.name = "older"}).run, "older");
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include "base/time.h"
 #include "db/kernels/predecessors.h"
 #include "db/objects/object_store.h"
-#include "db/store/run_tags.h"
 #include "db/store/runs.h"
 #include "db/store/upkeep/private_details.h"
 #include "db/store/upkeep/tombstones.h"
@@ -101,11 +100,6 @@ Edit edit_run(Connection& db, RunId run, const EditOptions& options) {
 }
 
 }  // namespace db
-
-Database open_to_change(const std::filesystem::path& path) {
-  // Opening a missing file for reading gives the error.
-  return Database::open(path, exists(path) ? Database::Access::Create : Database::Access::Read);
-}
 
 Edit edit(const Database& database, std::string_view run, const EditOptions& options) {
   db::Connection& db = db::connection_of(database);

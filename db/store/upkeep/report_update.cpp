@@ -1,4 +1,4 @@
-#include "db/store/upkeep/report_update.h"
+#include "db/store/upkeep/row_copier.h"
 
 #include "db/store/traits.h"
 #include "db/store/upkeep/remove.h"

@@ -9,6 +9,7 @@
 
 #include "db/store/connection.h"
 #include "db/store/upkeep/table_graph.h"
+#include "profdb/ids.h"
 
 namespace profdb::db {
 
@@ -50,5 +51,9 @@ class RowCopier {
   std::unordered_map<const Table*, std::unordered_map<std::int64_t, std::int64_t>> ids_;
   std::unordered_map<const Table*, std::string> inserts_;
 };
+
+/// Gives `copy`, in the copier's target, what `report` has gained in its source: the results of rules that
+/// ran later and, while it is being recorded, events and diagnostics.
+void update_report(RowCopier& copier, const TableGraph& graph, ReportId report, ReportId copy);
 
 }  // namespace profdb::db

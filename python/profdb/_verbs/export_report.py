@@ -7,8 +7,8 @@ from typing import Any
 
 from .. import _core, _results
 from .base import AnyPath, Verbs
+from .options import chosen
 from .result import Result
-from .selection import chosen
 
 
 class ExportedReport(Result, _results.ExportedReport):

@@ -37,6 +37,18 @@ def name_of(run: RunName) -> str:
     return str(getattr(run, "name", run))
 
 
+def chosen(given: object, field: str, argument: str) -> list[Any]:
+    """Each is a name, an id, or a row such as a `Run`, of which `field` is taken. Empty only for None."""
+    if given is None:
+        return []
+    is_row = field in getattr(given, "_fields", ())
+    many = given if isinstance(given, Iterable) and not isinstance(given, str) and not is_row else [given]
+    listed = [getattr(one, field, one) for one in many]
+    if not listed:
+        raise InvalidArgumentError(f"`{argument}` is an empty list")
+    return listed
+
+
 def side_text(side: SideName | None) -> str | None:
     return side if side is None or isinstance(side, str) else f"run:{name_of(side)}"
 

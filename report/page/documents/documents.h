@@ -3,7 +3,6 @@
 // The JSON that the page's views draw; web/documents.ts has the fields. The server sends a document when a
 // view asks for it, and a report holds those of its views. For .cpp files only, like json_values.h.
 
-#include <string>
 #include <string_view>
 
 #include "db/store/connection.h"
@@ -24,7 +23,6 @@ struct Context {
 /// Reads it in one snapshot. Throws NotFound for a name that is no document's.
 Json read_document(const Context& context, std::string_view name, const Request& request);
 
-Json diff_document(const Context& context, const Request& request);
 Json findings_document(const Context& context, const Request& request);
 Json history_document(const Context& context, const Request& request);
 Json kernels_document(const Context& context, const Request& request);
@@ -36,6 +34,5 @@ Json sass_document(const Context& context, const Request& request);
 Json schema_document(const Context& context, const Request& request);
 Json source_document(const Context& context, const Request& request);
 Json status_document(const Context& context, const Request& request);
-Json timeline_document(const Context& context, const Request& request);
 
 }  // namespace profdb::report::page

@@ -2,7 +2,6 @@
 
 // The pieces that several documents hold.
 
-#include <optional>
 #include <span>
 #include <string>
 

@@ -2,11 +2,11 @@
 
 // What the rules about a whole run share.
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/ranges.h"
 #include "db/store/connection.h"
 #include "profdb/timeline.h"
 
@@ -19,9 +19,7 @@ struct RunFacts {
 
   template <class Time>
   double mean(const Time& time) const {
-    double sum = 0;
-    for (const DeviceTime& device : devices) sum += static_cast<double>(std::invoke(time, device));
-    return sum / static_cast<double>(devices.size());
+    return sum_of(devices, time) / static_cast<double>(devices.size());
   }
 
   double share_of_span(double ns) const;
