@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include <functional>
 #include "base/fail.h"
 #include "base/json.h"
 #include "gpu/hot_lines.h"
@@ -117,7 +118,7 @@ template <class Group, auto kChange>
 void change_group(sqlite3_context* context, int count, sqlite3_value** values) {
   const Arguments args{context, count, values};
   answer(context, [&] {
-    (group_of<Group>(args.context).*kChange)(args);
+    std::invoke(kChange, group_of<Group>(args.context), args);
     return Cell();
   });
 }

@@ -5,6 +5,7 @@
 
 #include <cassert>
 
+#include "base/fail.h"
 #include "base/notice.h"
 #include "db/nvtx/nvtx_matcher.h"
 #include "db/objects/action_code_function.h"

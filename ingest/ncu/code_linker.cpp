@@ -5,6 +5,7 @@
 
 #include "ingest/ncu/content.h"
 #include "ingest/ncu/limits.h"
+#include "profdb/error.h"
 
 namespace profdb::ingest::ncu {
 namespace {
