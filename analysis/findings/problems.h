@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/findings/estimates.h"
+#include "profdb/findings.h"
 
 namespace profdb::analysis {
 

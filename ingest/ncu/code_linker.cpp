@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/fail.h"
 #include "ingest/ncu/content.h"
 #include "ingest/ncu/limits.h"
-#include "profdb/error.h"
 
 namespace profdb::ingest::ncu {
 namespace {
