@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <fmt/format.h>
 #include "analysis/sides/branch.h"
 #include "base/digest.h"
 #include "base/text.h"

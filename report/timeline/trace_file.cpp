@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <utility>
 #include "base/json.h"
 
 namespace profdb::report {
