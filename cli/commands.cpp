@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
+
 #include <algorithm>
+
 #include "base/process.h"
 #include "base/text.h"
 

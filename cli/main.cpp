@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include <malloc.h>
-
 #include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>

@@ -1,9 +1,10 @@
 #include "gate/build.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/format.h>
 #include "analysis/sides/branch.h"
 #include "base/digest.h"
 #include "base/text.h"

@@ -3,9 +3,11 @@
 // For the few files that build JSON documents. It is slow to compile, so no header includes it.
 
 #include <nlohmann/json.hpp>
+
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "base/json.h"
 
 namespace profdb::report {

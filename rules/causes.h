@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 #include <string_view>
-
 #include <vector>
+
 #include "gpu/loads.h"
 
 namespace profdb::rules {

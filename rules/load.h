@@ -1,10 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
-
 #include <filesystem>
+#include <memory>
 #include <vector>
+
 #include "db/store/connection.h"
 #include "profdb/run_rules.h"
 #include "rules/rule_set.h"

@@ -1,5 +1,6 @@
 #include "rules/runner.h"
 
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <thread>
 #include <utility>
 
-#include <fmt/format.h>
 #include "db/kernels/pair_scope.h"
 #include "db/rules/results.h"
 #include "db/rules/versions.h"

@@ -1,8 +1,9 @@
 #include "rules/workbench.h"
 
+#include <fmt/format.h>
+
 #include <type_traits>
 
-#include <fmt/format.h>
 #include "base/text.h"
 #include "db/objects/action.h"
 #include "profdb/error.h"

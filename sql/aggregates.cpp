@@ -1,12 +1,13 @@
 #include "sql/functions.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <functional>
 #include <numeric>
 #include <vector>
 
-#include <functional>
 #include "base/fail.h"
 #include "base/json.h"
 #include "gpu/hot_lines.h"

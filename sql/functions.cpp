@@ -1,9 +1,9 @@
 #include "sql/functions.h"
 
 #include <re2/re2.h>
+#include <nlohmann/json.hpp>
 
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "base/blob.h"

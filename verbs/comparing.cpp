@@ -1,6 +1,7 @@
 // The verbs that follow kernels from run to run.
 
 #include <fmt/format.h>
+
 #include "analysis/settings/options.h"
 #include "db/objects/object_store.h"
 #include "db/query/action_selection.h"

@@ -1,7 +1,9 @@
 // The verbs that list what is stored. Their rows are read when they are printed.
 
 #include "db/query/listings.h"
+
 #include <fmt/format.h>
+
 #include "db/objects/object_store.h"
 #include "report/table.h"
 #include "verbs/verb.h"

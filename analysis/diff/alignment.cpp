@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <dtl/dtl.hpp>
 
 #include <algorithm>
-#include <dtl/dtl.hpp>
 #include <unordered_map>
 #include <utility>
 

@@ -2,12 +2,12 @@
 
 // The matcher's pairs, at the level at which findings are told: whole kernels, and not launch shapes.
 
+#include <deque>
+#include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <deque>
-#include <map>
 #include "db/kernels/predecessors.h"
 #include "db/rules/launch_finder.h"
 

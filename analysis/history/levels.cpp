@@ -1,7 +1,8 @@
 #include "analysis/history/levels.h"
 
-#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>

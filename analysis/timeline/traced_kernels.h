@@ -3,10 +3,10 @@
 // Joins the two kinds of profiler: a trace knows which kernels matter, and Nsight Compute why they are slow.
 
 #include <cstddef>
-#include <vector>
-
 #include <span>
 #include <string>
+#include <vector>
+
 #include "analysis/settings/settings.h"
 #include "gpu/kernel_name.h"
 #include "profdb/database.h"

@@ -1,6 +1,7 @@
 // Shell completion, made from the commands' descriptions of themselves.
 
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "sql/named_queries.h"

@@ -1,7 +1,9 @@
 // `export`, in its three formats.
 
 #include <fmt/format.h>
+
 #include <charconv>
+
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/leftovers.h"

@@ -1,8 +1,10 @@
 // `query`, and `index`, which makes queries quick.
 
 #include "report/sql/query.h"
+
 #include <fmt/format.h>
 #include <unistd.h>
+
 #include "base/fail.h"
 #include "base/text.h"
 #include "cli/commands.h"

@@ -1,6 +1,7 @@
 // `rules list` and `rules forget`.
 
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "db/rules/results.h"

@@ -1,7 +1,9 @@
 // `serve`.
 
 #include <fmt/format.h>
+
 #include <cmath>
+
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/process.h"

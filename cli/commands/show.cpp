@@ -1,6 +1,7 @@
 // `show`.
 
 #include <limits>
+
 #include "analysis/launch/code.h"
 #include "analysis/launch/launch.h"
 #include "analysis/launch/sections.h"

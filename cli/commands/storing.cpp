@@ -1,7 +1,9 @@
 // The commands that put new things into a database.
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "base/text.h"
 #include "base/time.h"
 #include "cli/commands.h"

@@ -1,6 +1,7 @@
 #include "db/query/action_selection.h"
 
 #include <fmt/format.h>
+
 #include "db/store/temporary_objects.h"
 
 namespace profdb::db {

@@ -2,11 +2,11 @@
 
 // What is stored about rules themselves. What is written goes into the caller's transaction.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
 #include "base/digest.h"
 #include "db/store/connection.h"
 #include "profdb/rule.h"

@@ -1,6 +1,7 @@
 #include "db/store/checkpointer.h"
 
 #include <chrono>
+
 #include "db/store/connection.h"
 #include "db/store/open_file.h"
 #include "db/store/sharing/waiting.h"

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,7 +12,6 @@
 #include <variant>
 #include <vector>
 
-#include <map>
 #include "base/digest.h"
 #include "profdb/cell.h"
 

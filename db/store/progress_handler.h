@@ -2,10 +2,10 @@
 
 #include <sqlite3.h>
 
+#include <chrono>
 #include <functional>
 #include <utility>
 
-#include <chrono>
 #include "db/store/connection.h"
 
 namespace profdb::db {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 #include <string>
+
 #include "base/ranges.h"
 
 namespace profdb::db {

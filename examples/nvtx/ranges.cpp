@@ -4,8 +4,9 @@
 //   profdb record -- ./ranges
 //   profdb query "SELECT name, count, median_ns FROM timing_statistics WHERE run = 'ranges'"
 
-#include <chrono>
 #include <nvtx3/nvtx3.hpp>
+
+#include <chrono>
 #include <thread>
 
 int main() {

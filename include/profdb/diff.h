@@ -3,12 +3,12 @@
 // What did my change do to this kernel? Any two launches, side by side. All text here is plain, and
 // unescaped.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <array>
 #include "profdb/cell.h"
 #include "profdb/database.h"
 #include "profdb/explanation.h"

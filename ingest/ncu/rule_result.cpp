@@ -1,5 +1,6 @@
-#include <map>
 #include <nlohmann/json.hpp>
+
+#include <map>
 #include <span>
 
 #include "base/json.h"

@@ -1,9 +1,9 @@
 #include "ingest/nsys/events.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace profdb::ingest::nsys {

@@ -1,6 +1,7 @@
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "db/objects/stored_results.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-
 #include <vector>
+
 #include "report/json_values.h"
 #include "report/page/content.h"
 

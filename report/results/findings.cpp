@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "analysis/findings/finding_text.h"
 #include "report/results/results.h"
 

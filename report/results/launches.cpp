@@ -1,4 +1,5 @@
 #include <cmath>
+
 #include "report/results/results.h"
 
 namespace profdb::report {

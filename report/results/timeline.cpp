@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "report/print.h"
 #include "report/results/results.h"
 

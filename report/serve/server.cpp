@@ -3,11 +3,12 @@
 
 #include "report/serve/server.h"
 
-#include <array>
 #include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
+
+#include <array>
 #include <thread>
 
 #include "base/fail.h"

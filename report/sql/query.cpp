@@ -1,6 +1,7 @@
 #include "report/sql/query.h"
 
 #include <algorithm>
+
 #include "base/notice.h"
 #include "base/text.h"
 #include "db/objects/object_store.h"

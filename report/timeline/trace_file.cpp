@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <limits>
-
 #include <utility>
+
 #include "base/json.h"
 
 namespace profdb::report {

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
 #include <nvtx3/nvtx3.hpp>
+
 #include <thread>
 
 namespace {
