@@ -24,6 +24,7 @@ struct StringOutput {
 struct StringHandler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, StringHandler> {
   std::string text;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): this is how RapidJSON calls a handler
   bool String(const char* bytes, rapidjson::SizeType size, bool /*copy*/) {
     text.assign(bytes, size);
     return true;

@@ -14,7 +14,7 @@ namespace {
 
 /// In the formats that a log seldom shows, each obstacle is a notice too.
 template <class Result>
-Outcome verdict_of(Caller& caller, Result result, const Comparison& comparison) {
+Outcome verdict_of(Caller& caller, const Result& result, const Comparison& comparison) {
   if (caller.notice && caller.format != "table") {
     for (const std::string& line : report::obstacle_lines(comparison))
       caller.notice("cannot compare: " + line);

@@ -12,7 +12,7 @@ namespace profdb::verbs {
 namespace {
 
 template <class Options>
-Outcome rows_from(Database database, Options options,
+Outcome rows_from(const Database& database, const Options& options,
                   db::Listing (*listing_of)(const Database&, const Options&, Format)) {
   return {kDone, [=](report::Output& out, std::string_view name) {
             db::Connection& db = db::connection_of(database);

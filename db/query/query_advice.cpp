@@ -10,6 +10,7 @@
 #include "base/utf8.h"
 #include "db/query/kernel_names.h"
 #include "sql/named_queries.h"
+#include "sql/tokens.h"
 
 namespace profdb::db {
 namespace {
@@ -25,20 +26,23 @@ std::string_view missing_name(std::string_view message) {
   return message.starts_with("no such ") && colon != std::string_view::npos ? message.substr(colon + 2) : "";
 }
 
-std::string suggestion(Connection& db, std::string_view message) {
+std::string suggestion(Connection& db, std::string_view message, std::string_view statement) {
   std::string_view name = missing_name(message);
   name.remove_prefix(name.rfind('.') + 1);
   if (message.starts_with("no such table")) {
-    const auto views =
-        db.list<std::string>("SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name");
+    const auto views = db.list<std::string>(
+        "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB '_*' ORDER BY name");
     const std::string similar = suggestion(name, views);
     return similar.empty() ? "; the views are " + join(views, ", ") : similar;
   }
-  if (message.starts_with("no such column")) {
-    return suggestion(name, db.list<std::string>("SELECT DISTINCT c.name FROM sqlite_schema v, "
-                                                 "pragma_table_info(v.name) c WHERE v.type = 'view'"));
+  if (!message.starts_with("no such column")) return "";
+  std::vector<std::string> columns;
+  for (const std::string_view token : sql::tokens(statement)) {
+    std::ranges::copy(db.list<std::string>("SELECT name FROM pragma_table_info(?) WHERE name <> ?",
+                                           sql::unquoted(token), name),
+                      std::back_inserter(columns));
   }
-  return "";
+  return suggestion(name, columns);
 }
 
 std::string mark_place(std::string_view sql, std::size_t offset) {
@@ -76,7 +80,7 @@ std::string explain_sql_error(Connection& db, std::string_view sql, [[maybe_unus
   if (const int given = sqlite3_error_offset(db.handle()); given >= 0) offset = start + given;
 #endif
   if (message == "incomplete input") offset = sql.find_last_not_of(" \t\r\n") + 1;
-  return message + suggestion(db, message) + (offset <= sql.size() ? mark_place(sql, offset) : "");
+  return message + suggestion(db, message, sql) + (offset <= sql.size() ? mark_place(sql, offset) : "");
 }
 
 std::vector<std::string> metric_hints(Connection& db, std::span<const std::string> texts) {

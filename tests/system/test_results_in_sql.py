@@ -81,6 +81,15 @@ def test_no_result_is_an_error_and_not_an_empty_table(builds, call, message):
     assert message in builds.cli("query", f"SELECT * FROM {call}", status=2).stderr
 
 
+def test_a_misspelt_column_is_looked_for_in_the_tables_that_are_named(demo):
+    def error(sql):
+        return demo("query", sql, status=2).stderr
+
+    assert "did you mean intensity?" in error("SELECT intensty FROM roofline('latest')")
+    assert "gpu_name" not in error("SELECT name FROM roofline('latest')")
+    assert " _" not in error("SELECT * FROM nothing_like_it")
+
+
 def test_python_has_every_field_and_invents_none(demo):
     with profdb.open(demo.db) as database:
         comparison = database.compare("build-11", "build-12")
