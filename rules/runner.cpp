@@ -197,39 +197,50 @@ bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings&
   return !plan.pending.empty();
 }
 
-/// They are few and quick, so one thread does.
-void apply_run_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
-                     const RunObserver& observer, RunSummary& summary) {
-  if (!settings.nvtx.empty() || std::ranges::none_of(set.rules(), &LoadedRule::is_about_runs)) return;
+bool reads_results(const LoadedRule& rule) {
+  const SqlRule* sql = as_sql_rule(rule);
+  return sql != nullptr && sql->reads_results();
+}
+
+/// Applies either those that read results or the others, and returns whether there was anything to do. They
+/// are few and quick, so one thread does.
+bool apply_run_rules(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings, bool readers,
+                     RuleRunOptions::Redo redo, const RunObserver& observer, RunSummary& summary) {
+  const auto is_due = [&](const LoadedRule& rule) {
+    return rule.is_about_runs && reads_results(rule) == readers;
+  };
+  if (!settings.nvtx.empty() || std::ranges::none_of(set.rules(), is_due)) return false;
   db::Connection& db = store.db();
   const ResultKeys keys(db, set, settings.run, settings.aliases);
+  std::size_t runs = 0;
   for (const RunId run : keys.runs()) {
     const bool is_traced = db::is_traced(db, run);
     const std::vector<db::Message> stored = db::messages_about(db, run);
     std::vector<db::RuleResult> results;
     for (std::size_t i = 0; i < set.rules().size(); ++i) {
       const LoadedRule& rule = set.rules()[i];
-      if (!rule.is_about_runs || (rule.author == RuleAuthor::Profdb && !is_traced)) continue;
+      if (!is_due(rule) || (rule.author == RuleAuthor::Profdb && !is_traced)) continue;
       const std::string key = keys.key(rule, run);
       const auto old =
           std::ranges::find(stored, db::rule_ids(db, rule.info, key)[key], &db::Message::rule_id);
       using enum RuleRunOptions::Redo;
-      if (old != stored.end() && settings.redo != Everything && (old->is_done || settings.redo != Failed))
-        continue;
+      if (old != stored.end() && redo != Everything && (old->is_done || redo != Failed)) continue;
       label(results.emplace_back(apply_to_run(rule, store, run, settings.time_limit)), rule, key);
       count(
           rule, [&] { return "run " + db::run_name(db, run); }, results.back(), summary.tallies[i], observer);
     }
     if (results.empty()) continue;
-    ++summary.whole_runs;
+    ++runs;
     db::Transaction transaction(db);
     for (const db::RuleResult& result : results) db::write_run_result(db, run, result);
     transaction.commit();
   }
-  if (summary.whole_runs == 0) return;
+  if (runs == 0) return false;
+  summary.whole_runs = std::max(summary.whole_runs, runs);
   db::Transaction transaction(db);
   erase_unused_rules(db);
   transaction.commit();
+  return true;
 }
 
 }  // namespace
@@ -241,27 +252,30 @@ RunSummary apply_rules(db::ObjectStore& store, const RuleSet& set, const RunSett
   Agenda agenda;
   std::vector<std::size_t> readers;  // of other rules' results, which must be stored first
   for (const LoadedRule& rule : set.rules()) {
-    const SqlRule* sql = as_sql_rule(rule);
-    const bool waits = sql != nullptr && sql->reads_results() && !rule.is_about_runs;
+    db::forget_other_kind(store.db(), rule.info.identifier, rule.is_about_runs, settings.run);
+    const bool waits = reads_results(rule) && !rule.is_about_runs;
     if (waits) readers.push_back(agenda.size());
     agenda.push_back(waits || rule.is_about_runs ? std::nullopt : std::optional(settings.redo));
     summary.tallies.push_back({.identifier = rule.info.identifier});
   }
   apply_agenda(store, set, settings, agenda, observer, summary);
+  apply_run_rules(store, set, settings, false, settings.redo, observer, summary);
 
   // One reader may read another. Rules that feed each other for ever are stopped after a round for each.
   bool has_changed = true;
-  for (std::size_t round = 0; round < readers.size() && std::exchange(has_changed, false); ++round) {
+  const auto rounds = std::ranges::count_if(set.rules(), reads_results);
+  for (int round = 0; round < rounds && std::exchange(has_changed, false); ++round) {
+    const auto wanted = round == 0 ? settings.redo : RuleRunOptions::Redo::Nothing;
     for (const std::size_t reader : readers) {
       for (auto& redo : agenda) {
         if (redo) redo = RuleRunOptions::Redo::Nothing;
       }
       for (const std::size_t other : readers) agenda[other].reset();
-      agenda[reader] = round == 0 ? settings.redo : RuleRunOptions::Redo::Nothing;
+      agenda[reader] = wanted;
       has_changed = apply_agenda(store, set, settings, agenda, observer, summary) || has_changed;
     }
+    has_changed = apply_run_rules(store, set, settings, true, wanted, observer, summary) || has_changed;
   }
-  apply_run_rules(store, set, settings, observer, summary);
   return summary;
 }
 

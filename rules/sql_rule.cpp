@@ -166,6 +166,8 @@ LoadedRule load_sql_rule(std::string identifier, std::string_view text) {
   rule.body = std::make_shared<SqlRule>(std::string(text), reads_only_previous_run, rule.is_about_runs);
   if (rule.is_about_runs && scope_of(text) != SqlRule::Scope::Run)
     rule.body = BrokenRule{"a rule about runs must use the parameter :run_id, and not :action_id"};
+  if (rule.is_about_runs && (!rule.info.required_metrics.empty() || !rule.info.section.empty()))
+    rule.body = BrokenRule{"only a rule about launches can have '-- requires:' or '-- section:'"};
   return rule;
 }
 

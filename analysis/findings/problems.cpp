@@ -140,7 +140,9 @@ std::vector<Problem> merge_and_rank(std::vector<Problem> problems) {
       const Group group(problem.subject, problem.key.device, problem.run, problem.status,
                         problem.estimate.is_description, problem.cause,
                         problem.cause->differs_by_topic ? rules::stall_reason_in(problem.key.topic) : "");
-      if (const auto [leader, is_new] = leaders.try_emplace(group, merged.size()); !is_new) {
+      const auto [leader, is_new] = leaders.try_emplace(group, merged.size());
+      // Users must see the words of their own rule that fails their gate.
+      if (!is_new && (!problem.fails_gate || problem.author != RuleAuthor::User)) {
         merged[leader->second].fails_gate |= problem.fails_gate;
         merged[leader->second].same_cause.push_back(std::move(problem));
         continue;

@@ -8,8 +8,11 @@
 #include "base/text.h"
 #include "db/query/kernel_names.h"
 #include "db/rules/versions.h"
+#include "db/store/runs.h"
 #include "gpu/bottleneck.h"
 #include "rules/builtin/builtin.h"
+#include "rules/load.h"
+#include "rules/result_keys.h"
 
 namespace profdb {
 namespace {
@@ -53,6 +56,26 @@ void require_known_rules(db::Connection& db, const std::vector<std::string>& rul
   }
 }
 
+/// What the rules have not seen of a run, they cannot have found.
+std::vector<std::string> warnings_about_rules(db::Connection& db, RunId run,
+                                              const std::vector<Alias>& aliases) {
+  std::vector<std::string> warnings;
+  if (db.find<bool>(R"(
+          SELECT count(DISTINCT EXISTS (SELECT 1 FROM rule_results x WHERE x.action_id = a.action_id AND origin = 'rerun')) > 1
+          FROM reports r CROSS JOIN actions a ON a.report_id = r.report_id AND a.idx = 0 WHERE r.run_id = ?)",
+                    run) == true)
+    warnings.emplace_back(
+        "rules have seen only some of this run's reports; `profdb rules run` applies them to the rest");
+  if (aliases.empty()) return warnings;
+  const rules::RuleSet set = rules::load_rules({.only = {"RegistersRose"}});
+  const std::string plain = rules::ResultKeys(db, set, run, {}).key(set.rules().front(), run);
+  if (db::rule_ids(db, set.rules().front().info, plain).contains(plain))
+    warnings.emplace_back(
+        "the rules across runs were applied without aliases, so they missed what changed in a renamed "
+        "kernel; give `profdb rules run` the same aliases");
+  return warnings;
+}
+
 }  // namespace
 
 std::string_view name_of(FindingStatus status) {
@@ -69,8 +92,12 @@ Findings findings(const Database& database, const FindingsOptions& options) {
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   require_known_rules(db, options.rules);
   Findings found = analysis::list_findings(db::store_of(database), options, settings);
-  for (const std::string& warning : db::alias_warnings(db, settings.aliases))
-    found.notes.insert(found.notes.begin(), "warning: " + warning);
+  std::vector<std::string> warnings = db::alias_warnings(db, settings.aliases);
+  if (!options.run.empty() || !options.baseline.empty()) {
+    const RunId run = db::find_run(db, options.run.empty() ? "latest" : options.run);
+    std::ranges::copy(warnings_about_rules(db, run, settings.aliases), std::back_inserter(warnings));
+  }
+  for (const std::string& warning : warnings) found.notes.insert(found.notes.begin(), "warning: " + warning);
   return found;
 }
 

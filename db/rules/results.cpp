@@ -101,6 +101,25 @@ std::vector<Message> messages_about(Connection& db, RunId run) {
                               run));
 }
 
+void forget_other_kind(Connection& db, std::string_view identifier, bool is_about_runs,
+                       std::optional<RunId> run) {
+  for (const auto rule : db.list<std::int64_t>(R"(
+           SELECT rule_id FROM _rules
+           WHERE identifier = ? AND origin = 'rerun' AND (rule_id IN (SELECT rule_id FROM _run_findings)) <> ?)",
+                                               identifier, is_about_runs)) {
+    Transaction transaction(db);
+    const std::string chosen =
+        "rule_id = ?1 AND report_id IN (SELECT report_id FROM _reports WHERE run_id = coalesce(?2, run_id))";
+    db.execute("DELETE FROM _run_findings WHERE " + chosen, rule, run);
+    for (const auto result : db.list<std::int64_t>(
+             "SELECT result_id FROM _rule_results JOIN _actions USING (action_id) WHERE " + chosen, rule,
+             run))
+      remove_rule_result(db, result);
+    erase_unused_rules(db);
+    transaction.commit();
+  }
+}
+
 std::size_t forget_rules(Connection& db, std::span<const std::string> identifiers) {
   Transaction transaction(db);
   std::size_t erased = 0;

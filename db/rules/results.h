@@ -74,6 +74,10 @@ struct Message {
 std::vector<Message> messages_about(Connection& db, ActionId action);
 std::vector<Message> messages_about(Connection& db, RunId run);
 
+/// A rule that has come to be about runs, or has ceased to be, loses what it said as the other kind.
+void forget_other_kind(Connection& db, std::string_view identifier, bool is_about_runs,
+                       std::optional<RunId> run);
+
 /// Erases every result that `rules run` stored for these rules, and returns their number. Throws, and erases
 /// nothing, if one of them has none.
 std::size_t forget_rules(Connection& db, std::span<const std::string> identifiers);

@@ -122,6 +122,18 @@ int plan_table(sqlite3_vtab* base, sqlite3_index_info* plan) {
   return SQLITE_OK;
 }
 
+/// An integer is a run_id, even where another run has that number as its name.
+std::string text_of_argument(const ResultTable& table, std::size_t index, sqlite3_value* value) {
+  const std::string& parameter = table.function->parameters[index];
+  if (sqlite3_value_type(value) != SQLITE_INTEGER || parameter == "metric" || parameter == "branch")
+    return std::string(sql::text_of(value));
+  const std::int64_t id = sqlite3_value_int64(value);
+  const auto name = db::connection_of(table.tables->database)
+                        .find<std::string>("SELECT name FROM runs WHERE run_id = ?", id);
+  if (!name) fail(ErrorKind::NotFound, "no run has the id {0}; a name needs quotes: '{0}'", id);
+  return table.function->name == std::string_view("compare") ? "run:" + *name : *name;
+}
+
 int read_table(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*count*/,
                sqlite3_value** values) {
   auto& cursor = static_cast<ResultCursor&>(*base);
@@ -135,7 +147,7 @@ int read_table(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /
         fail(ErrorKind::InvalidArgument, "{}() needs a {}", function.name, function.parameters[i]);
       // As everywhere in SQL, NULL matches nothing.
       if (is_given && sqlite3_value_type(*values) == SQLITE_NULL) return SQLITE_OK;
-      if (is_given) cursor.arguments[i] = sql::text_of(*values++);
+      if (is_given) cursor.arguments[i] = text_of_argument(table, i, *values++);
     }
     if (table.last_arguments != cursor.arguments)
       table.last_rows = std::make_shared<Json>(function.rows(*table.tables, cursor.arguments));

@@ -9,4 +9,8 @@ SELECT
 FROM rule_results
 WHERE status <> 'done' AND (:rule IS NULL OR rule = :rule)
 GROUP BY rule, status, 5
+UNION ALL
+SELECT rule, 'failed', 0, NULL, substr(message, instr(message, ': ') + 2) FROM run_findings
+WHERE title = 'Rule failed' AND (:rule IS NULL OR rule = :rule)
+GROUP BY rule, 5
 ORDER BY status, rule, actions DESC;

@@ -90,6 +90,14 @@ def test_a_misspelt_column_is_looked_for_in_the_tables_that_are_named(demo):
     assert " _" not in error("SELECT * FROM nothing_like_it")
 
 
+def test_an_integer_is_a_run_id_even_where_runs_are_named_by_numbers(builds):
+    builds.add("2", [launch(ms=1)])
+    builds.add("1", [launch(ms=2)])
+    for sides, verdict in [("1, 2", "regressed"), ("'1', '2'", "improved")]:
+        assert builds.cli.json("query", f"SELECT verdict FROM compare({sides})") == [{"verdict": verdict}]
+    assert "needs quotes" in builds.cli("query", "SELECT * FROM roofline(811)", status=2).stderr
+
+
 def test_python_has_every_field_and_invents_none(demo):
     with profdb.open(demo.db) as database:
         comparison = database.compare("build-11", "build-12")

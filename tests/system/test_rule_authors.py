@@ -8,6 +8,8 @@ from harness import Profdb
 from rule_files import RuleFolder
 from traces import ingest
 
+from synthetic import write_report
+
 LIMIT = "SELECT action_id, 'Over our limit.' AS message FROM actions WHERE run_id = :run_id"
 IDLE = """-- Idle GPU
 -- about: runs
@@ -56,9 +58,12 @@ def test_a_rule_can_name_the_cause_that_it_shares(demo, tmp_path):
     rules = RuleFolder(cli)
     rules.file("Ours.sql", "-- same cause as: BankConflicts\n" + LIMIT + " AND name = 'transpose'")
     rules.run("--rules", "builtin")
+    (shared,) = [
+        it for it in cli.json("findings", "--kernel", "transpose") if "Ours" in str(it["same_cause"])
+    ]
+    assert shared["rule"] == "BankConflicts"
     found = cli.json("findings", "--kernel", "transpose", "--fail-on", "warning", status=1)
-    (shared,) = [it for it in found if it["fails_gate"]]
-    assert shared["rule"] == "BankConflicts" and "Ours" in shared["same_cause"].split()
+    assert [(it["rule"], it["message"]) for it in found if it["fails_gate"]] == [("Ours", "Over our limit.")]
     rules.file("Ours.sql", "-- same cause as: Banks\n" + LIMIT)
     assert "BankConflicts" in rules.run(status=2).stderr
 
@@ -107,10 +112,55 @@ def test_the_built_in_rules_about_traces_go_through_the_same_runner(cli):
     assert [it for it in cli.json("findings") if it["action_id"] is None] == before
 
 
-@pytest.mark.parametrize("query", ["SELECT nonsense AS message WHERE :run_id", "SELECT 'always' AS message"])
+ALWAYS = "-- about: runs\nSELECT 'always' AS message WHERE :run_id"
+
+
+def test_a_rule_that_changes_its_kind_loses_its_old_results(builds):
+    builds.add("run", [launch()])
+    rules = RuleFolder(builds.cli)
+    for text, message in [(ALWAYS, "always"), (LIMIT, "Over our limit."), (ALWAYS, "always")]:
+        rules.file("Mine.sql", text)
+        rules.run()
+        assert [it["message"] for it in builds.cli.json("findings")] == [message]
+    builds.cli("check")
+
+
+def test_rules_that_read_the_findings_about_runs_come_after_them(builds):
+    builds.add("run", [launch()])
+    rules = RuleFolder(builds.cli)
+    count = "SELECT 'saw ' || count(*) AS message FROM run_findings WHERE rule = 'Last' AND "
+    rules.file("AboutRuns.sql", f"-- about: runs\n{count}:run_id")
+    rules.file("AboutLaunches.sql", f"{count}:action_id")
+    rules.file("Last.sql", ALWAYS)
+    rules.run()
+    assert sorted(it["message"] for it in builds.cli.json("findings")) == ["always", "saw 1", "saw 1"]
+    assert "Nothing to do" in rules.run().stderr
+
+
+def test_findings_say_what_the_rules_have_not_seen(builds):
+    builds.add_pair([launch("before")], [launch("after")])
+    renamed = ("findings", "--baseline", "old", "--run", "new", "--alias", "before=after")
+    builds.cli("rules", "run")
+    assert "without aliases" in builds.cli(*renamed).stderr
+    builds.cli("rules", "run", *renamed[-2:])
+    assert "warning" not in builds.cli(*renamed).stderr
+    builds.cli("ingest", write_report(builds.cli.folder / "late.ncu-rep", [launch("late")]), "--run", "new")
+    assert "only some of this run's reports" in builds.cli(*renamed).stderr
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT nonsense AS message WHERE :run_id",
+        "SELECT 'always' AS message",
+        "-- requires: a_metric\nSELECT 'always' AS message WHERE :run_id",
+    ],
+)
 def test_a_broken_rule_about_runs_fails_the_gate(builds, query):
     builds.add("run", [launch()])
     rules = RuleFolder(builds.cli)
     rules.file("Broken.sql", "-- about: runs\n" + query)
     assert "Broken failed on run run" in rules.run().stderr
     assert "crashed" in builds.cli("findings", "--fail-on", "error", status=1).stderr
+    (problem,) = builds.cli.json("query", "rule-problems")
+    assert (problem["rule"], problem["status"]) == ("Broken", "failed") and problem["reason"]

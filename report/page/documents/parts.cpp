@@ -54,7 +54,7 @@ Json roofline_json(const IAction& action) {
   for (const gpu::PipeWork& pipe : work.pipes) all_ops += pipe.ops.value_or(0);
   Json points = Json::array();
   for (const gpu::PipeWork& pipe : work.pipes) {
-    if (!is_counted || !work.seconds || work.intensity(pipe) <= 0.0) continue;
+    if (!is_counted || work.intensity(pipe) <= 0.0) continue;
     const double rate = *work.per_second(pipe.ops), peak = pipe.peak_ops_per_second.value_or(0);
     // A pipe that does next to nothing is left out: of the kernel's operations, and of what it could do.
     if (pipe.ops < 0.01 * all_ops && (peak <= 0 || rate <= 0.1 * peak)) continue;
