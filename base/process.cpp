@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -16,6 +17,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/descriptor.h"
 #include "base/fail.h"
 #include "base/text.h"
 
@@ -161,6 +163,35 @@ ProcessResult run_attached(std::vector<std::string> command, const StartOptions&
   const StartedProcess child = start_process(std::move(command), options);
   if (child.error != 0) return {Outcome::NotStarted, child.error};
   return reap(child.pid);
+}
+
+ProcessResult run_relayed(std::vector<std::string> command) {
+  constexpr std::size_t kKeptBytes = 1 << 16;
+  constexpr int kPauseMs = 20;
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {Outcome::NotStarted, errno};
+  const Descriptor ours(ends[0]);
+  std::optional<Descriptor> theirs(ends[1]);
+  const StartedProcess child = start_process(
+      std::move(command), {.descriptors = {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}}});
+  theirs.reset();
+  if (child.error != 0) return {Outcome::NotStarted, child.error};
+
+  // A server that the program has started may keep the pipe open, so its end is no sign of the program's.
+  std::string output;
+  std::optional<ProcessResult> result;
+  for (std::string chunk(kKeptBytes, '\0'); !result;) {
+    if (int status = 0; ::waitpid(child.pid, &status, WNOHANG) != 0) result = ending_of(status);
+    pollfd readable{ours.get(), POLLIN, 0};
+    if (::poll(&readable, 1, result ? 0 : kPauseMs) <= 0) continue;
+    const ssize_t count = ::read(ours.get(), chunk.data(), chunk.size());
+    if (count == 0 && !result) result = reap(child.pid);
+    const auto size = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+    std::fwrite(chunk.data(), 1, size, stderr);
+    output.erase(0, output.size() - std::min(output.size(), kKeptBytes)).append(chunk, 0, size);
+  }
+  result->output = std::move(output);
+  return *result;
 }
 
 ProcessResult run_process(std::vector<std::string> command, const ProcessOptions& options) {

@@ -68,6 +68,9 @@ void end_processes(std::vector<pid_t> children, std::chrono::milliseconds time_l
 /// Runs a program to its end, however long that takes, with our streams unless the options say otherwise.
 ProcessResult run_attached(std::vector<std::string> command, const StartOptions& options = {});
 
+/// Likewise, but all that it prints goes to our standard error. The result's `output` is the end of that.
+ProcessResult run_relayed(std::vector<std::string> command);
+
 /// Runs a program to its end, or kills it at the time limit. A program that fails, or cannot be started, is a
 /// result and not an exception.
 ProcessResult run_process(std::vector<std::string> command, const ProcessOptions& options = {});

@@ -1,12 +1,12 @@
 #include "cli/commands.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "base/process.h"
 #include "base/text.h"
+#include "gpu/counter_permission.h"
 
 namespace profdb::cli {
 namespace {
@@ -18,9 +18,12 @@ Profile profile_with(const char* /*argument*/, const Texts& command) {
   return [command](const std::filesystem::path& output) {
     Texts words = command;
     for (std::string& word : words) word = replace_all(word, "{}", output.string());
-    const ProcessResult ending = run_attached(words, {.descriptors = {{STDERR_FILENO, STDOUT_FILENO}}});
+    const ProcessResult ending = run_relayed(words);
     const std::string program = std::filesystem::path(command.front()).filename();
-    return ending.succeeded() ? "" : fmt::format("'{}' {}", program, ending.describe());
+    const std::string cause =
+        gpu::lacks_counter_permission(ending.output) ? fmt::format(": {}", gpu::kWithoutCounters) : "";
+    return ending.succeeded() && cause.empty() ? ""
+                                               : fmt::format("'{}' {}{}", program, ending.describe(), cause);
   };
 }
 

@@ -87,7 +87,9 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
     throw NotMeasured(
         "the command left no file; put {} where it takes the name of its output, as in `ncu -o {}`");
   }
-  std::vector<IngestResult> results = ingest_files(database_, {folder}, {.run = {.name = run}});
+  std::vector<IngestResult> results =
+      ingest_files(database_, {folder},
+                   {.run = {.name = run}, .device = options_.device, .takes_commit_from_file = false});
   if (std::ranges::count(results, Status::Stored, &IngestResult::status) > 0) {
     db::Transaction transaction(db_);
     update_run(db_, {.name = run, .time = format_time(current_time())}, analysis::kGateUnfinished);

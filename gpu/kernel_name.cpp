@@ -40,7 +40,8 @@ void apply_aliases(KernelName& name, std::span<const Alias> aliases) {
     const std::size_t chain = chain_of(aliases, index);
     if (name.alias.value_or(chain) != chain) continue;
     const std::string_view stable = name.is_event() ? std::string_view() : name.stable_name;
-    const std::string_view instance = stable.substr(std::min(stable.find_first_of("<("), stable.size()));
+    const std::size_t start = name.benchmark ? name.benchmark->benchmark.size() : stable.find_first_of("<(");
+    const std::string_view instance = stable.substr(std::min(start, stable.size()));
     name.alias = chain;
     name.alias_instance = key_of(fmt::format("{} {}", chain, instance));
     name.is_old_in_alias |= is_old;
@@ -76,6 +77,16 @@ KernelName name_kernel(std::string_view function, std::string_view demangled, st
   name.stable_function = key_of(without_build_marks(name.function));
   apply_aliases(name, aliases);
   return name;
+}
+
+KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const Alias> aliases) {
+  KernelName it{.function = std::string(name)};
+  it.signature = it.spelled = it.brief = it.function;
+  it.stable_name = benchmark.is_timed() ? it.function : fmt::format("{} [{}]", name, benchmark.unit);
+  it.exact = it.spelling = it.stable = it.unqualified = it.stable_function = key_of("\n" + it.stable_name);
+  it.benchmark = std::move(benchmark);
+  apply_aliases(it, aliases);
+  return it;
 }
 
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,

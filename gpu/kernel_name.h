@@ -10,11 +10,23 @@
 #include <vector>
 
 #include "profdb/alias.h"
+#include "profdb/subject.h"
+#include "profdb/verdict.h"
 
 namespace profdb::gpu {
 
 /// A hash of some text. Signatures run to kilobytes, and are compared once for each run of a history.
 using Key = std::size_t;
+
+/// What a benchmark's case has beside its name.
+struct Case {
+  std::string benchmark;  ///< The name without its parameters.
+  std::vector<Parameter> parameters;
+  std::string unit = "ns";       ///< Of its result.
+  std::optional<Better> better;  ///< Empty where nothing tells.
+
+  bool is_timed() const { return unit == "ns"; }
+};
 
 struct KernelName {
   std::string function;   ///< Taken from the symbol, if the file gave only that.
@@ -29,6 +41,7 @@ struct KernelName {
 
   std::string event_kind;  ///< Empty for a kernel.
   std::string name_space;  ///< Of an event.
+  std::optional<Case> benchmark;
 
   // Names are equal in each of these senses where the keys are.
   Key exact = 0;
@@ -50,6 +63,9 @@ struct KernelName {
 
 KernelName name_kernel(std::string_view function, std::string_view demangled, std::string_view mangled,
                        std::span<const Alias> aliases = {});
+
+/// Nothing in such a name is a build's mark, so it is equal only to itself, in the same unit.
+KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const Alias> aliases = {});
 
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,
                       std::span<const Alias> aliases = {});

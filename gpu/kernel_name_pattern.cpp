@@ -31,7 +31,9 @@ KernelPattern::KernelPattern(std::string_view text) {
 
 Fit KernelPattern::fit(const KernelName& name) const {
   std::vector<std::string> forms = {name.function, name.signature};
-  if (!name.is_event()) {
+  const bool is_literal = name.is_event() || name.benchmark;
+  if (name.benchmark) forms.push_back(name.benchmark->benchmark);
+  if (!is_literal) {
     forms.insert(forms.end(), {name.spelled, name.brief, std::string(without_parameters(name.spelled)),
                                without_namespaces(name.spelled), name.stable_name});
     // The function name with its namespaces, and without what a build changes.
@@ -40,7 +42,7 @@ Fit KernelPattern::fit(const KernelName& name) const {
   }
   Fit best = Fit::None;
   for (const Reading& reading : readings_) {
-    const std::string& spelled = name.is_event() ? reading.text : reading.spelled;
+    const std::string& spelled = is_literal ? reading.text : reading.spelled;
     if (spelled.ends_with(')') && spelled == name.spelled) return Fit::WholeSignature;
     // Only text that begins like a symbol is tried on it with wildcards, or "*Pf" would pick by what no
     // listing shows.

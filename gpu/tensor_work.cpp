@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "gpu/sass.h"
 #include "gpu/work.h"
 
 namespace profdb::gpu {
@@ -110,7 +111,7 @@ std::optional<PipeWork> from_opcodes(const OpcodeMix& mix, int warp_size) {
 
 std::optional<double> tensor_ops(std::string_view opcode) {
   const std::string_view base = base_opcode(opcode);
-  if (!base.ends_with("MMA")) return 0;  // "HFMA2.MMA" is an ordinary multiply-add
+  if (!is_tensor_opcode(opcode)) return 0;
   // M, N and K, as in "HGMMA.64x128x16" and "HMMA.16816". In the short form N is always 8.
   static const RE2 kLongShape(R"(\.(\d{1,3})x(\d{1,3})x(\d{1,3})(?:\.|$))");
   static const RE2 kShortShape(R"(\.(8|16)(8)(4|8|16|32|64|128|256)(?:\.|$))");

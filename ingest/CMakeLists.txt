@@ -5,7 +5,7 @@ profdb_compile_apart(ncu/metrics.cpp ncu/module_index.cpp ncu/nvtx_state.cpp ncu
 
 # The folders of the input formats, in the order in which they are tried. Each defines input_format() in the
 # namespace of its name; see format.h.
-foreach(folder ncu nsys pytorch csv gui_csv console)
+foreach(folder ncu nsys pytorch csv gui_csv console benchmark compiled ptxas)
   string(APPEND DECLARATIONS "namespace ${folder} { Format input_format(); }\n")
   string(APPEND ENTRIES "${folder}::input_format(), ")
 endforeach()

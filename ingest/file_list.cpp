@@ -28,7 +28,8 @@ bool belongs_to(const fs::path& database, const fs::path& file) {
   });
 }
 
-void search(const fs::path& folder, const fs::path& database, FileList& list, PassedOver& passed_over) {
+void search(const fs::path& folder, const fs::path& database, bool takes_compiled, FileList& list,
+            PassedOver& passed_over) {
   std::error_code error;
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
@@ -39,9 +40,10 @@ void search(const fs::path& folder, const fs::path& database, FileList& list, Pa
   std::sort(entries.begin(), entries.end());
   for (const fs::directory_entry& entry : entries) {
     // A link to a folder could lead in a circle.
-    if (entry.is_directory(error) && !entry.is_symlink(error)) search(entry, database, list, passed_over);
+    if (entry.is_directory(error) && !entry.is_symlink(error))
+      search(entry, database, takes_compiled, list, passed_over);
     if (!entry.is_regular_file(error) || belongs_to(database, entry)) continue;
-    const FolderEntry found = examine(entry);
+    const FolderEntry found = examine(entry, takes_compiled);
     if (found.is_input) list.files.push_back(entry);
     if (!found.passed_over.empty()) passed_over[found.passed_over].push_back(entry);
   }
@@ -90,7 +92,11 @@ FileList list_files(std::span<const fs::path> paths, const fs::path& database) {
       const std::size_t before = list.files.size() + list.refused.size();
       PassedOver passed_over;
       const std::size_t first = list.files.size();
-      search(path, database, list, passed_over);
+      for (const bool takes_compiled : {false, true}) {
+        if (list.files.size() + list.refused.size() > before) break;
+        passed_over.clear();
+        search(path, database, takes_compiled, list, passed_over);
+      }
       choose_between_reports_and_exports(first, list);
       if (!passed_over.empty())
         list.notices.push_back(fmt::format("{}: {}", path.string(), describe(passed_over)));

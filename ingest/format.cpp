@@ -38,8 +38,7 @@ const Format* format_by_lines(std::istream& text) {
 const Format* format_by_start(const Input& input) {
   if (const Format* format = first_format(&Format::is_its_file, input)) {
     if (!input.is_pipe()) return format;
-    fail(ErrorKind::BadInput,
-         "only CSV and ncu's console output can be read from a pipe; name the file instead");
+    fail(ErrorKind::BadInput, "only text other than a trace can be read from a pipe; name the file instead");
   }
   if (!may_be_output(input)) return nullptr;
   std::istringstream start(input.first_bytes());
@@ -72,11 +71,14 @@ const Format& format_of(const Input& input) {
                                [](const Format& format) { return format.is_its_line != nullptr; });
 }
 
-FolderEntry examine(const std::filesystem::path& path) {
+FolderEntry examine(const std::filesystem::path& path, bool takes_compiled) {
   // macOS leaves "._NAME" beside each file that it copies to a foreign disk.
   if (path.filename().string().starts_with("._")) return {};
   const Input input{std::make_unique<std::ifstream>(path, std::ios::binary), path, true};
-  if (format_by_start(input) != nullptr || first_format(&Format::is_meant, input) != nullptr) return {true};
+  const auto is_meant = [&](const Format& it) {
+    return (takes_compiled || !it.traits.is_compiled) && it.is_meant != nullptr && it.is_meant(input);
+  };
+  if (format_by_start(input) != nullptr || std::ranges::any_of(all_formats(), is_meant)) return {true};
   const OtherFormat* other = other_format_in_folder(input);
   return {.passed_over = other != nullptr ? other->name : ""};
 }

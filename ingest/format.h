@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "db/store/writer/records.h"
+#include "db/store/writer/stored_modules.h"
 #include "ingest/input.h"
 #include "profdb/ingest.h"
 
@@ -19,13 +20,22 @@ class RecordSink {
   /// `progress` is the share of the file read so far. May wait for the writer, and throws once the report is
   /// no longer wanted.
   virtual void add(db::Record record, double progress) = 0;
+
+  /// Compiled code that need not be read again. May wait and throw, like add().
+  virtual const db::StoredModules& stored_modules() {
+    static const db::StoredModules kNone;
+    return kNone;
+  }
 };
 
-/// One input file. Both calls come from one worker thread, once each and in this order. Errors need not name
-/// the file: the caller adds its path.
+/// One input file. The calls come from one worker thread: scan() and read() for each of its reports. Errors
+/// need not name the file: the caller adds its path.
 class Reader {
  public:
   virtual ~Reader() = default;
+
+  /// At least one. A file with several is a history, and each is a run.
+  virtual std::size_t report_count() const { return 1; }
 
   /// A first pass: digests the content, and finds what holds for the whole report, apart from its path,
   /// format and traits.
@@ -43,7 +53,7 @@ struct Format {
   bool (*is_its_file)(const Input&) = nullptr;
   /// For a text among other output: by a line that only it has. The first line of any format decides.
   bool (*is_its_line)(std::string_view) = nullptr;
-  /// Whether the file was meant to be of this format, whose reader will then say what is wrong with it.
+  /// Whether the file or pipe looks as if it was meant to be of this format. Its reader says what is wrong.
   bool (*is_meant)(const Input&) = nullptr;
   std::unique_ptr<Reader> (*open)(Input, const IngestOptions&) = nullptr;
 };
@@ -65,6 +75,7 @@ struct FolderEntry {
   std::string_view passed_over;  ///< The name of profiler output that profdb does not read, or empty.
 };
 
-FolderEntry examine(const std::filesystem::path& path);
+/// Profiles often lie beside the program that they are of, so compiled code counts only on request.
+FolderEntry examine(const std::filesystem::path& path, bool takes_compiled);
 
 }  // namespace profdb::ingest

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/notice.h"
+#include "base/option_name.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "db/kernels/predecessors.h"
@@ -87,11 +88,39 @@ IngestResult skip_known_content(db::Connection& db, const fs::path& path, const 
   return result;
 }
 
-IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& path, FileStream& stream,
-                   const RunOptions& run_options, const std::function<void(double)>& on_progress) {
+/// What the files of one ingest have in common.
+struct Destination {
+  db::Connection& db;
+  const IngestOptions& options;
+  db::MetricNames names{db};
+  std::optional<db::StoredModules> modules;
+};
+
+/// The runs of a history begin with the name that was given.
+std::string default_name(const fs::path& path, const db::ReportInfo& info, const RunOptions& given) {
+  if (!info.run.name.empty()) return given.name.empty() ? info.run.name : given.name + '-' + info.run.name;
+  return path == "-" ? "stdin" : (path.extension() == ".gz" ? path.stem() : path).stem().string();
+}
+
+IngestResult store_report(Destination& to, const fs::path& path, FileStream& stream,
+                          const std::function<void(double)>& on_progress) {
+  db::Connection& db = to.db;
   std::optional<db::ReportInfo> info = stream.info();
   if (!info) return failed(path, *stream.error());
   info->path = path.string();
+  RunOptions run_options = to.options.run;
+  if (stream.report_count() > 1) {
+    if (!run_options.commit.empty() || !run_options.time.empty()) {
+      return failed(
+          path,
+          fmt::format("it is a history, whose runs have their own commits and times; leave out {} and {}",
+                      option_name("commit"), option_name("time")));
+    }
+    run_options.name.clear();
+  } else if (const std::string& build = run_options.name.empty() ? run_options.commit : run_options.name;
+             info->may_repeat && !build.empty()) {
+    info->digest = Hasher().append(info->digest.view()).field(build).digest();
+  }
 
   // Asked twice: first without waiting for other writers, then with none of them able to come between.
   std::optional<db::Transaction> transaction;
@@ -106,15 +135,17 @@ IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& p
     return skipped;
   }
 
-  const std::filesystem::path stem = (path.extension() == ".gz" ? path.stem() : path).stem();
-  const RunId run = db::open_run(db, run_options, path == "-" ? "stdin" : stem.string(), info->unix_time);
+  if (info->traits.is_compiled)
+    stream.offer(to.modules ? *to.modules : to.modules.emplace(db::recent_modules(db)));
+  const RunId run = db::open_run(db, run_options, default_name(path, *info, to.options.run), info->unix_time);
+  if (to.options.takes_commit_from_file) db::complete_run(db, run, info->run);
   const ReportId report = db::create_report(db, run, *info);
-  db::ReportWriter writer(db, report, &names);
+  db::ReportWriter writer(db, report, &to.names);
   while (const std::optional<FileStream::Batch> batch = stream.next()) {
     for (const db::Record& record : batch->records) writer.add(record);
     on_progress(batch->progress);
   }
-  if (stream.error()) return failed(path, *stream.error());
+  if (const auto error = stream.error()) return failed(path, *error);
   writer.finish();
 
   IngestResult result{path,
@@ -123,6 +154,8 @@ IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& p
                       db::run_name(db, run),
                       writer.action_count(),
                       writer.event_count()};
+  if (info->traits.is_benchmark) result.action_noun = "benchmark result";
+  if (info->traits.is_compiled) result.action_noun = "compiled kernel";
   result.warnings = db::warnings_of(db, report);
   result.warnings.resize(std::min(result.warnings.size(), kMostWarningsPerFile));
   if (const auto earlier = run_with_earlier_part(db, report)) {
@@ -133,6 +166,22 @@ IngestResult store(db::Connection& db, db::MetricNames& names, const fs::path& p
   }
   transaction->commit();
   return result;
+}
+
+IngestResult store(Destination& to, const fs::path& path, FileStream& stream,
+                   const std::function<void(double)>& on_progress) {
+  using enum IngestResult::Status;
+  IngestResult all = store_report(to, path, stream, on_progress);
+  for (std::size_t i = 1; all.status != Failed && i < stream.report_count(); ++i) {
+    IngestResult one = store_report(to, path, stream, on_progress);
+    if (all.status == Stored && one.status == Skipped) continue;
+    if (all.status == one.status) {
+      one.runs += all.runs;
+      one.actions += all.actions;
+    }
+    all = std::move(one);
+  }
+  return all;
 }
 
 }  // namespace
@@ -152,7 +201,7 @@ std::vector<IngestResult> ingest_files(const Database& database,
   if (options.on_notice) std::for_each(notices.begin(), notices.end(), options.on_notice);
   if (options.on_file) std::for_each(results.begin(), results.end(), options.on_file);
 
-  db::MetricNames names(db);
+  Destination destination{db, options};
   db::Checkpointer checkpointer(db.path());
   ReadAhead read_ahead(files, options);
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -162,7 +211,7 @@ std::vector<IngestResult> ingest_files(const Database& database,
     };
     FileStream& stream = read_ahead.advance();
     try {
-      results.push_back(store(db, names, files[i], stream, options.run, on_progress));
+      results.push_back(store(destination, files[i], stream, on_progress));
     } catch (const std::bad_alloc&) {
       results.push_back(failed(files[i], kOutOfMemory));
     }

@@ -16,8 +16,9 @@ constexpr OtherFormat kNvprof{"nvprof output",
 constexpr OtherFormat kNsysStats{
     "`nsys stats` output",
     "Ingest the .nsys-rep that it came from, or the .sqlite that `nsys stats` left beside that"};
-constexpr OtherFormat kNvbench{
-    "NVBench output", "Run the benchmark with its option --profile under `ncu -o`, and ingest that report"};
+constexpr OtherFormat kNvbench{"a table of NVBench", "Run the benchmark with --json FILE, and ingest that"};
+constexpr OtherFormat kGoogleBenchmark{"a table of Google Benchmark",
+                                       "Run the benchmark with --benchmark_out=FILE, and ingest that"};
 constexpr OtherFormat kNcuSummary{
     "an ncu summary page",
     "It has no single launches; print it without --print-summary, or ingest the report"};
@@ -30,9 +31,7 @@ constexpr std::string_view kUnpack = "Unpack it, and ingest what it holds";
 constexpr OtherFormat kArchive{"a tar or zip archive", kUnpack};
 constexpr OtherFormat kCompressed{"a compressed file other than a .ncu-repz or a gzipped PyTorch trace",
                                   kUnpack};
-constexpr OtherFormat kCompiled{"compiled code (an object file, library or program)",
-                                "Run the program under `ncu -o` or `nsys profile`, and ingest their files"};
-constexpr OtherFormat kUtf16{"UTF-16 text", "If it is Nsight Compute's output, save it as UTF-8"};
+constexpr OtherFormat kUtf16{"UTF-16 text", "Save it as UTF-8"};
 constexpr OtherFormat kBinary{"binary data of an unknown kind", kWhatIsRead};
 
 struct Mark {
@@ -59,7 +58,6 @@ const OtherFormat* other_format_of(std::string_view start) {
   static const Mark kMarks[] = {
       {kArchive, R"((?s)^(?:.{257}ustar|PK\x03\x04))"},
       {kCompressed, R"(^(?:\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY))"},
-      {kCompiled, R"(^(?:\x7fELF|!<arch>\n))"},
       {kUtf16, R"(^(?:\xff\xfe|\xfe\xff|\x00?(?:[\t-~]\x00){8}))"},
       {kBinary, R"(^[^\x00]{0,1000}\x00)"},
   };
@@ -74,7 +72,8 @@ const OtherFormat* other_format_of_text(std::string_view text) {
       {kNvprof, R"(Time\(%\)\W+Time\W+Calls\W+Avg|Start\W+Duration\W+Grid (?:X|Size)\W)"},
       {kNsysStats,
        R"re(Time ?\(%\)\W+Total Time|Start ?\(\w+\)\W+Duration ?\(\w+\)\W+CorrId|"Total Time \(ns\)":)re"},
-      {kNvbench, R"("nvbench":|"nv/cold/|Samples\W+CPU Time(?: \(sec\))?\W+Noise\W+GPU Time)"},
+      {kNvbench, R"(Samples\W+CPU Time(?: \(sec\))?\W+Noise\W+GPU Time)"},
+      {kGoogleBenchmark, R"(Benchmark +Time +CPU +Iterations|name,iterations,real_time,cpu_time,)"},
       {kPyTorchTable, R"(Self CPU %\s+Self CPU\s)"},
       {kOtherTrace, R"("traceEvents"\s*:)"},
   };

@@ -10,7 +10,7 @@ namespace profdb::ingest {
 
 inline constexpr std::string_view kWhatIsRead =
     "profdb reads Nsight Compute's reports, CSV and console output, Nsight Systems' reports and SQLite "
-    "exports, and the PyTorch profiler's traces";
+    "exports, the PyTorch profiler's traces, benchmark results, compiled CUDA code and logs of `ptxas -v`";
 
 struct OtherFormat {
   std::string_view name;  ///< "nvprof output"

@@ -45,6 +45,7 @@ struct Weigher {
   std::size_t operator()(const db::Transfer& /*transfer*/) const { return 0; }
   std::size_t operator()(const db::ApiCall& call) const { return call.name.size(); }
   std::size_t operator()(const db::VisibleGpu& /*gpu*/) const { return 0; }
+  std::size_t operator()(const db::StoredModule& /*module*/) const { return 0; }
 
   static std::size_t weight(const std::vector<db::NvtxRange>& ranges) {
     std::size_t bytes = 0;
@@ -63,17 +64,16 @@ void FileStream::produce(const std::filesystem::path& path, const IngestOptions&
     Input input = Input::named(path);
     const Format& format = format_of(input);
     reader_ = format.open(std::move(input), options);
-    db::ReportInfo info = reader_->scan();
-    info.format = format.name;
-    info.traits = format.traits;
-    info.rank = rank_of(path, options, info.rank);
-    {
-      const std::lock_guard lock(mutex_);
-      info_ = std::move(info);
+    report_count_ = reader_->report_count();
+    for (std::size_t i = 0; i < report_count_; ++i) {
+      db::ReportInfo& info = filling_.info.emplace(reader_->scan());
+      info.format = format.name;
+      info.traits = format.traits;
+      info.rank = rank_of(path, options, info.rank);
+      hand_over();
+      reader_->read(*this);
+      hand_over();
     }
-    changed_.notify_all();
-    reader_->read(*this);
-    hand_over();
   } catch (const std::filesystem::filesystem_error& failure) {
     error = failure.code().message();
   } catch (const std::bad_alloc&) {
@@ -105,21 +105,42 @@ void FileStream::hand_over() {
   changed_.notify_all();
 }
 
-std::optional<db::ReportInfo> FileStream::info() {
+const db::StoredModules& FileStream::stored_modules() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return info_ || finished_; });
-  return info_;
+  changed_.wait(lock, [&] { return abandoned_ || modules_ != nullptr; });
+  if (abandoned_) throw Abandoned();
+  return *modules_;
 }
 
-std::optional<FileStream::Batch> FileStream::next() {
+void FileStream::offer(const db::StoredModules& modules) {
+  const std::lock_guard lock(mutex_);
+  modules_ = &modules;
+  changed_.notify_all();
+}
+
+std::optional<FileStream::Batch> FileStream::take(bool is_between_reports) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !ready_.empty() || finished_; });
-  if (ready_.empty() || error_) return std::nullopt;
+  if (ready_.empty() || (!is_between_reports && (error_ || ready_.front().first.info))) return std::nullopt;
   auto [batch, bytes] = std::move(ready_.front());
   ready_.pop_front();
   ready_bytes_ -= bytes;
   changed_.notify_all();
   return std::move(batch);
+}
+
+std::optional<db::ReportInfo> FileStream::info() {
+  while (std::optional<Batch> batch = take(true)) {
+    if (batch->info) return std::move(batch->info);
+  }
+  return std::nullopt;
+}
+
+std::optional<FileStream::Batch> FileStream::next() { return take(false); }
+
+std::optional<std::string> FileStream::error() {
+  const std::lock_guard lock(mutex_);
+  return error_;
 }
 
 void FileStream::abandon() {
@@ -157,7 +178,7 @@ void ReadAhead::work() {
     changed_.wait(lock, [&] { return stopping_ || started_.size() < kMostFilesAhead; });
     if (stopping_ || next_file_ == files_.size()) return;
     const std::filesystem::path& path = files_[next_file_++];
-    const auto stream = started_.emplace_back(std::make_shared<FileStream>());
+    const auto stream = started_.emplace_back(std::make_shared<FileStream>(modules_));
     changed_.notify_all();
     lock.unlock();
     stream->produce(path, options_);

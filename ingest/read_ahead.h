@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -23,25 +24,40 @@ inline constexpr const char* kOutOfMemory = "there is not enough memory to store
 class FileStream final : private RecordSink {
  public:
   struct Batch {
+    std::optional<db::ReportInfo> info;  ///< In place of records, where a report begins.
     std::vector<db::Record> records;
     double progress = 0;
   };
 
+  /// Shared by all streams, and null until the writer has met compiled code.
+  using Modules = std::atomic<const db::StoredModules*>;
+
+  explicit FileStream(Modules& modules) : modules_(modules) {}
+
   /// For the reading thread.
   void produce(const std::filesystem::path& path, const IngestOptions& options);
 
-  /// Each waits for the reader, and gives nothing if that has failed; next() also at the end.
+  /// Each waits for the reader, and gives nothing if that has failed. info() goes on to the next report, and
+  /// next() gives nothing at the end of the current one.
   std::optional<db::ReportInfo> info();
   std::optional<Batch> next();
   /// Once info() or next() has given nothing: why, or nothing at a good end.
-  const std::optional<std::string>& error() const { return error_; }
+  std::optional<std::string> error();
+
+  /// Once info() has given one.
+  std::size_t report_count() const { return report_count_; }
+
+  /// The reader of compiled code waits for this. `modules` must outlive all streams.
+  void offer(const db::StoredModules& modules);
 
   /// Makes the reader stop early.
   void abandon();
 
  private:
   void add(db::Record record, double progress) override;
+  const db::StoredModules& stored_modules() override;
   void hand_over();
+  std::optional<Batch> take(bool is_between_reports);
 
   std::unique_ptr<Reader> reader_;  ///< Records point into it.
   Batch filling_;
@@ -49,7 +65,8 @@ class FileStream final : private RecordSink {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<db::ReportInfo> info_;
+  Modules& modules_;
+  std::size_t report_count_ = 1;
   std::deque<std::pair<Batch, std::size_t>> ready_;
   std::size_t ready_bytes_ = 0;
   std::optional<std::string> error_;
@@ -77,6 +94,7 @@ class ReadAhead {
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  FileStream::Modules modules_;
   std::shared_ptr<FileStream> current_;
   std::deque<std::shared_ptr<FileStream>> started_;
   std::size_t next_file_ = 0;

@@ -64,7 +64,7 @@ Action gate_verb(Usage& usage) {
        "profdb gate --baseline main --markdown gate.md --junit gate.xml -- ncu -o {} ./benchmark"});
   auto& command =
       usage.require<Texts>("COMMAND",
-                           "The profiler and its arguments, after `--`. {} becomes a path without an "
+                           "The profiler, benchmark or build, after `--`. {} becomes a path without an "
                            "extension, where it must leave its file. Its output goes to stderr.");
   auto& options = usage.keep<GateOptions>();
   auto& against = usage.keep<std::string>();
@@ -79,6 +79,7 @@ Action gate_verb(Usage& usage) {
   usage.add("--commit", &options.commit, "The commit that is measured; by default from CI or git.", "ID");
   usage.add("--branch", &options.branch, "Its branch; likewise.", "NAME");
   usage.add("--tag", &options.tags, "A tag for the runs; may be repeated.", "KEY=VALUE");
+  add_device(usage, options.device);
   usage.add("--max-runs", &options.max_runs, "Profile at most this often; by default 5.", "N");
   usage.add("--markdown", &options.markdown, "Also write the result as Markdown, for a pull request.",
             "FILE");

@@ -39,14 +39,20 @@ void add_matching(Usage& usage, MatchOptions& options) {
   add_nvtx_filters(usage, options.nvtx_include, options.nvtx_exclude);
 }
 
+void add_device(Usage& usage, std::string& device) {
+  usage.add("--device", &device, "The GPU or machine of benchmark results that name no GPU.", "NAME");
+}
+
 void add_comparing(Usage& usage, CompareOptions& options) {
   usage.add("--metric", &options.metrics,
             "Gate this in place of the duration; NAME:lower or NAME:higher says which is better. Repeat it "
             "for several.",
             "NAME");
   usage.add("--threshold", &options.threshold, "The smallest change that counts, such as 5%.", "PERCENT");
-  usage.add("--fail-on", &options.fail_on, "Also exit 1 for a kernel with this verdict.").choices = {
-      "inconclusive", "added", "removed"};
+  usage
+      .add("--fail-on", &options.fail_on,
+           "Also exit 1 for a kernel with this verdict; or with sass, for any change of compiled code.")
+      .choices = {"inconclusive", "added", "removed", "sass"};
   usage.add("--allow", &options.allow, "Compare in spite of this reason to exit 3.").choices = {
       kObstacleNames.begin(), kObstacleNames.end()};
   usage.add("--force", &options.force, "Compare in spite of every reason to exit 3.");

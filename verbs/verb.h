@@ -126,6 +126,7 @@ std::vector<Verb> upkeep_verbs();
 void add_nvtx_filters(Usage& usage, Texts& includes, Texts& excludes);
 void add_aliases(Usage& usage, std::filesystem::path& config, Pairs& aliases);
 void add_matching(Usage& usage, MatchOptions& options);
+void add_device(Usage& usage, std::string& device);
 void add_comparing(Usage& usage, CompareOptions& options);
 void add_rule_choice(Usage& usage, RuleChoice& choice);
 void add_run_filter(Usage& usage, RunFilter& filter);

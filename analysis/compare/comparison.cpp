@@ -53,13 +53,15 @@ KernelComparison row_of(const Context& context, const Ambiguity& ambiguity) {
     const auto time = [&](std::size_t i) { return presence_of(side.tracks[i]).total_ns.value_or(0); };
     return readable(sum_of(members, time), "ns");
   };
+  const bool is_compiled = identity_of(context.candidate.tracks[ambiguity.right.front()]).traits->is_compiled;
+  const std::string times =
+      fmt::format("; together they take {} → {}", total_time(context.baseline, ambiguity.left),
+                  total_time(context.candidate, ambiguity.right));
   return {.is_remarkable = true,
           .match = "ambiguous",
-          .reasons = {fmt::format("ambiguous: {} in the baseline and {} in the candidate could be the same; "
-                                  "together they take {} → {}",
+          .reasons = {fmt::format("ambiguous: {} in the baseline and {} in the candidate could be the same{}",
                                   count_of(ambiguity.left.size(), "kernel"), ambiguity.right.size(),
-                                  total_time(context.baseline, ambiguity.left),
-                                  total_time(context.candidate, ambiguity.right))}};
+                                  is_compiled ? "" : times)}};
 }
 
 std::vector<Kernel> pair_kernels(const Context& context, const PairingOptions& options) {
@@ -104,6 +106,13 @@ std::vector<Kernel> pair_kernels(const Context& context, const PairingOptions& o
   for (Kernel& kernel : kernels) {
     if (kernel.baseline != nullptr) kernel.row.baseline = presence_of(*kernel.baseline);
     if (kernel.candidate != nullptr) kernel.row.candidate = presence_of(*kernel.candidate);
+    for (const Metric& metric : context.metrics) {
+      Metric own = metric_for(context.settings, metric, kernel.identity());
+      // A history may know the direction that one file does not.
+      if (!own.has_direction && kernel.is_paired())
+        own = metric_for(context.settings, metric, identity_of(*kernel.baseline));
+      kernel.metrics.push_back(std::move(own));
+    }
     if (kernel.is_timed_pair()) kernel.clock = check_clock(context.db, kernel);
   }
   return kernels;
@@ -161,7 +170,12 @@ Judgement compare_sides(db::Connection& db, const Baseline& baseline, const Side
   assign_gpus(context, kernels, obstacles);
   check_recordings(context, kernels, obstacles);
   check_debug_builds(kernels, obstacles);
-  context.counts_are_comparable = can_compare_counts(context, obstacles);
+  check_benchmarks(context, kernels, obstacles);
+  check_compiled_code(context, reader.catalog(), kernels, obstacles);
+  // How often a case was measured is no part of its result.
+  context.counts_are_comparable =
+      can_compare_counts(context, obstacles) &&
+      std::ranges::none_of(kernels, [](const Kernel& it) { return it.name().benchmark.has_value(); });
   std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(result.notes));
 
   if (settings.uses_history) context.earlier = look_back(context, reader, baseline.later);

@@ -21,9 +21,12 @@ namespace {
 std::string summary_of(std::span<const Kernel> kernels, const Comparison& result) {
   std::map<std::pair<Verdict, std::string>, std::size_t> counts;
   std::size_t untimed = 0;
+  std::size_t rewritten = 0;
   for (const Kernel& kernel : kernels) {
     ++counts[{kernel.row.verdict, kernel.row.verdict == Verdict::Unchanged ? "" : kernel.row.excuse}];
-    if (!kernel.name().is_event() && kernel.lacks_a_time()) ++untimed;
+    if (kernel.has_time() && kernel.lacks_a_time()) ++untimed;
+    if (kernel.is_compiled() && kernel.row.verdict == Verdict::Unchanged && kernel.row.is_remarkable)
+      ++rewritten;
   }
   std::vector<std::string> parts;
   for (const auto& [group, count] : counts) {
@@ -35,7 +38,10 @@ std::string summary_of(std::span<const Kernel> kernels, const Comparison& result
       static_cast<std::size_t>(std::ranges::count_if(result.totals, &TotalComparison::fails_gate));
   if (failed > 0) parts.insert(parts.begin(), count_of(failed, "total") + " regressed");
   const GpuTime& time = result.gpu_time;
-  if (!time.change) return join(parts, ", ");
+  if (rewritten > 0)
+    parts.back() += fmt::format(", of which {} other code", count_of(rewritten, "has", "have"));
+  // The sum of unrelated benchmarks is nobody's time.
+  if (!time.change || kernels.front().name().benchmark) return join(parts, ", ");
   return fmt::format("{}; GPU time {} → {} ({}){}, {:.0f}% of it paired", join(parts, ", "),
                      readable(time.baseline_ns, "ns"), readable(time.candidate_ns, "ns"),
                      signed_percent(*time.change),
@@ -58,7 +64,8 @@ void conclude_kernel(const Context& context, Kernel& compared) {
   kernel.fails_gate |= kernel.excuse.empty() && context.settings.fail_on.contains(kernel.verdict) &&
                        kernel.verdict != Verdict::Regressed;
   if ((kernel.verdict == Verdict::Regressed || kernel.verdict == Verdict::Improved) && compared.is_paired() &&
-      kernel.baseline->action && kernel.candidate->action) {
+      !compared.is_compiled() && !compared.name().benchmark && kernel.baseline->action &&
+      kernel.candidate->action) {
     kernel.explanation = explain(context.db, *kernel.baseline->action, *kernel.candidate->action);
   }
 }
@@ -69,7 +76,7 @@ Verdict overall_verdict(std::span<const Kernel> kernels, const Comparison& resul
   for (const Kernel& kernel : kernels) {
     const KernelComparison& row = kernel.row;
     if (!row.excuse.empty() || (row.verdict == Verdict::Regressed && !row.fails_gate)) continue;
-    if (row.metrics.front().change || kernel.ambiguity) {
+    if (row.metrics.front().change || kernel.ambiguity || !kernel.facts.empty()) {
       seen.insert(row.verdict);
     } else {
       has_unmeasured |= row.verdict == Verdict::Inconclusive;
@@ -143,6 +150,7 @@ void conclude(const Context& context, std::span<Kernel> kernels, bool is_partial
   for (Kernel& kernel : kernels) result.kernels.push_back(std::move(kernel.row));
   std::ranges::stable_sort(result.kernels, {}, [](const KernelComparison& kernel) {
     return std::tuple(!kernel.fails_gate, !kernel.is_unsettled, kernel.verdict, !kernel.excuse.empty(),
+                      -kernel.measured_ns.value_or(0), !(kernel.subject.is_compiled && kernel.is_remarkable),
                       -std::abs(kernel.metrics.front().change.value_or(0)));
   });
   const auto any_row = [&](const auto& condition) {

@@ -32,6 +32,10 @@ Decision decide(const Movement& estimate, const Evidence& evidence, double assum
   const double limit = estimate.share(estimate.threshold);
   const std::optional<Why> weakness = weakness_of(estimate, evidence);
 
+  if (evidence.lacks_direction) {
+    const bool has_moved = std::max(loss, estimate.gain) > estimate.threshold;
+    return has_moved ? Decision{Inconclusive, Why::Direction} : Decision{Unchanged};
+  }
   if (const auto& clock = evidence.clock) {
     if (is_by_clock(*clock, limit)) return {Unchanged, Why::Clock};
     // A kernel that waits for memory looks the same: its time stays while its cycles follow the clock.

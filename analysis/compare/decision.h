@@ -24,6 +24,7 @@ struct Evidence {
   bool is_waiting = false;       ///< A communication kernel, with no sign that the transfer itself is slower.
   bool is_taken_over = false;    ///< More launches, in a run that is faster as a whole.
   bool is_incomparable = false;  ///< Some of the launches were not recorded or not timed on one side.
+  bool lacks_direction = false;  ///< Nothing tells whether higher or lower is better.
 };
 
 /// Why a verdict is what it is.
@@ -38,6 +39,7 @@ enum class Why {
   OneLaunch,
   Count,
   Incomparable,
+  Direction,
 };
 
 struct Decision {
@@ -45,6 +47,8 @@ struct Decision {
   Why cause = Why::Threshold;
   bool in_doubt = false;  ///< More runs of the candidate could change whether it fails.
   bool is_large = false;  ///< It is not proven, but too large to pass.
+
+  bool fails() const { return verdict == Verdict::Regressed || cause == Why::Direction; }
 };
 
 /// An unproven large slowdown is a regression, unless the caller can measure again.

@@ -82,16 +82,15 @@ std::string id_of(const Acceptance& acceptance) {
       .substr(0, kDigits);
 }
 
-Excuse find_excuse(const Context& context, const KernelName& name, const Question& question) {
-  const double change = question.estimate.share(question.estimate.typical_loss);
+Excuse find_excuse(const Context& context, const KernelName& name, std::string_view metric, double loss,
+                   const Samples& samples) {
   Excuse found;
   for (const Acceptance& it : context.settings.accepted) {
     const bool fits =
-        name.fits(it.pattern) &&
-        (it.metric.empty() || usual_name(it.metric) == context.metrics[question.gate].name) &&
+        name.fits(it.pattern) && (it.metric.empty() || usual_name(it.metric) == metric) &&
         std::ranges::all_of(context.candidate.runs, [&](const RunInfo& run) { return is_of(it, run); });
-    if (!fits || (it.up_to && change > *it.up_to)) continue;
-    found = {&it, run_that_spent(context, it, question.samples)};
+    if (!fits || (it.up_to && loss > *it.up_to)) continue;
+    found = {&it, run_that_spent(context, it, samples)};
     if (found.holds()) break;
   }
   return found;

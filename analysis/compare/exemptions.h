@@ -20,8 +20,9 @@ struct Excuse {
   bool holds() const { return acceptance != nullptr && spent_by.empty(); }
 };
 
-/// For a kernel that takes part in the change that the question found.
-Excuse find_excuse(const Context& context, const KernelName& name, const Question& question);
+/// For a kernel that takes part in a change, which is worse by the fraction `loss`.
+Excuse find_excuse(const Context& context, const KernelName& name, std::string_view metric, double loss,
+                   const Samples& samples);
 
 /// Marks the runs that an entry names for this kernel.
 void mark_named_levels(const Context& context, const KernelName& name, Samples& samples);

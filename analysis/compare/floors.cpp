@@ -10,6 +10,7 @@ namespace {
 
 double assumed_for(const Kernel& kernel) {
   const db::Traits& traits = *kernel.identity().traits;
+  if (traits.is_benchmark) return kPolicy.assumed_benchmark;
   if (traits.is_suite) return kPolicy.assumed;
   return traits.has_timeline ? kPolicy.assumed_traced : kPolicy.assumed_recorded;
 }
@@ -34,7 +35,8 @@ std::optional<Floors> own_floors(const Settings& settings, std::string_view metr
 
 Samples samples_for(const Context& context, std::size_t gate, const Kernel& like, const Extent& extent) {
   const Settings& settings = context.settings;
-  const Metric& metric = context.metrics[gate];
+  const Metric& metric = like.metrics[gate];
+  const std::string& gated = context.metrics[gate].name;
   Samples samples{.better = metric.better, .is_exact = metric.is_exact()};
   if (!metric.is_exact()) {
     samples.floor.relative = kPolicy.floor;
@@ -46,12 +48,21 @@ Samples samples_for(const Context& context, std::size_t gate, const Kernel& like
     samples.floor.absolute = kPolicy.floor_idle_points;
     samples.assumed.absolute = kPolicy.assumed_idle_points;
   }
-  if (metric.is_duration()) {
+  // A benchmark repeats its work until the timer's steps do not matter.
+  if (metric.is_duration() && !like.name().benchmark) {
     samples.floor.absolute = kPolicy.floor_ns * extent.added_up;
     samples.assumed.absolute = assumed_floor_ns(extent.launches) * extent.added_up;
   }
-  apply(settings.gates[gate].floors, extent.added_up, samples);
-  if (const auto own = own_floors(settings, metric.name, like.name()); own && !extent.is_of_several_kernels) {
+  // An amount is in the unit of the metric that it was given for.
+  const auto in_unit = [&](Floors floors) {
+    if (metric.name != gated) floors.absolute.reset();
+    return floors;
+  };
+  apply(in_unit(settings.gates[gate].floors), extent.added_up, samples);
+  std::optional<Floors> own = own_floors(settings, metric.name, like.name());
+  if (const auto of_gate = own ? std::nullopt : own_floors(settings, gated, like.name()))
+    own = in_unit(*of_gate);
+  if (own && !extent.is_of_several_kernels) {
     apply(*own, extent.added_up, samples);
   } else if (metric.is_duration()) {
     for (Floor* floor : {&samples.floor, &samples.assumed})

@@ -29,7 +29,7 @@ auto rank_of(const Decision& it) {
   return std::tuple(rank_of(it.verdict), !it.is_large, it.cause == Why::Threshold);
 }
 
-bool stops_build(const Decision& it) { return it.verdict == Verdict::Regressed || it.is_large; }
+bool stops_build(const Decision& it) { return it.fails() || it.is_large; }
 
 void answer(const Context& context, const std::vector<Question*>& questions) {
   const Settings& settings = context.settings;
@@ -87,26 +87,9 @@ class Judge {
 
   void conclude(Kernel& kernel) {
     KernelComparison& row = kernel.row;
-    std::vector<std::pair<MetricResult, const Question*>> gates;
-    for (std::size_t gate = 0; gate < context_.metrics.size(); ++gate) {
-      if (!context_.metrics[gate].applies_to(kernel.name())) continue;
-      const Question* worst = nullptr;
-      for (const Question& it : kernel.questions) {
-        if (it.gate == gate && (worst == nullptr || rank_of(it.decision) < rank_of(worst->decision)))
-          worst = &it;
-      }
-      gates.emplace_back(result_of(context_.metrics[gate], kernel, gate, worst), worst);
-    }
-    // A gate that measured nothing yields to any that saw a change.
-    std::ranges::stable_sort(gates, {}, [](const auto& it) {
-      return it.second != nullptr ? 2 * rank_of(it.first.verdict) : 2 * rank_of(Verdict::Improved) + 1;
-    });
-    for (auto& [result, question] : gates) {
-      std::ranges::move(reasons_for(result, kernel, question), std::back_inserter(row.reasons));
-      row.metrics.push_back(std::move(result));
-    }
+    add_results(kernel);
     row.verdict = row.metrics.front().verdict;
-    if (kernel.is_paired()) add_circumstances(kernel);
+    if (kernel.is_paired() || !kernel.facts.empty()) add_circumstances(kernel);
 
     if (is_muted(context_.settings, kernel.name())) {
       row.excuse = "muted";
@@ -122,6 +105,14 @@ class Judge {
       }
       charge(row, it.decision);
       is_certain |= it.decision.verdict == Verdict::Regressed && !it.decision.in_doubt;
+    }
+    for (const Fact& it : kernel.facts) {
+      if (it.result.verdict != Verdict::Regressed) continue;
+      // What appears from nothing, or is gone, counts as a change of 100%.
+      const double change = std::abs(it.result.change.value_or(1));
+      const bool holds = excuse(kernel, it.result.metric, std::isinf(change) ? 1 : change, {});
+      is_excused |= holds;
+      row.fails_gate |= !holds;
     }
     row.in_doubt &= !is_certain;
     if (!is_excused || row.fails_gate || row.is_unsettled) return;
@@ -154,13 +145,42 @@ class Judge {
 
  private:
   static void charge(KernelComparison& row, const Decision& decision) {
-    row.fails_gate |= decision.verdict == Verdict::Regressed;
+    row.fails_gate |= decision.fails();
     row.is_unsettled |= decision.is_large && decision.verdict != Verdict::Regressed;
     row.in_doubt |= decision.in_doubt;
   }
 
+  /// One for each gate and each fact, the deciding one first.
+  void add_results(Kernel& kernel) const {
+    std::vector<std::pair<int, Fact>> ranked;
+    for (const Fact& it : kernel.facts) ranked.emplace_back(2 * rank_of(it.result.verdict), it);
+    for (std::size_t gate = 0; gate < kernel.metrics.size(); ++gate) {
+      const Question* worst = nullptr;
+      for (const Question& it : kernel.questions) {
+        if (it.gate == gate && (worst == nullptr || rank_of(it.decision) < rank_of(worst->decision)))
+          worst = &it;
+      }
+      if (!kernel.metrics[gate].applies_to(kernel.name()) || kernel.has_facts_for(context_.metrics[gate]))
+        continue;
+      const MetricResult result = result_of(kernel.metrics[gate], kernel, gate, worst);
+      // A gate that measured nothing yields to any that saw a change.
+      ranked.emplace_back(worst != nullptr ? 2 * rank_of(result.verdict) : 2 * rank_of(Verdict::Improved) + 1,
+                          Fact{result, reasons_for(result, kernel, worst)});
+    }
+    std::ranges::stable_sort(ranked, {}, &std::pair<int, Fact>::first);
+    for (auto& [rank, fact] : ranked) {
+      std::ranges::move(fact.reasons, std::back_inserter(kernel.row.reasons));
+      kernel.row.metrics.push_back(std::move(fact.result));
+    }
+  }
+
   bool excuse(Kernel& kernel, const Question& question) {
-    const Excuse found = find_excuse(context_, kernel.name(), question);
+    return excuse(kernel, kernel.metrics[question.gate].name,
+                  question.estimate.share(question.estimate.typical_loss), question.samples);
+  }
+
+  bool excuse(Kernel& kernel, std::string_view metric, double loss, const Samples& samples) {
+    const Excuse found = find_excuse(context_, kernel.name(), metric, loss, samples);
     if (found.acceptance == nullptr) return false;
     const std::string reason = reason_for(found);
     if (std::ranges::count(kernel.row.reasons, reason) == 0) kernel.row.reasons.push_back(reason);
@@ -204,7 +224,8 @@ class Judge {
 std::optional<std::string> judge(const Context& context, std::span<Kernel> kernels, Judgement& result) {
   std::map<Gpu, Members> by_gpu;
   for (Kernel& kernel : kernels) {
-    if (kernel.gpu != nullptr && !kernel.name().is_event()) {
+    // One case of a benchmark never takes over the work of another.
+    if (kernel.gpu != nullptr && kernel.has_time() && (kernel.is_paired() || !kernel.name().benchmark)) {
       by_gpu[*kernel.gpu].push_back(&kernel);
     } else if (kernel.is_paired()) {
       kernel.questions = questions_about(context, kernel, {});

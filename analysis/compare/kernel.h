@@ -57,6 +57,12 @@ struct Question {
   Decision decision;
 };
 
+/// A change that takes no statistics: one of compiled code, or a benchmark that failed.
+struct Fact {
+  MetricResult result;
+  std::vector<std::string> reasons;
+};
+
 /// One row of the comparison. Either track is null for a kernel without a partner.
 struct Kernel {
   const Track* baseline = nullptr;
@@ -66,7 +72,9 @@ struct Kernel {
   const Gpu* gpu = nullptr;  ///< The candidate's name for its GPU; null if only one side has that GPU.
   std::size_t family = 0;    ///< Its place among the Families of that GPU.
   std::optional<Evidence::Clock> clock;  ///< Of a timed pair, if both sides have cycles.
+  std::vector<Metric> metrics;           ///< What each gate means for it; see metric_for().
   std::vector<Question> questions;
+  std::vector<Fact> facts;  ///< They take the place of its duration, and of all a benchmark's metrics.
   KernelComparison row;
 
   bool is_paired() const { return baseline != nullptr && candidate != nullptr; }
@@ -77,13 +85,21 @@ struct Kernel {
   const Identity& identity() const { return newest().identity; }
   const KernelName& name() const { return *identity().name; }
   bool is_traced() const { return !name().is_event() && identity().traits->has_timeline; }
+  bool is_compiled() const { return identity().traits->is_compiled; }
+  /// Whether its time adds to that of the others on its GPU.
+  bool has_time() const {
+    return !name().is_event() && !is_compiled() && (!name().benchmark || name().benchmark->is_timed());
+  }
+  bool has_facts_for(const Metric& gated) const {
+    return !facts.empty() && (name().benchmark || gated.is_duration());
+  }
   double baseline_ns() const { return row.baseline ? row.baseline->total_ns.value_or(0) : 0; }
   double candidate_ns() const { return row.candidate ? row.candidate->total_ns.value_or(0) : 0; }
   /// Whether a side launched it, but has no time for it.
   bool lacks_a_time() const {
     return (row.baseline && !row.baseline->total_ns) || (row.candidate && !row.candidate->total_ns);
   }
-  bool is_timed_pair() const { return is_paired() && !name().is_event() && !lacks_a_time(); }
+  bool is_timed_pair() const { return is_paired() && has_time() && !lacks_a_time(); }
 
   // Only of a pair:
   bool has_new_count() const { return row.baseline->launches != row.candidate->launches; }

@@ -41,7 +41,7 @@ class Asker {
 
   std::vector<Question> run() {
     for (gate_ = 0; gate_ < context_.metrics.size(); ++gate_) {
-      if (!metric().applies_to(kernel_.name())) continue;
+      if (!metric().applies_to(kernel_.name()) || kernel_.has_facts_for(context_.metrics[gate_])) continue;
       if (!metric().is_duration() || kernel_.name().is_event()) {
         ask("median", median_launch(), launches_);
       } else if (!kernel_.lacks_a_time()) {
@@ -52,7 +52,7 @@ class Asker {
   }
 
  private:
-  const Metric& metric() const { return context_.metrics[gate_]; }
+  const Metric& metric() const { return kernel_.metrics[gate_]; }
   Statistic median_launch() const {
     return [gate = gate_](const Measurement& it) { return it.values[gate]; };
   }
@@ -122,8 +122,9 @@ class Asker {
       samples.rounding += added_up * std::ranges::max(collect(*track, rounding));
     }
     mark_accepted_levels(context_, kernel_.name(), samples);
-    questions_.push_back({gate_, std::move(statistic), is_total, extent.whole_run > 0, std::move(samples),
-                          metric().is_duration() ? evidence_ : Evidence()});
+    questions_.push_back(
+        {gate_, std::move(statistic), is_total, extent.whole_run > 0, std::move(samples),
+         metric().is_duration() ? evidence_ : Evidence{.lacks_direction = !metric().has_direction}});
   }
 
   const Context& context_;

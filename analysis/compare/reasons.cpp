@@ -80,6 +80,10 @@ std::string about_cause(const Question& question) {
       return "too few runs show whether the launch count is steady";
     case Why::Incomparable:
       return "the two sides did not record or time the same launches";
+    case Why::Direction:
+      return "it moved, and its unit does not tell which way is better; say that with `better` in a "
+             "[[kernel]] of "
+             "the settings";
     case Why::Threshold:
       break;
   }
@@ -160,6 +164,10 @@ std::vector<std::string> reasons_for(const Total& total) {
 
 void add_circumstances(Kernel& kernel) {
   KernelComparison& row = kernel.row;
+  if (!kernel.facts.empty()) {
+    row.is_remarkable |= row.verdict != Verdict::Unchanged;
+    return;
+  }
   const Presence& before = *row.baseline;
   const Presence& after = *row.candidate;
   std::vector<std::string>& reasons = row.reasons;
@@ -173,7 +181,7 @@ void add_circumstances(Kernel& kernel) {
         "the machine code is identical, so any cause is in the launch, its inputs or the machine");
   if (kernel.has_new_shape())
     reasons.push_back(fmt::format("the launch shape changed: {} → {}", before.shape, after.shape));
-  if (kernel.has_new_count()) {
+  if (kernel.has_new_count() && !kernel.name().benchmark) {
     reasons.push_back(fmt::format("the {} changed: {} → {}, with a total time of {} → {}",
                                   kernel.name().is_event() ? "count" : "launch count",
                                   readable(before.launches), readable(after.launches),

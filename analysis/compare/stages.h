@@ -42,6 +42,14 @@ void check_debug_builds(std::span<const Kernel> kernels, Obstacles& obstacles);
 /// other numbers of steps.
 bool can_compare_counts(const Context& context, Obstacles& obstacles);
 
+/// Machines that may differ, and cases that failed, were skipped or are gone. Those that both sides skipped
+/// are taken out.
+void check_benchmarks(const Context& context, std::vector<Kernel>& kernels, Obstacles& obstacles);
+
+/// Gives each compiled kernel its facts.
+void check_compiled_code(const Context& context, Catalog& catalog, std::span<Kernel> kernels,
+                         Obstacles& obstacles);
+
 /// Oldest first: for each GPU of the baseline, a bounded number of the runs that its branch had before it.
 /// None is of the candidate's commit, or among `later`.
 std::vector<EarlierRun> look_back(const Context& context, MeasurementReader& reader,

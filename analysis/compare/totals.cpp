@@ -122,9 +122,10 @@ std::vector<Total> Families::totals() const {
                               removed.empty() ? "added kernels" : "removed and added kernels", replaced,
                               waits ? only(replaced, std::not_fn(is_communication)) : replaced));
   }
-  totals.push_back(total_of(TotalKind::Run, "all kernels", kernels_, only(kernels_, [&](const Kernel& it) {
-                              return (is_trace || is_on_both_sides(it)) && !is_communication(it);
-                            })));
+  totals.push_back(total_of(
+      TotalKind::Run, kernels_.front()->name().benchmark ? "all benchmarks" : "all kernels", kernels_,
+      only(kernels_,
+           [&](const Kernel& it) { return (is_trace || is_on_both_sides(it)) && !is_communication(it); })));
   return totals;
 }
 

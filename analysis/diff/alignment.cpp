@@ -1,12 +1,14 @@
 #include "analysis/diff/alignment.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <dtl/dtl.hpp>
 
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
+
+#include "gpu/opcodes.h"
+#include "gpu/sass.h"
 
 namespace profdb::analysis {
 namespace {
@@ -67,28 +69,9 @@ std::vector<Match> matches(std::span<const LineKey> left, std::span<const LineKe
 
 bool is_hot(const std::optional<CodeLine>& side) { return side && side->percent >= kHotPercent; }
 
-/// An instruction without what any edit shifts: register numbers, branch targets and places in constant
-/// memory.
-/// "@P0 LDG.E R2, [R4.64+0x10]" is "@P LDG.E R, [R.64+0x10]".
-std::string without_places(std::string_view sass) {
-  static const RE2 registers(R"(\b(U?[RP]|S?B)\d+\b)");
-  static const RE2 constants(R"((c\[\w+\]\[(?:U?R\+)?)-?0x[0-9a-f]+\])");
-  static const RE2 targets(
-      R"(^((?:@\S+ )?(?:BRA|BRX|JMP|JMX|BSSY|CALL|RET|LEPC|WARPSYNC\.COLLECTIVE)\S* .*?)-?0x[0-9a-f]+$)");
-  static const RE2 spaces(R"(\s+)");
-  std::string text(sass);
-  RE2::GlobalReplace(&text, spaces, " ");
-  RE2::GlobalReplace(&text, registers, R"(\1)");
-  RE2::GlobalReplace(&text, constants, R"(\1])");
-  RE2::Replace(&text, targets, R"(\1)");
-  return text;
-}
-
 LineKey instruction_key(const CodeLine& instruction) {
-  static const RE2 opcode(R"(^(?:@\S+\s+)?(\w+))");
-  LineKey key{without_places(instruction.sass)};
-  RE2::PartialMatch(instruction.sass, opcode, &key.kind);
-  return key;
+  return {gpu::without_places(instruction.sass),
+          std::string(gpu::base_opcode(gpu::opcode_of(instruction.sass)))};
 }
 
 }  // namespace

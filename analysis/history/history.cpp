@@ -96,13 +96,13 @@ std::string cause_of(db::Connection& db, const Metric& metric, const Measurement
 LevelOptions level_options(const Metric& metric, const Measurement& like) {
   constexpr double kTimerStepNs = 32;
   if (metric.is_exact()) return {.smallest_change = 0, .relative_jump = 0};
-  if (!metric.is_duration()) return {};
+  if (!metric.is_duration() || like.identity.name->benchmark) return {};
   return {.resolution = std::max(kTimerStepNs, 2 * like.duration_rounding_ns),
           .absolute_jump = assumed_floor_ns(static_cast<double>(like.launches))};
 }
 
 Series series_of(db::Connection& db, const Metric& metric, Track track) {
-  Series series;
+  Series series{.metric = metric.name, .unit = metric.unit, .better = metric.better};
   std::erase_if(track, [](const TrackPoint& point) { return !point.measurement.values.front(); });
   for (const auto& [run, measurement] : track) {
     series.points.push_back({run, *measurement.values.front(), measurement.launches, measurement.typical});
@@ -162,7 +162,8 @@ History read_line(db::Connection& db, const HistoryQuery& query, const std::opti
   std::vector<Track> tracks = join_changed_shapes(follow(std::move(runs)));
   std::vector<Subject> subjects = describe(identities_of(tracks));
   for (std::size_t i = 0; i < tracks.size(); ++i) {
-    history.series.push_back(series_of(db, metric, std::move(tracks[i])));
+    const Metric own = metric_for(settings, metric, identity_of(tracks[i]));
+    history.series.push_back(series_of(db, own, std::move(tracks[i])));
     history.series.back().subject = std::move(subjects[i]);
   }
   std::ranges::stable_sort(history.series, std::greater(), [](const Series& series) {

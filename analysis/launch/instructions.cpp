@@ -17,6 +17,7 @@ constexpr std::uint64_t kInstructionBytes = 16;
 using ByAddress = std::map<std::uint64_t, CodeLine>;
 
 std::optional<std::uint64_t> entry_point(const IAction& action) {
+  if (action.workload_type() == IAction::WorkloadType::COMPILED) return 0;
   const auto pcs = action.metric_by_name("launch__function_pcs");
   return pcs && pcs->num_instances() > 0 ? std::optional(pcs->as_uint64(0)) : std::nullopt;
 }

@@ -7,13 +7,15 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "gpu/code_metrics.h"
 
 namespace profdb::analysis {
 namespace {
 
-/// Metrics that describe the machine or the report's layout, not the launch.
+/// Metrics that describe the machine or the report's layout, and those that are lists.
 bool is_background(std::string_view name) {
-  return name.starts_with("device__") || name.starts_with("breakdown:") || name.starts_with("group:");
+  return name.starts_with("device__") || name.starts_with("breakdown:") || name.starts_with("group:") ||
+         name == gpu::code::kLines || name == gpu::code::kOpcodes || name == "samples";
 }
 
 bool matches(const LaunchMetric& metric, std::string_view pattern) {

@@ -20,6 +20,7 @@ struct Policy {
   // kernels repeat within 2.5%, and one of 11 µs has moved by 1.3 µs. A tracer leaves the clocks free.
   double assumed = 0.03;
   double assumed_traced = 0.05;
+  double assumed_benchmark = 0.05;
   double assumed_recorded = 0.10;
   double assumed_communication = 1.0;
   double assumed_jitter_ns = 2000;  ///< Of one launch.

@@ -37,11 +37,6 @@ void apply_threshold(std::string_view threshold, Settings& settings) {
   for (KernelFloors& kernel : settings.kernel_floors) kernel.floors.relative.reset();
 }
 
-Verdict failing_verdict(std::string_view name) {
-  if (const std::optional<Verdict> verdict = parse_failing_verdict(name)) return *verdict;
-  fail(ErrorKind::InvalidArgument, "{}: give inconclusive, added or removed", option_name("fail_on", name));
-}
-
 ObstacleKind obstacle(std::string_view name) {
   if (const std::optional<ObstacleKind> kind = parse_obstacle(name)) return *kind;
   fail(ErrorKind::InvalidArgument, "{}: give one of {}", option_name("allow", name),
@@ -79,7 +74,11 @@ Settings settings_from(const CompareOptions& options) {
   if (!gates.empty()) settings.gates = std::move(gates);
 
   if (!options.threshold.empty()) apply_threshold(options.threshold, settings);
-  for (const std::string& name : options.fail_on) settings.fail_on.insert(failing_verdict(name));
+  for (const std::string& name : options.fail_on) {
+    if (!add_failure(name, settings))
+      fail(ErrorKind::InvalidArgument, "{}: give inconclusive, added, removed or sass",
+           option_name("fail_on", name));
+  }
   for (const std::string& name : options.allow) settings.allowed.insert(obstacle(name));
   if (options.force) {
     for (const std::string_view name : kObstacleNames) settings.allowed.insert(obstacle(name));

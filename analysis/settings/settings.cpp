@@ -157,8 +157,10 @@ void read_gates(const Section& top, Settings& settings) {
   }
   if (!gates.empty()) settings.gates = std::move(gates);
 
-  for (const Section& kernel : top.sections("kernel", {"name", "metric", "threshold", "min_difference"})) {
-    settings.kernel_floors.push_back({kernel.required_text("name"), metric_of(kernel), floors_of(kernel)});
+  for (const Section& kernel :
+       top.sections("kernel", {"name", "metric", "threshold", "min_difference", "better"})) {
+    settings.kernel_floors.push_back({kernel.required_text("name"), metric_of(kernel), floors_of(kernel),
+                                      kernel.parsed("better", R"("lower" or "higher")", parse_better)});
   }
 }
 
@@ -189,10 +191,9 @@ Settings settings_of(const toml::table& table) {
   settings.group_by_nvtx = top.flag("group_by_nvtx").value_or(false);
   settings.nsys_events = top.flag("nsys_events").value_or(false);
   settings.muted = top.list("mute", "kernel names in quotes", Section::as_text);
-  for (const Verdict verdict :
-       top.list("fail_on", R"("inconclusive", "added" or "removed")", parse_failing_verdict)) {
-    settings.fail_on.insert(verdict);
-  }
+  top.list("fail_on", R"("inconclusive", "added", "removed" or "sass")", [&](std::string_view name) {
+    return add_failure(name, settings) ? std::optional(true) : std::nullopt;
+  });
   const std::string obstacles = fmt::format("any of {}", fmt::join(kObstacleNames, ", "));
   for (const ObstacleKind kind : top.list("allow", obstacles, parse_obstacle)) settings.allowed.insert(kind);
 
@@ -229,11 +230,29 @@ std::optional<double> parse_percent(std::string_view text) {
   return quantity && quantity->second == "%" ? std::optional(quantity->first / 100) : std::nullopt;
 }
 
-std::optional<Verdict> parse_failing_verdict(std::string_view name) {
+bool add_failure(std::string_view name, Settings& settings) {
+  if (name == "sass") return settings.pins_code = true;
   const std::optional<Verdict> verdict = parse_name<Verdict>(name, kVerdictNames);
-  const bool can_fail =
-      verdict != Verdict::Improved && verdict != Verdict::Unchanged && verdict != Verdict::CannotCompare;
-  return can_fail ? verdict : std::nullopt;
+  if (!verdict || verdict == Verdict::Improved || verdict == Verdict::Unchanged ||
+      verdict == Verdict::CannotCompare)
+    return false;
+  settings.fail_on.insert(*verdict);
+  return true;
+}
+
+Metric metric_for(const Settings& settings, const Metric& metric, const Identity& subject) {
+  Metric own = metric.for_subject(subject);
+  if (!subject.name->benchmark || own.name != kRecordedValue) return own;
+  std::optional<Better> chosen;
+  for (const Gate& gate : settings.gates) {
+    if (gate.better && gate.metric == kRecordedValue) chosen = gate.better;
+  }
+  for (const KernelFloors& it : settings.kernel_floors) {
+    if (it.better && subject.name->fits(it.pattern)) chosen = it.better;
+  }
+  own.better = chosen.value_or(own.better);
+  own.has_direction |= chosen.has_value();
+  return own;
 }
 
 std::optional<ObstacleKind> parse_obstacle(std::string_view name) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "analysis/noise/policy.h"
+#include "db/kernels/metric.h"
 #include "db/kernels/selection.h"
 #include "profdb/verdict.h"
 
@@ -39,6 +40,7 @@ struct KernelFloors {
   std::string pattern;
   std::string metric{kDuration};
   Floors floors;
+  std::optional<Better> better;  ///< For a benchmark's result that is no time.
 };
 
 /// A regression that someone has decided to live with. It holds where all of its conditions do, and one
@@ -61,6 +63,7 @@ struct Settings : Selection {
   std::vector<std::string> muted;                      ///< Patterns.
   std::vector<Acceptance> accepted;
   std::set<Verdict> fail_on{Verdict::Regressed};
+  bool pins_code = false;  ///< Any change of compiled code fails.
   std::set<ObstacleKind> allowed;
 
   // What a gate adds.
@@ -75,8 +78,13 @@ Settings read_settings(const std::filesystem::path& path);
 /// "5%" as 0.05; empty for other text. The sign is required, as a bare 0.5 could mean either.
 std::optional<double> parse_percent(std::string_view text);
 
-/// By their names in verdict.h; empty for other text, and for a verdict that cannot fail a gate.
-std::optional<Verdict> parse_failing_verdict(std::string_view name);
+/// Takes "sass", or the name of a verdict that can fail a gate. Returns false for other text.
+bool add_failure(std::string_view name, Settings& settings);
+
+/// As Metric::for_subject(), with the direction that the settings give a benchmark's result.
+Metric metric_for(const Settings& settings, const Metric& metric, const Identity& subject);
+
+/// By its name in verdict.h; empty for other text.
 std::optional<ObstacleKind> parse_obstacle(std::string_view name);
 
 }  // namespace profdb::analysis

@@ -19,12 +19,15 @@ namespace {
 void announce(const IngestResult& result) {
   const std::string path = result.path.string();
   if (result.status == IngestResult::Status::Failed) return print_error(result.error);
+  const std::string runs = result.runs > 1 ? fmt::format("{} runs, up to '{}'", result.runs, result.run)
+                                           : fmt::format("run '{}'", result.run);
   if (result.status == IngestResult::Status::Skipped) {
-    notice(fmt::format("{}: skipped, already stored in run '{}'", path, result.run));
+    notice(fmt::format("{}: skipped, already stored in {}", path, runs));
   } else {
     const std::string events = result.events > 0 ? " and " + count_of(result.events, "event") : "";
-    notice(fmt::format("{}: {}{} into run '{}'", path, count_of(result.actions, "launch", "launches"), events,
-                       result.run));
+    const std::string_view noun = result.action_noun;
+    notice(fmt::format("{}: {}{} into {}", path,
+                       count_of(result.actions, noun, noun == "launch" ? "launches" : ""), events, runs));
   }
   for (const std::string& warning : result.warnings) notice(fmt::format("warning: {}: {}", path, warning));
 }
@@ -62,15 +65,17 @@ RunOptions checked(RunOptions run) {
 }
 
 Action ingest_command(Usage& usage) {
-  usage.describe("ingest", "Store reports in the database, creating it if need be.",
+  usage.describe("ingest",
+                 "Store reports, benchmark results or compiled code in the database, creating it if need be.",
                  {"profdb ingest reports/",
                   "profdb ingest profile.ncu-rep --run build-812 --commit 3f2a9c1 --branch main"});
   auto& paths = usage.require<Texts>("PATH",
-                                     "Files, folders to search, or - for ncu's output on standard input. "
+                                     "Files, folders to search, or - for text on standard input. "
                                      "Without --run, each file becomes a run named by its stem.");
   auto& given = usage.keep<IngestOptions>();
   auto& decimal = usage.keep<std::string>();
   add_new_run(usage, given.run);
+  add_device(usage, given.device);
   usage.add("--partial", &given.partial, "Keep the complete launches of a report that is cut short.");
   usage.add("--decimal", &decimal, "The decimal mark of CSV whose own numbers do not tell it.").choices = {
       "point", "comma"};

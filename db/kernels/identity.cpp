@@ -30,7 +30,7 @@ using Distinction = std::string (*)(const Identity&);
 
 /// In the order in which they are tried on labels that are still equal.
 constexpr Distinction kDistinctions[] = {
-    [](const Identity& it) { return it.name->event_kind; },
+    [](const Identity& it) { return it.name->benchmark ? it.name->benchmark->unit : it.name->event_kind; },
     [](const Identity& it) { return it.gpu->description(); },
     [](const Identity& it) { return it.position == 0 ? "" : fmt::format("number {}", it.position); },
     [](const Identity& it) { return *it.profiler; },
@@ -96,6 +96,7 @@ std::vector<Subject> describe(std::span<const Identity* const> identities) {
 
   std::vector<Subject> subjects;
   for (const Identity* identity : identities) {
+    const gpu::Case benchmark = identity->name->benchmark.value_or(gpu::Case());
     subjects.push_back({.name = identity->name->function,
                         .label = labels[subjects.size()].text(),
                         .signature = identity->name->signature,
@@ -103,7 +104,10 @@ std::vector<Subject> describe(std::span<const Identity* const> identities) {
                         .name_space = identity->name->name_space,
                         .device = identity->gpu->description(),
                         .shape = identity->shape.description(),
-                        .nvtx_path = *identity->nvtx_path});
+                        .nvtx_path = *identity->nvtx_path,
+                        .benchmark = benchmark.benchmark,
+                        .parameters = benchmark.parameters,
+                        .is_compiled = identity->traits->is_compiled});
   }
   return subjects;
 }

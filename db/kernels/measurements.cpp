@@ -60,11 +60,12 @@ Measurement reduce(Parts parts, std::span<const Metric> metrics) {
   std::optional<double> duration;
   if (!result.durations.empty()) duration = result.durations.median();
   if (!parts.typical.empty()) {
-    const auto distance = [&](const auto& launch) { return std::abs(launch.first - *duration); };
+    const auto distance = [&](const auto& launch) { return std::abs(launch.first - duration.value_or(0)); };
     result.typical = std::ranges::min(parts.typical, {}, distance).second;
   }
   for (std::size_t i = 0; i < metrics.size(); ++i) {
-    result.values.push_back(metrics[i].is_duration() ? duration : median_if_any(std::move(parts.values[i])));
+    const bool is_duration = metrics[i].for_subject(result.identity).is_duration();
+    result.values.push_back(is_duration ? duration : median_if_any(std::move(parts.values[i])));
   }
   return result;
 }
@@ -189,10 +190,12 @@ bool MeasurementReader::any_metric_applies_to(const KernelName& name) const {
 
 void MeasurementReader::collect_launches(ReportId report, std::optional<KernelId> kernel,
                                          Collector& collector) {
-  if (!any_metric_applies_to(KernelName())) return;
   const auto run =
       db_.find<RunId>("SELECT run_id FROM _reports WHERE report_id = ?", report).value_or(RunId());
   const Identity common = catalog_.identity_in(report);
+  KernelName like;
+  if (common.traits->is_benchmark) like.benchmark.emplace();
+  if (!any_metric_applies_to(like)) return;
   std::vector<MeasuredGroup> groups =
       read_launches(db_, selection_, {report, *common.traits, kernel, metrics_});
   std::map<std::optional<std::int64_t>, std::int64_t> sm_counts;
@@ -235,9 +238,11 @@ void MeasurementReader::collect_launches(ReportId report, std::optional<KernelId
                         .gpus_in_report = ordinals.size()},
                 .first = {report, group.first_idx},
                 .values = std::move(measured.values)};
+    if (!group.typical_idx && (common.traits->is_benchmark || common.traits->is_compiled))
+      group.typical_idx = group.first_idx;
     if (const auto action = db_.find<ActionId>(
             "SELECT action_id FROM _actions WHERE report_id = ? AND idx = ?", report, group.typical_idx)) {
-      parts.typical.emplace_back(parts.sum.durations.median(), *action);
+      parts.typical.emplace_back(parts.sum.durations.empty() ? 0 : parts.sum.durations.median(), *action);
     }
     collector.add(run, std::move(parts));
   }

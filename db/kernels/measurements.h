@@ -28,7 +28,7 @@ struct Measurement {
   db::Durations durations;          ///< Of the launches that have one.
   double overlap_ns = 0;            ///< As in db::LaunchGroup.
   double duration_rounding_ns = 0;  ///< How far a printed duration may be from the measured one.
-  std::optional<ActionId> typical;  ///< The launch with the median duration.
+  std::optional<ActionId> typical;  ///< The launch with the median duration; the first, where none is needed.
   std::optional<bool> debug_build;
   std::size_t gpus_in_report = 0;  ///< How many GPUs the report that it is from used; 0 if unknown.
 

@@ -23,9 +23,19 @@ Better suggested_direction(std::string_view name) {
 
 bool Metric::applies_to(const KernelName& subject) const {
   if (is_of_timeline() || run_metric_unit(subject.event_kind)) return subject.event_kind == name;
-  if (!subject.is_event()) return name != kRecordedValue;
+  if (!subject.is_event()) return name != kRecordedValue || subject.benchmark;
   if (subject.event_kind == "mark") return false;
   return name == (subject.event_kind == kRecordedValue ? kRecordedValue : kDuration);
+}
+
+Metric Metric::for_subject(const Identity& subject) const {
+  if (is_duration() && subject.traits->is_compiled) return {.name = std::string(gpu::code::kRegisters)};
+  const std::optional<gpu::Case>& it = subject.name->benchmark;
+  if (!it || !(is_duration() || name == kRecordedValue)) return *this;
+  return {.name = std::string(it->is_timed() ? kDuration : kRecordedValue),
+          .unit = it->unit,
+          .better = it->better.value_or(Better::Lower),
+          .has_direction = it->better.has_value()};
 }
 
 std::string_view usual_name(std::string_view metric) {
@@ -50,7 +60,10 @@ Metric find_metric(db::Connection& db, std::string_view name, std::optional<Bett
          did_you_mean(name, db.list<std::string>("SELECT DISTINCT name FROM _metric_names"),
                       "the view metric_names lists those that there are"));
   }
-  metric.unit = *db.find<std::string>("SELECT unit FROM _metric_names WHERE metric_id = ?", metric.id);
+  db::Rows row = db.query("SELECT unit, better FROM _metric_names WHERE metric_id = ?", metric.id);
+  row.next();
+  metric.unit = row.text(0);
+  if (!better && !row.is_null(1)) metric.better = row.get<Better>(1);
   return metric;
 }
 

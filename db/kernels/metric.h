@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "db/kernels/identity.h"
 #include "db/kernels/run_measures.h"
 #include "db/kernels/selection.h"
 #include "db/store/connection.h"
+#include "gpu/code_metrics.h"
 #include "profdb/ids.h"
 
 namespace profdb::kernels {
@@ -18,12 +20,17 @@ struct Metric {
   std::string unit;
   Better better = Better::Lower;
   std::optional<std::int64_t> id;  ///< In _metric_names; only for what a profiler measures of a launch.
+  bool has_direction = true;       ///< False where `better` is only a guess that nothing supports.
 
   bool is_duration() const { return name == kDuration; }
   bool is_of_timeline() const { return run_metric_unit(name).has_value(); }
   /// Fixed by the compiler or the launch, and so free of noise.
-  bool is_exact() const { return name.starts_with("launch__"); }
+  bool is_exact() const { return name.starts_with("launch__") || name.starts_with(gpu::code::kPrefix); }
   bool applies_to(const KernelName& subject) const;
+
+  /// Itself, or what stands in for it. The duration and the value of a benchmark's case are both its result,
+  /// in its own unit. Compiled code has its registers in place of a duration.
+  Metric for_subject(const Identity& subject) const;
 };
 
 /// Throws, with the names that may have been meant, if no action in the database has it.

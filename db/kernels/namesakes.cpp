@@ -52,6 +52,24 @@ std::vector<std::int64_t> families_of(db::Connection& db, RunId run) {
   return db.list<std::int64_t>("SELECT DISTINCT family FROM _run_kernels WHERE run_id = ? ORDER BY 1", run);
 }
 
+std::optional<TimeInRun> newest_time_of(db::Connection& db, const StableNames& names) {
+  std::map<std::tuple<std::string, RunId>, TimeInRun> by_time;
+  for (const std::string& name : names) {
+    for (db::Rows row = db.query(R"(
+             SELECT u.time, u.run_id, u.name, total(k.total_ns)
+             FROM (SELECT name FROM _devices UNION SELECT '') gpu
+             CROSS JOIN _report_kernels k ON k.family = text_key(?, gpu.name)
+             CROSS JOIN _reports USING (report_id) JOIN _formats USING (format) JOIN _runs u USING (run_id)
+             WHERE k.total_ns > 0 AND NOT is_benchmark GROUP BY u.run_id)",
+                                 name);
+         row.next();) {
+      TimeInRun& time = by_time[{row.get<std::string>(0), row.get<RunId>(1)}];
+      time = {row.get<std::string>(2), time.ns + row.real(3)};
+    }
+  }
+  return by_time.empty() ? std::nullopt : std::optional(by_time.rbegin()->second);
+}
+
 std::vector<RunOnGpu> profiles_of(db::Connection& db, const StableNames& names, const std::string& device) {
   std::set<std::tuple<bool, std::string, RunId, std::string>, std::greater<>> ranked;
   for (const std::string& name : names) {

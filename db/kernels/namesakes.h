@@ -41,6 +41,14 @@ struct RunOnGpu {
   std::string device;
 };
 
+struct TimeInRun {
+  std::string run;
+  double ns = 0;
+};
+
+/// What kernels of these names took in all, in the newest profile or trace that has any.
+std::optional<TimeInRun> newest_time_of(db::Connection& db, const StableNames& names);
+
 /// Where kernels of these names were measured with counters: on this GPU model first, then the newest first.
 std::vector<RunOnGpu> profiles_of(db::Connection& db, const StableNames& names, const std::string& device);
 

@@ -36,6 +36,8 @@ class Pairer : Matcher {
       if (group.left.size() + group.right.size() == 2 || has_alias(group)) continue;
       if (is_renumbered(group)) {
         pair_renumbered(group);
+      } else if (left_[group.left.front()]->identity.traits->is_compiled) {
+        pair_copies(group);
       } else if (options_.any_shape) {
         check_grids(group);
       }
@@ -96,6 +98,19 @@ class Pairer : Matcher {
         set_aside(rest, true);
     }
     leave_alone(family);  // what is left has a number that another kernel had
+  }
+
+  /// Several files of a library can each have their own kernel of one name. The linker keeps their order.
+  void pair_copies(const Group& family) {
+    const auto pair_each = [&](const std::vector<Group>& groups, std::string_view how) {
+      for (const Group& group : groups) {
+        if (group.left.size() != group.right.size()) continue;
+        for (std::size_t i = 0; i < group.left.size(); ++i) pair(group.left[i], group.right[i], how);
+      }
+    };
+    pair_each(split(family, [](const Identity& it) { return std::pair(number_of(it), it.variant); }),
+              "same name and code");
+    pair_each(split(family, number_of), "same name, in the order of the files");
   }
 
   /// A new tile size changes every grid, and gives some the size that another problem had.

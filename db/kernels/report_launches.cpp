@@ -23,7 +23,13 @@ db::Rows select_launches(db::Connection& db, const Selection& selection, const L
     if (id) params.emplace_back(id);
   };
   add_value(query.traits.is_printed ? find_metric_id(db, "launch__sm_count") : std::nullopt);
-  for (const Metric& metric : query.metrics) add_value(metric.id, metric.name);
+  for (const Metric& metric : query.metrics) {
+    // See Metric::for_subject().
+    std::optional<std::int64_t> id = metric.id;
+    if (!id && query.traits.is_benchmark) id = find_metric_id(db, kRecordedValue);
+    if (!id && query.traits.is_compiled) id = find_metric_id(db, gpu::code::kRegisters);
+    add_value(id, metric.name);
+  }
 
   params.emplace_back(query.report);
   if (query.kernel) params.emplace_back(query.kernel);

@@ -2,6 +2,7 @@
 
 #include "base/blob.h"
 #include "db/store/stored_value.h"
+#include "db/store/writer/records.h"
 
 namespace profdb::db {
 namespace {
@@ -56,7 +57,8 @@ const std::vector<ActionCode::Module>& ActionCode::modules() {
   if (modules_) return *modules_;
   std::vector<Module> modules;
   Rows row = action_.db().query(R"(
-      SELECT m.module_id, m.sm_version, b.blob_id, b.digest FROM _action_modules a
+      SELECT m.module_id, m.sm_version, b.blob_id, b.digest, workload, mangled_name
+      FROM _actions JOIN _kernels USING (kernel_id) JOIN _action_modules a USING (action_id)
       JOIN _modules m USING (module_id) JOIN _blobs b ON b.blob_id = m.cubin_blob_id
       WHERE a.action_id = ? ORDER BY a.position)",
                                 action_.id);
@@ -64,7 +66,11 @@ const std::vector<ActionCode::Module>& ActionCode::modules() {
     const auto cubin = open_cubin(*action_.store, row.integer(2), row.get<std::string>(3));
     if (!cubin) continue;
     const std::vector<cubin::Placement> placements = placements_of(action_.db(), row.integer(0));
-    auto code = unless_damaged([&] { return std::optional(cubin::LoadedModule(cubin, placements)); });
+    auto code = unless_damaged([&] {
+      return std::optional(row.get<Workload>(4) == Workload::Compiled
+                               ? cubin::LoadedModule(cubin, row.text(5))
+                               : cubin::LoadedModule(cubin, placements));
+    });
     if (code) modules.push_back({std::move(*code), row.get<std::uint32_t>(1)});
   }
   if (modules.empty()) action_.require_present();

@@ -30,10 +30,22 @@ struct NamedKernels {
   std::vector<const gpu::KernelName*> pointers;
 };
 
+constexpr std::string_view kSelectNames =
+    "SELECT kernel_id, name, demangled_name, mangled_name, benchmark, unit, better FROM _kernels";
+
+gpu::KernelName name_in(Connection& db, const Rows& row, std::span<const Alias> aliases = {}) {
+  if (row.is_null(4)) return gpu::name_kernel(row.text(1), row.text(2), row.text(3), aliases);
+  auto parameters = db.rows<Parameter, 2>(
+      "SELECT name, value FROM _kernel_parameters WHERE kernel_id = ? ORDER BY position", row.integer(0));
+  return gpu::name_benchmark(row.text(1),
+                             {row.get<std::string>(4), std::move(parameters), row.get<std::string>(5),
+                              row.get<std::optional<Better>>(6)},
+                             aliases);
+}
+
 NamedKernels all_named_kernels(Connection& db) {
   NamedKernels all;
-  for (Rows row = db.query("SELECT kernel_id, name, demangled_name, mangled_name FROM _kernels"); row.next();)
-    all.add(row.get<KernelId>(0), gpu::name_kernel(row.text(1), row.text(2), row.text(3)));
+  for (Rows row = db.query(kSelectNames); row.next();) all.add(row.get<KernelId>(0), name_in(db, row));
   return all;
 }
 
@@ -56,9 +68,9 @@ std::vector<KernelId> find_kernels(Connection& db, std::string_view text) {
 }
 
 gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<const Alias> aliases) {
-  Rows row = db.query("SELECT name, demangled_name, mangled_name FROM _kernels WHERE kernel_id = ?", kernel);
+  Rows row = db.query(std::string(kSelectNames) + " WHERE kernel_id = ?", kernel);
   if (!row.next()) fail(ErrorKind::NotFound, "no kernel has the id {}", raw(kernel));
-  return gpu::name_kernel(row.text(0), row.text(1), row.text(2), aliases);
+  return name_in(db, row, aliases);
 }
 
 std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const KernelId> kernels) {

@@ -59,6 +59,17 @@ RunId open_run(Connection& db, const RunOptions& options, std::string_view defau
   return *run;
 }
 
+void complete_run(Connection& db, RunId run, const RunOptions& facts) {
+  if (!facts.commit.empty() || !facts.branch.empty()) {
+    db.execute(
+        "UPDATE _runs SET commit_id = ifnull(commit_id, ?), branch = ifnull(branch, ?) WHERE run_id = ?",
+        unless_empty(facts.commit), unless_empty(facts.branch), run);
+  }
+  for (const auto& [key, value] : facts.tags) {
+    if (!find_tag(db, run, key)) set_tag(db, run, key, value);
+  }
+}
+
 RunId find_run(Connection& db, std::string_view name) {
   std::optional<RunId> run = run_named(db, name);
   if (!run)

@@ -16,6 +16,9 @@ namespace profdb::db {
 RunId open_run(Connection& db, const RunOptions& options, std::string_view default_name,
                std::optional<std::int64_t> default_unix_time);
 
+/// Gives the run the commit, branch and tags of `facts` that it does not have yet.
+void complete_run(Connection& db, RunId run, const RunOptions& facts);
+
 /// The run with this name, else with this id, else for "latest" the newest. Otherwise throws, with the
 /// names that may have been meant.
 RunId find_run(Connection& db, std::string_view name);

@@ -17,6 +17,8 @@ struct Traits {
   bool is_suite = false;
   bool is_printed = false;
   double coarsest_tick_ns = 0;  ///< Some versions of the profiler round all durations to this; else 0.
+  bool is_benchmark = false;
+  bool is_compiled = false;
 
   auto operator<=>(const Traits&) const = default;
 };

@@ -24,10 +24,9 @@ void store_verdicts(Connection& db, const Comparison& comparison) {
       comparison.obstacles.empty() ? comparison.summary : comparison.obstacles.front().reason);
   for (const KernelComparison& it : comparison.kernels) {
     const MetricResult& metric = it.metrics.front();
-    add(it.subject.is_event ? "event" : "kernel", it.subject.name, it.subject.label,
-        unless_empty(it.subject.device), metric.metric, name_of(it.verdict), it.fails_gate, metric.baseline,
-        metric.candidate, metric.change, metric.threshold,
-        it.verdict == Verdict::Unchanged && !it.fails_gate ? Param() : it.reasons.front());
+    add(it.subject.kind(), it.subject.name, it.subject.label, unless_empty(it.subject.device), metric.metric,
+        name_of(it.verdict), it.fails_gate, metric.baseline, metric.candidate, metric.change,
+        metric.threshold, it.verdict == Verdict::Unchanged && !it.fails_gate ? Param() : it.reasons.front());
   }
   for (const TotalComparison& it : comparison.totals) {
     if (it.fails_gate)

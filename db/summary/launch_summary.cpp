@@ -45,7 +45,7 @@ void LaunchSummaryWriter::add(const Action& action, const Ids& ids, std::optiona
                          .device_id = ids.device,
                          .registers = action.resources.registers,
                          .dynamic_shared_bytes = action.resources.dynamic_shared_bytes,
-                         .is_range_or_graph = action.workload != Workload::Kernel},
+                         .is_range_or_graph = is_range_or_graph(action.workload)},
        .idx = static_cast<std::int64_t>(ids.idx),
        .duration_ns = duration_ns,
        .start_ns = action.start_ns,

@@ -1,5 +1,7 @@
 #include "db/summary/stored_launches.h"
 
+#include "db/store/writer/records.h"
+
 namespace profdb::db {
 namespace {
 
@@ -48,7 +50,7 @@ Launch launch_at(const Rows& row) {
                         .registers = maybe(kRegisters),
                         .dynamic_shared_bytes = maybe(kSharedBytes),
                         .nvtx_state_id = maybe(kNvtxState),
-                        .is_range_or_graph = row.integer(kWorkload) != 0,
+                        .is_range_or_graph = is_range_or_graph(row.get<Workload>(kWorkload)),
                         .debug_build = row.get<std::optional<bool>>(kDebug)},
       .idx = row.integer(kIdx),
       .duration_ns = row.get<std::optional<double>>(kTime),

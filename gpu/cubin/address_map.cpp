@@ -34,6 +34,11 @@ AddressMap::AddressMap(const ElfImage& image, std::span<const Placement> placeme
   std::ranges::stable_sort(regions_, {}, &Region::address);
 }
 
+AddressMap::AddressMap(const ElfImage& image, std::string_view function) {
+  if (const Symbol* symbol = image.function(function))
+    regions_.push_back({0, image.sections()[symbol->section].content.size(), symbol->section});
+}
+
 std::optional<CodeOffset> AddressMap::find(std::uint64_t address) const {
   const auto next = std::ranges::upper_bound(regions_, address, {}, &Region::address);
   if (next == regions_.begin()) return std::nullopt;

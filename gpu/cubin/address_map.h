@@ -16,6 +16,9 @@ class AddressMap {
   /// By the driver's placements or, with none, by the addresses in a cubin that is already relocated.
   explicit AddressMap(const ElfImage& image, std::span<const Placement> placements = {});
 
+  /// One function alone, at the address 0.
+  AddressMap(const ElfImage& image, std::string_view function);
+
   std::optional<CodeOffset> find(std::uint64_t address) const;
 
  private:

@@ -49,7 +49,7 @@ class ByteReader {
   }
 
   std::string_view take(std::uint64_t size) {
-    if (size > rest_.size()) fail(ErrorKind::BadInput, "the cubin is damaged: a line table ends early");
+    if (size > rest_.size()) fail(ErrorKind::BadInput, "the cubin is damaged: one of its tables ends early");
     const std::string_view taken(rest_.data(), size);
     rest_.remove_prefix(size);
     return taken;

@@ -1,10 +1,12 @@
 #include "gpu/cubin/cubin.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "base/digest.h"
@@ -82,6 +84,13 @@ bool targets_debugger(std::string_view ptx) {
   return contains(ptx.substr(0, ptx.find_first_of(std::string_view("\0\n/", 3))), "debug");
 }
 
+void notice_once(const std::string& problem) {
+  static std::mutex mutex;
+  static std::set<std::string> told;
+  const std::scoped_lock lock(mutex);
+  if (told.insert(problem).second) fmt::print(stderr, "profdb: SASS is not available: {}.\n", problem);
+}
+
 bool shows_debug_build(const Section& section) {
   // Which register holds which variable. Line tables and `.debug_info` also come with optimized code.
   if (section.name.starts_with(".nv_debug_info_reg_")) return true;
@@ -109,6 +118,8 @@ Cubin::~Cubin() = default;
 
 std::size_t Cubin::size() const { return impl_->image.size(); }
 
+const ElfImage& Cubin::image() const { return impl_->image; }
+
 bool Cubin::is_debug_build() const { return std::ranges::any_of(impl_->image.sections(), shows_debug_build); }
 
 std::optional<std::int64_t> Cubin::code_hash(std::string_view mangled_name) const {
@@ -130,6 +141,10 @@ std::optional<std::int64_t> Cubin::code_hash(std::string_view mangled_name) cons
 LoadedModule::LoadedModule(std::shared_ptr<Cubin> cubin, std::span<const Placement> placements)
     : cubin_(std::move(cubin)), addresses_(std::make_shared<AddressMap>(cubin_->impl_->image, placements)) {}
 
+LoadedModule::LoadedModule(std::shared_ptr<Cubin> cubin, std::string_view mangled_name)
+    : cubin_(std::move(cubin)),
+      addresses_(std::make_shared<AddressMap>(cubin_->impl_->image, mangled_name)) {}
+
 std::optional<SourceLine> LoadedModule::source_line(std::uint64_t pc) const {
   const auto code = addresses_->find(pc);
   if (!code) return std::nullopt;
@@ -148,7 +163,9 @@ std::string LoadedModule::ptx(std::uint64_t pc) const {
 std::string LoadedModule::sass(std::uint64_t pc, std::uint32_t sm_version) const {
   const auto code = addresses_->find(pc);
   if (!code) return {};
-  return cubin_->impl_->sass.get(cubin_->impl_->image, sm_version).instruction(*code, pc);
+  const Disassembly& listing = cubin_->impl_->sass.get(cubin_->impl_->image, sm_version);
+  if (!listing.problem().empty()) notice_once(listing.problem());
+  return listing.instruction(*code, pc);
 }
 
 }  // namespace profdb::cubin

@@ -11,6 +11,7 @@
 namespace profdb::cubin {
 
 class AddressMap;
+class ElfImage;
 
 /// Where the driver put one function of a module.
 struct Placement {
@@ -43,6 +44,8 @@ class Cubin {
   /// Of the image, in bytes.
   std::size_t size() const;
 
+  const ElfImage& image() const;
+
  private:
   friend class LoadedModule;
   struct Impl;
@@ -54,6 +57,9 @@ class LoadedModule {
  public:
   /// With no placements the cubin must be already relocated, or else no address has an answer.
   LoadedModule(std::shared_ptr<Cubin> cubin, std::span<const Placement> placements);
+
+  /// One function alone, at the address 0, as the compiler's tools list it.
+  LoadedModule(std::shared_ptr<Cubin> cubin, std::string_view mangled_name);
 
   /// Nothing for an address outside the module, or for code compiled without `-lineinfo`.
   std::optional<SourceLine> source_line(std::uint64_t pc) const;

@@ -1,9 +1,7 @@
 #include "gpu/cubin/disassembly.h"
 
+#include <algorithm>
 #include <charconv>
-#include <cstdio>
-#include <mutex>
-#include <set>
 
 #include "base/fail.h"
 #include "base/process.h"
@@ -20,27 +18,11 @@ std::chrono::seconds time_limit(std::size_t code_size) {
   return std::chrono::seconds(20 + 10 * (code_size >> 20));
 }
 
-void notice_once(const std::string& problem) {
-  static std::mutex mutex;
-  static std::set<std::string> told;
-  const std::scoped_lock lock(mutex);
-  if (!told.insert(problem).second) return;
-  const std::string notice = fmt::format(
-      "profdb: SASS is not available: nvdisasm {}. Put one that supports the GPU on PATH; it comes with the "
-      "CUDA toolkit.\n",
-      problem);
-  std::fputs(notice.c_str(), stderr);
-}
-
 /// Raw instructions and not the ELF file, because nvdisasm rejects cubins that the driver has relocated.
-std::string disassemble(std::string_view code, std::uint32_t sm_version) {
-  ProcessResult result =
-      run_process({"nvdisasm", "-b", fmt::format("SM{}{}", sm_version >> 16, sm_version & 0xffff),
-                   "--no-dataflow", "--base-address", fmt::format("{:#x}", kListingBase), "/dev/stdin"},
-                  {.input = code, .time_limit = time_limit(code.size())});
-  if (result.succeeded()) return std::move(result.output);
-  notice_once(result.describe());
-  return {};
+ProcessResult disassemble(std::string_view code, std::uint32_t sm_version) {
+  return run_process({"nvdisasm", "-b", fmt::format("SM{}{}", sm_version >> 16, sm_version & 0xffff),
+                      "--no-dataflow", "--base-address", fmt::format("{:#x}", kListingBase), "/dev/stdin"},
+                     {.input = code, .time_limit = time_limit(code.size())});
 }
 
 /// Removes the hexadecimal digits at the start of `text`, and returns their value.
@@ -60,8 +42,16 @@ Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version) {
     if (section.is_code) code += section.content;
     if (code.size() > image.size()) fail(ErrorKind::BadInput, "the cubin is damaged: its functions overlap");
   }
-  end_ = kListingBase + code.size();
-  listing_ = disassemble(code, sm_version);
+  section_starts_.push_back(kListingBase + code.size());
+  ProcessResult result = disassemble(code, sm_version);
+  if (!result.succeeded()) {
+    problem_ = fmt::format(
+        "nvdisasm {}. Put one that supports the GPU on PATH; it comes with the CUDA toolkit, and conda-forge "
+        "has it as cuda-nvdisasm",
+        result.describe());
+    return;
+  }
+  listing_ = std::move(result.output);
   index_listing();
 }
 
@@ -74,16 +64,24 @@ void Disassembly::index_listing() {
     const std::uint64_t address = take_hex(line);
     if (!line.starts_with("*/")) continue;
     line.remove_prefix(2);
-    instructions_.emplace(address, trim(line.substr(0, line.rfind(';'))));
+    if (instructions_.empty() || address > instructions_.back().address)
+      instructions_.push_back({address, trim(line.substr(0, line.rfind(';')))});
   }
+}
+
+std::span<const Disassembly::Instruction> Disassembly::instructions(std::uint32_t section) const {
+  const auto start_of = [&](std::uint32_t index) {
+    return std::ranges::lower_bound(instructions_, section_starts_[index], {}, &Instruction::address);
+  };
+  return {start_of(section), start_of(section + 1)};
 }
 
 std::string Disassembly::instruction(CodeOffset code, std::uint64_t pc) const {
   const std::uint64_t address = section_starts_[code.section] + code.offset;
-  const auto found = instructions_.find(address);
-  if (found == instructions_.end()) return {};
+  const auto found = std::ranges::lower_bound(instructions_, address, {}, &Instruction::address);
+  if (found == instructions_.end() || found->address != address) return {};
 
-  std::string_view rest = found->second;
+  std::string_view rest = found->text;
   const std::string_view predicate = rest.substr(0, rest.starts_with('@') ? rest.find(' ') : 0);
   rest = trim(rest.substr(predicate.size()));
   std::string text = fmt::format("{:<5} ", predicate);
@@ -92,7 +90,7 @@ std::string Disassembly::instruction(CodeOffset code, std::uint64_t pc) const {
     rest.remove_prefix(number + 2);
     const std::string_view digits = rest;
     const std::uint64_t value = take_hex(rest);
-    const bool is_target = value >= kListingBase && value <= end_;
+    const bool is_target = value >= kListingBase && value <= section_starts_.back();
     text += is_target ? fmt::format("{:#x}", value - address + pc)
                       : fmt::format("0x{}", digits.substr(0, digits.size() - rest.size()));
   }

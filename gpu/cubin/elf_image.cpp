@@ -9,6 +9,8 @@
 namespace profdb::cubin {
 namespace {
 
+constexpr unsigned kEntryPoint = 0x10;  // in a symbol's st_other
+
 template <class Pointer>
 Pointer checked(Pointer result) {
   if (result == nullptr) fail(ErrorKind::BadInput, "the cubin is damaged: {}", elf_errmsg(-1));
@@ -31,7 +33,18 @@ GElf_Shdr header_of(Elf* elf, std::size_t section) {
 
 void ElfImage::End::operator()(Elf* elf) const { elf_end(elf); }
 
-ElfImage::ElfImage(std::string bytes) : bytes_(std::move(bytes)), elf_(open_elf(bytes_)) { read_sections(); }
+ElfImage::ElfImage(std::string bytes) : bytes_(std::move(bytes)), elf_(open_elf(bytes_)) {
+  read_header();
+  read_sections();
+}
+
+void ElfImage::read_header() {
+  GElf_Ehdr header;
+  checked(gelf_getehdr(elf_.get(), &header));
+  // Version 8, which came with Blackwell, has it in the second byte of the flags.
+  architecture_ = static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U) & 0xffU);
+  is_linked_ = header.e_type != ET_REL;
+}
 
 void ElfImage::read_sections() {
   std::size_t count = 0;
@@ -47,12 +60,13 @@ void ElfImage::read_sections() {
     const GElf_Shdr header = header_of(elf_.get(), index);
     Section& section = sections_[index];
     section.name = checked(elf_strptr(elf_.get(), names, header.sh_name));
+    section.size = header.sh_size;
     if (header.sh_type == SHT_SYMTAB) symbol_table = index;
     if (header.sh_type == SHT_REL || header.sh_type == SHT_RELA)
       relocation_tables_.emplace(header.sh_info, index);
     // Sections of NVIDIA's own types, such as shared memory, have a size but need not take up room in the
     // file.
-    if (header.sh_type != SHT_PROGBITS) continue;
+    if (header.sh_type != SHT_PROGBITS && !section.name.starts_with(".nv.info")) continue;
     if (header.sh_offset > size() || header.sh_size > size() - header.sh_offset) {
       fail(ErrorKind::BadInput, "the cubin is damaged: section {} ends past the end of the file", index);
     }
@@ -78,6 +92,7 @@ void ElfImage::read_symbols(std::uint32_t table) {
         .name = checked(elf_strptr(elf_.get(), names, entry.st_name)),
         .value = entry.st_value,
         .section = entry.st_shndx == SHN_XINDEX ? wide_number : entry.st_shndx,
+        .is_kernel = GELF_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & kEntryPoint) != 0,
     });
     if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || code_symbol(index) == nullptr) continue;
     functions_.emplace(symbol.name, index);

@@ -25,6 +25,7 @@ struct CodeOffset {
 struct Section {
   std::string_view name;
   std::string_view content;
+  std::uint64_t size = 0;  ///< Also of memory that has no content in the file.
   bool is_code = false;
   /// Older profilers saved the image after the driver had relocated it. Zero in any other.
   std::uint64_t address = 0;
@@ -34,6 +35,7 @@ struct Symbol {
   std::string_view name;
   std::uint64_t value = 0;  ///< An offset into the section or, once relocated, an address.
   std::uint32_t section = 0;
+  bool is_kernel = false;
 };
 
 struct Relocation {
@@ -49,6 +51,12 @@ class ElfImage {
 
   std::size_t size() const { return bytes_.size(); }
   std::span<const Section> sections() const { return sections_; }
+  std::span<const Symbol> symbols() const { return symbols_; }
+
+  /// The compute capability that it was compiled for: 86 for sm_86.
+  int architecture() const { return architecture_; }
+  /// False for what `nvcc -rdc=true` leaves for the device linker.
+  bool is_linked() const { return is_linked_; }
   std::optional<std::uint32_t> find_section(std::string_view name) const;
 
   /// Null where there is no such symbol, or it is not in code.
@@ -66,12 +74,15 @@ class ElfImage {
     void operator()(Elf* elf) const;
   };
 
+  void read_header();
   void read_sections();
   void read_symbols(std::uint32_t table);
 
   std::string bytes_;
   std::unique_ptr<Elf, End> elf_;
   mutable std::mutex elf_mutex_;  // libelf fills its caches without a lock
+  int architecture_ = 0;
+  bool is_linked_ = false;
   std::vector<Section> sections_;
   std::vector<Symbol> symbols_;
   std::unordered_map<std::string_view, std::uint32_t> functions_;

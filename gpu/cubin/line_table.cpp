@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "gpu/cubin/address_map.h"
 #include "gpu/cubin/byte_reader.h"
 
@@ -24,7 +25,12 @@ enum StandardOpcode : std::uint8_t {
   kConstAddPc = 8,
   kFixedAdvancePc = 9,
 };
-enum ExtendedOpcode : std::uint8_t { kEndSequence = 1, kSetAddress = 2, kDefineFile = 3 };
+enum ExtendedOpcode : std::uint8_t {
+  kEndSequence = 1,
+  kSetAddress = 2,
+  kDefineFile = 3,
+  kInlinedCall = 0x90
+};
 
 struct UnitHeader {
   std::uint8_t instruction_length = 1;
@@ -73,7 +79,9 @@ class LineTable::Decoder {
     std::uint64_t offset = 0;
     std::uint64_t file = 1;
     std::uint64_t line = 1;
+    std::uint64_t caller = 0;  // from 1 in `own_lines`; 0 outside inlined code
     std::vector<Row> rows;
+    std::vector<Line> own_lines;  // of every row of the program, also of those that `rows` leaves out
   };
 
   void read_header(ByteReader in, std::uint64_t version) {
@@ -158,7 +166,10 @@ class LineTable::Decoder {
       case kDefineFile:
         add_file(in.c_string(), in);
         break;
-      default:  // such as 0x90, with which ptxas says what a row was inlined into
+      case kInlinedCall:  // ptxas's own
+        state_.caller = in.done() ? 0 : in.uleb128();
+        break;
+      default:
         break;
     }
   }
@@ -186,11 +197,17 @@ class LineTable::Decoder {
   }
 
   void add_row() {
-    // Inlined code has several rows at one address. Nsight Compute shows the first.
-    if (!state_.rows.empty() && state_.offset <= state_.rows.back().offset) return;
     const bool has_file = state_.file >= 1 && state_.file <= table_.files_.size() - header_.first_file;
     const auto file = static_cast<std::uint32_t>(has_file ? header_.first_file + state_.file - 1 : 0);
-    state_.rows.push_back({state_.offset, {file, static_cast<std::uint32_t>(state_.line)}});
+    const Line line{file, static_cast<std::uint32_t>(state_.line)};
+    const bool is_of_library = state_.caller >= 1 && state_.caller <= state_.own_lines.size() &&
+                               contains(table_.files_[file], "/include/");
+    const Line own = is_of_library ? state_.own_lines[state_.caller - 1] : line;
+    state_.own_lines.push_back(own);
+    // Inlined code has several rows at one address. Nsight Compute shows the first.
+    if (state_.rows.empty() || state_.offset > state_.rows.back().offset)
+      state_.rows.push_back({state_.offset, line});
+    state_.rows.back().own = own;
   }
 
   void end_sequence() {
@@ -224,12 +241,22 @@ LineTable::LineTable(const ElfImage& image, std::string_view section_name) {
   sequences_.erase(copies.begin(), copies.end());
 }
 
-std::optional<LineTable::Line> LineTable::find(CodeOffset code) const {
+const LineTable::Row* LineTable::row_at(CodeOffset code) const {
   const auto next = std::ranges::upper_bound(sequences_, code, {}, &Sequence::start);
-  if (next == sequences_.begin()) return std::nullopt;
+  if (next == sequences_.begin()) return nullptr;
   const Sequence& sequence = *std::prev(next);
-  if (sequence.start.section != code.section || code.offset >= sequence.end) return std::nullopt;
-  return std::prev(std::ranges::upper_bound(sequence.rows, code.offset, {}, &Row::offset))->line;
+  if (sequence.start.section != code.section || code.offset >= sequence.end) return nullptr;
+  return &*std::prev(std::ranges::upper_bound(sequence.rows, code.offset, {}, &Row::offset));
+}
+
+std::optional<LineTable::Line> LineTable::find(CodeOffset code) const {
+  const Row* row = row_at(code);
+  return row != nullptr ? std::optional(row->line) : std::nullopt;
+}
+
+std::optional<LineTable::Line> LineTable::find_own(CodeOffset code) const {
+  const Row* row = row_at(code);
+  return row != nullptr ? std::optional(row->own) : std::nullopt;
 }
 
 }  // namespace profdb::cubin

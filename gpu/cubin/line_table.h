@@ -25,7 +25,11 @@ class LineTable {
   /// Empty where the image has no such section.
   LineTable(const ElfImage& image, std::string_view section_name);
 
+  /// As Nsight Compute has it.
   std::optional<Line> find(CodeOffset code) const;
+
+  /// For code that was inlined from a library's header, such as an intrinsic, the line that called it.
+  std::optional<Line> find_own(CodeOffset code) const;
 
   /// Normalized paths. The first is empty: it stands for rows that name no file.
   std::span<const std::string> files() const { return files_; }
@@ -36,6 +40,7 @@ class LineTable {
   struct Row {
     std::uint64_t offset = 0;
     Line line;
+    Line own;
   };
 
   /// The rows of one stretch of code, by offset.
@@ -44,6 +49,8 @@ class LineTable {
     std::uint64_t end = 0;
     std::vector<Row> rows;
   };
+
+  const Row* row_at(CodeOffset code) const;
 
   std::vector<std::string> files_ = {""};
   std::vector<Sequence> sequences_;  // by start

@@ -19,7 +19,8 @@ struct CompareOptions {
   std::vector<std::string> metrics;
   /// The smallest change that counts, with its sign: "5%".
   std::string threshold;
-  /// More verdicts that fail the gate: "inconclusive", "added" or "removed".
+  /// More verdicts that fail the gate: "inconclusive", "added" or "removed". Or "sass", for any change of
+  /// compiled code.
   std::vector<std::string> fail_on;
   /// Obstacles to overlook, from kObstacleNames.
   std::vector<std::string> allow;

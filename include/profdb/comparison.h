@@ -66,6 +66,8 @@ struct KernelComparison {
   std::vector<MetricResult> metrics;  ///< At least one; the first is the one that decided the verdict.
   std::vector<std::string> reasons;   ///< At least one. Clauses in lower case, the deciding one first.
   Explanation explanation;            ///< Only for a regression or an improvement.
+  /// Of compiled code that changed: what the kernel took in the newest profile or trace that has it.
+  std::optional<double> measured_ns;
 };
 
 /// The verdict on the time that several kernels take together in one run.

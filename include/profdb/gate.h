@@ -44,6 +44,7 @@ struct GateOptions {
   /// In place of `baseline`: profiles the baseline's build, in turn with the candidate's. Only those runs are
   /// compared. Its path needs no quotes in a shell.
   Profile against;
+  std::string device;  ///< As in IngestOptions.
 };
 
 struct GateResult {

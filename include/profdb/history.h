@@ -38,6 +38,11 @@ struct Series {
   std::vector<ChangePoint> changes;
   /// How far the newest point is off its level, where only more runs can tell a change from a spike.
   std::optional<double> unconfirmed;
+  /// Those of the history, except for a benchmark's result that is no time, and for compiled code, which has
+  /// its registers in place of a duration.
+  std::string metric;
+  std::string unit;
+  Better better = Better::Lower;
 };
 
 struct History {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profdb/ids.h"
@@ -25,6 +26,9 @@ struct IngestResult {
   std::size_t events = 0;
   std::string error;                  ///< Why it failed; names the file.
   std::vector<std::string> warnings;  ///< The report's diagnostics.
+  /// More than 1 for a file that holds a history. `report_id` and `run` are then those of the last.
+  std::size_t runs = 1;
+  std::string_view action_noun = "launch";  ///< Or "benchmark result", or "compiled kernel".
 };
 
 /// How a CSV file writes numbers: like 1,234.5 or like 1.234,5.
@@ -42,6 +46,10 @@ struct IngestOptions {
   /// Instead, a regular expression whose one group finds the rank in each file's path.
   std::string rank_pattern;
 
+  /// The GPU or machine of benchmark results that name no GPU.
+  std::string device;
+  /// Whether a run takes the commit and branch that its file names, where `run` gives none.
+  bool takes_commit_from_file = true;
   /// Called on the calling thread after each file.
   std::function<void(const IngestResult&)> on_file;
   /// Called on the calling thread now and then, with the share of the work that is done. It may throw to

@@ -17,7 +17,7 @@ struct LaunchInfo {
   std::string name;       ///< The function name.
   std::string label;      ///< The name, with whatever tells it from the launch beside it.
   std::string signature;  ///< The demangled name.
-  std::string workload;   ///< "kernel", "range", "cmdlist" or "graph"
+  std::string workload;   ///< "kernel", "range", "cmdlist", "graph", "benchmark" or "compiled"
   RunInfo run;
   std::string report;      ///< The path that it was ingested from.
   std::int64_t index = 0;  ///< Its position in that report, from 0.

@@ -35,11 +35,11 @@ class ISourceInfo {
   virtual std::uint32_t line() const = 0;
 };
 
-/// One measured kernel launch, range, command list or graph.
+/// One measured kernel launch, range, command list or graph; a benchmark's case; or a kernel's compiled code.
 class IAction {
  public:
   enum class NameBase { FUNCTION, DEMANGLED, MANGLED };
-  enum class WorkloadType { KERNEL, RANGE, CMDLIST, GRAPH };
+  enum class WorkloadType { KERNEL, RANGE, CMDLIST, GRAPH, BENCHMARK, COMPILED };
 
   virtual ~IAction() = default;
 

@@ -1,12 +1,20 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "profdb/ids.h"
 
 namespace profdb {
 
-/// What is compared or followed: one launch variant of a kernel on one kind of GPU, or a recorded step.
+/// Of a benchmark's case.
+struct Parameter {
+  std::string name;
+  std::string value;
+};
+
+/// What is compared or followed: one launch variant of a kernel on one kind of GPU, a benchmark's case, or a
+/// recorded step.
 struct Subject {
   std::string name;       ///< The function name, or the event's name.
   std::string label;      ///< The name, with whatever tells it from the others in its list.
@@ -16,6 +24,11 @@ struct Subject {
   std::string device;      ///< Empty if unknown, and for an event.
   std::string shape;       ///< "grid 256, block 16x16"; empty if unknown.
   std::string nvtx_path;   ///< "step/forward"; only when grouping by it.
+  std::string benchmark;   ///< Of a benchmark's case: the name without its parameters. Else empty.
+  std::vector<Parameter> parameters;
+  bool is_compiled = false;  ///< It is a kernel's code, which was not run.
+
+  std::string kind() const { return is_event ? "event" : benchmark.empty() ? "kernel" : "benchmark"; }
 };
 
 struct RunInfo {

@@ -6,6 +6,7 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "gpu/counter_permission.h"
 
 namespace profdb::ingest {
 namespace {
@@ -37,6 +38,7 @@ bool Pass::take_message(std::string_view line) {
 std::string Pass::with_messages(std::string cause) const {
   if (has_messages())
     cause += ". The profiler said: " + (errors_.empty() ? last_warning_ : join(errors_, " "));
+  if (gpu::lacks_counter_permission(cause)) cause += fmt::format(" So {}", gpu::kWithoutCounters);
   return cause;
 }
 

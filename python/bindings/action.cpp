@@ -91,7 +91,7 @@ void bind_action(py::module_& module) {
 
   py::class_<IAction, std::shared_ptr<IAction>> type(module, "IAction");
   add_constants(type, "NameBase", {"FUNCTION", "DEMANGLED", "MANGLED"});
-  add_constants(type, "WorkloadType", {"KERNEL", "RANGE", "CMDLIST", "GRAPH"});
+  add_constants(type, "WorkloadType", {"KERNEL", "RANGE", "CMDLIST", "GRAPH", "BENCHMARK", "COMPILED"});
   def_adders(type);
   type.def("id", [](const IAction& self) { return raw(self.id()); })
       .def(

@@ -74,10 +74,11 @@ py::tuple result_row(const IngestResult& result) {
 /// Lets other threads run, so the caller must not have shared `database` with them.
 py::list ingest(const Database& database, py::handle paths, py::handle name, py::handle commit,
                 py::handle branch, py::handle time, const py::dict& tags, bool partial, py::handle decimal,
-                py::handle rank, py::handle rank_pattern) {
+                py::handle rank, py::handle rank_pattern, py::handle device) {
   IngestOptions options{.run = {from_text(name), from_text(commit), from_text(branch), from_text(time)},
                         .partial = partial,
-                        .rank_pattern = from_text(rank_pattern)};
+                        .rank_pattern = from_text(rank_pattern),
+                        .device = from_text(device)};
   if (!decimal.is_none())
     options.decimal_mark = from_text(decimal) == "point" ? DecimalMark::Point : DecimalMark::Comma;
   if (!rank.is_none()) options.rank = rank.cast<std::int64_t>();
@@ -139,7 +140,8 @@ void bind_database(py::module_& module) {
       .def("action", [](const Database& self, std::int64_t id) { return self.action(ActionId{id}); })
       .def("query", query)
       .def("ingest", ingest, py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(),
-           py::arg("decimal") = py::none(), py::arg("rank") = py::none(), py::arg("rank_pattern") = "")
+           py::arg("decimal") = py::none(), py::arg("rank") = py::none(), py::arg("rank_pattern") = "",
+           py::arg("device") = "")
       .def("run_uids",
            [](const Database& self) {
              py::dict uids;

@@ -100,6 +100,7 @@ class Database(AllVerbs):
         decimal: Literal["point", "comma"] | None = None,
         rank: int | None = None,
         rank_pattern: str | None = None,
+        device: str | None = None,
         check: bool = True,
     ) -> list[IngestResult]:
         """Stores files, or folders searched for them, as `profdb ingest` does.
@@ -110,7 +111,7 @@ class Database(AllVerbs):
             raise InvalidArgumentError(f"`decimal` is 'point' or 'comma', not {decimal!r}")
         fields = run_fields(run, commit, branch, time, tags)
         reading = partial, decimal, None if rank is None else operator.index(rank), rank_pattern or ""
-        rows = self._write(create=True).ingest(path_texts(paths), *fields, *reading)
+        rows = self._write(create=True).ingest(path_texts(paths), *fields, *reading, device or "")
         results = [IngestResult(*row) for row in rows]
         errors = [result.error for result in results if result.error]
         if check and errors:

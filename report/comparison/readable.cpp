@@ -23,8 +23,13 @@ std::string either_side(const KernelComparison& kernel, const Text& text_of) {
 }
 
 bool is_launched_once(const KernelComparison* kernel) {
+  if (kernel->subject.is_compiled || !kernel->subject.benchmark.empty()) return true;
   return (!kernel->baseline || kernel->baseline->launches == 1) &&
          (!kernel->candidate || kernel->candidate->launches == 1);
+}
+
+bool has_other_code(const KernelComparison& kernel) {
+  return kernel.subject.is_compiled && kernel.is_remarkable && kernel.verdict == Verdict::Unchanged;
 }
 
 std::string change_text(const MetricResult& metric) {
@@ -63,6 +68,7 @@ std::string verdict_text(const KernelComparison& kernel) {
   const bool has_both = kernel.baseline && kernel.candidate;
   if (kernel.match == "ambiguous") return text + " (ambiguous)";
   if (has_both ? !metric.change : !metric.baseline && !metric.candidate) return text + " (unmeasured)";
+  if (has_other_code(kernel)) return text + " (other code)";
   return kernel.excuse.empty() ? text : fmt::format("{} ({})", text, kernel.excuse);
 }
 
@@ -102,7 +108,8 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
 std::pair<Kernels, Kernels> by_interest(const Comparison& comparison) {
   std::pair<Kernels, Kernels> parts;
   for (const KernelComparison& kernel : comparison.kernels)
-    (kernel.fails_gate || kernel.verdict != Verdict::Unchanged ? parts.first : parts.second)
+    (kernel.fails_gate || kernel.verdict != Verdict::Unchanged || has_other_code(kernel) ? parts.first
+                                                                                         : parts.second)
         .push_back(&kernel);
   return parts;
 }
@@ -128,7 +135,9 @@ std::string alias_hint(std::string_view option) {
 std::vector<ExplanationPart> sections_of(const KernelComparison& kernel) {
   std::vector<std::string> reasons = kernel.reasons;
   if (kernel.has_removed_namesake) reasons.push_back(alias_hint(option_name("alias", alias_for(kernel))));
-  if (kernel.baseline && kernel.candidate) reasons.push_back("matched by: " + kernel.match);
+  const bool is_plain = kernel.subject.is_compiled || !kernel.subject.benchmark.empty();
+  if (kernel.baseline && kernel.candidate && !(is_plain && kernel.match == "same name"))
+    reasons.push_back("matched by: " + kernel.match);
   std::vector<ExplanationPart> sections = parts_of(kernel.explanation);
   sections.insert(sections.begin(), {"", std::move(reasons)});
   return sections;

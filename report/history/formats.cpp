@@ -55,12 +55,16 @@ std::string largest_change(const History& history, const Series& series) {
 }
 
 void print_overview(Output& out, const History& history, Format format) {
+  const std::string& metric = history.series.front().metric;
+  const bool is_common =
+      std::ranges::count(history.series, metric, &Series::metric) == std::ssize(history.series);
   Table table(out, format,
-              {"kernel", "device", "runs", history.metric + " over runs", "latest", "largest change"});
+              {"kernel", "device", "runs", (is_common ? metric : "value") + " over runs", "latest",
+               "largest change"});
   for (const Series& series : history.series) {
     table.add({series.subject.label, series.subject.device, std::ssize(series.points),
                sparkline(series, history.runs.size()),
-               series.points.empty() ? "unmeasured" : readable(series.points.back().value, history.unit),
+               series.points.empty() ? "unmeasured" : readable(series.points.back().value, series.unit),
                largest_change(history, series)});
   }
   table.finish();
@@ -71,9 +75,9 @@ void print_changes(Output& out, const History& history, Format format) {
   if (rows.empty()) return;
   out.print("\n");
   Table table(out, format, {"kernel", "first run", "commit", "before", "after", "change", "with it"});
-  for (const auto& [subject, metric, point, run] : rows) {
-    table.add({subject.label, run.name, run.short_commit(), readable(point.before, history.unit),
-               readable(point.after, history.unit), signed_percent(point.change), point.cause});
+  for (const auto& [subject, metric, unit, point, run] : rows) {
+    table.add({subject.label, run.name, run.short_commit(), readable(point.before, unit),
+               readable(point.after, unit), signed_percent(point.change), point.cause});
   }
   table.finish();
 }
@@ -93,7 +97,7 @@ void print_points(Output& out, const History& history, Format format) {
       table.add({series.subject.name, series.subject.label, series.subject.device, run.name,
                  is_exact ? run.commit : run.short_commit(), run.time,
                  static_cast<std::int64_t>(point.launches),
-                 is_exact ? Cell(point.value) : readable(point.value, history.unit), change});
+                 is_exact ? Cell(point.value) : readable(point.value, series.unit), change});
     }
   }
   table.finish();

@@ -3,16 +3,24 @@
 
 namespace profdb::report {
 
+void describe(Fields& field, const Parameter& it) {
+  field.of_type("Parameter");
+  field("name", it.name);
+  field("value", it.value);
+}
+
 void describe(Fields& field, const Subject& it) {
   field.of_type("Subject");
   field("name", it.name);
   field("label", it.label);
   field("signature", it.signature);
-  field("kind", std::string(it.is_event ? "event" : "kernel"));
+  field("kind", it.kind());
   field("namespace", only_if(it.is_event, it.name_space));
   field("device", nullable(it.device));
   field("shape", nullable(it.shape));
   field("nvtx_path", nullable(it.nvtx_path));
+  field.where(!it.benchmark.empty(), "benchmark", it.benchmark);
+  field.where(!it.benchmark.empty(), "parameters", it.parameters);
 }
 
 void describe(Fields& field, const MetricResult& it) {
@@ -60,6 +68,7 @@ void describe(Fields& field, const KernelComparison& it) {
               it.explanation);
   field("in_doubt", it.in_doubt);
   field("is_unsettled", it.is_unsettled);
+  field.where(it.subject.is_compiled, "measured_ns", it.measured_ns);
 }
 
 void describe(Fields& field, const Side& it) {

@@ -17,6 +17,9 @@ struct SeriesOfRuns {
   std::vector<PointInRun> points;
   std::vector<ChangeInRun> changes;
   std::optional<double> unconfirmed;
+  std::string metric;
+  std::string unit;
+  Better better = Better::Lower;
 };
 
 void describe(Fields& field, const PointInRun& it) {
@@ -44,6 +47,9 @@ void describe(Fields& field, const SeriesOfRuns& it) {
   field("points", it.points);
   field("changes", it.changes);
   field("unconfirmed", it.unconfirmed);
+  field("metric", it.metric);
+  field("unit", it.unit);
+  field("better", it.better);
 }
 
 void describe(Fields& field, const History& it) {
@@ -53,8 +59,13 @@ void describe(Fields& field, const History& it) {
     const auto change = [&](const ChangePoint& one) {
       return ChangeInRun{one, it.runs[series.points[one.point].run]};
     };
-    return SeriesOfRuns{series.subject, each_of(series.points, point), each_of(series.changes, change),
-                        series.unconfirmed};
+    return SeriesOfRuns{series.subject,
+                        each_of(series.points, point),
+                        each_of(series.changes, change),
+                        series.unconfirmed,
+                        series.metric,
+                        series.unit,
+                        series.better};
   };
   field("metric", it.metric);
   field("unit", it.unit);
@@ -70,13 +81,15 @@ void describe(Fields& field, const ChangeRow& it) {
   field("metric", it.metric);
   describe(field, ChangeInRun{it.change, it.run});
   field("time", it.run.time);
+  field("unit", it.unit);
 }
 
 std::vector<ChangeRow> rows_of(const History& history) {
   std::vector<ChangeRow> rows;
   for (const Series& series : history.series) {
     for (const ChangePoint& change : series.changes)
-      rows.push_back({series.subject, history.metric, change, history.runs[series.points[change.point].run]});
+      rows.push_back({series.subject, series.metric, series.unit, change,
+                      history.runs[series.points[change.point].run]});
   }
   return rows;
 }

@@ -20,6 +20,7 @@ namespace profdb::report {
 struct ChangeRow {
   Subject subject;
   std::string metric;
+  std::string unit;
   ChangePoint change;
   RunInfo run;
 };
@@ -38,6 +39,7 @@ std::vector<ChangeRow> rows_of(const History& history);
 std::vector<FindingRow> rows_of(const Findings& found);
 std::vector<RooflineRow> rows_of(const Roofline& roofline);
 
+void describe(Fields& field, const Parameter& it);
 void describe(Fields& field, const Subject& it);
 void describe(Fields& field, const Explanation& it);
 void describe(Fields& field, const MetricResult& it);

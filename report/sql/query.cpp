@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "db/objects/object_store.h"
 #include "db/query/action_selection.h"
+#include "db/query/benchmark_columns.h"
 #include "sql/tokens.h"
 
 namespace profdb {
@@ -26,6 +27,7 @@ report::Query::Query(const Database& database, std::string_view sql_or_name, db:
         CROSS JOIN (SELECT action_id, has_counters FROM actions JOIN reports USING (report_id) JOIN formats USING (format))
         USING (action_id))");
   }
+  if (names.contains("benchmarks")) benchmarks_.emplace(db, "benchmarks", db::benchmarks_with_parameters(db));
   const db::ActionSelection selection{.nvtx =
                                           sql::NvtxFilter::parse(options.nvtx_include, options.nvtx_exclude)};
   if (const auto why = db::why_nothing_matches(db, selection)) notify(*why);

@@ -23,6 +23,7 @@ class Query {
   std::optional<ResultTables> tables_;
   std::optional<kernels::PairScope> pairs_;
   std::optional<db::TemporaryView> figures_;
+  std::optional<db::TemporaryView> benchmarks_;
   std::optional<db::UserQuery> query_;
 };
 

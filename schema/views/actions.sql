@@ -1,4 +1,5 @@
--- An action is one measured kernel launch, or one range, command list or graph measured as a whole.
+-- An action is one measured kernel launch, or one range, command list or graph measured as a whole. A
+-- benchmark's case is one too, and so is a kernel's compiled code for one architecture.
 CREATE VIEW actions AS
 SELECT
   a.action_id,       -- The action's id.
@@ -12,8 +13,9 @@ SELECT
   (SELECT name FROM _devices d WHERE d.device_id = a.device_id)
     AS device,       -- The GPU's name.
   a.duration_ns,     -- `gpu__time_duration.sum`; NULL where the launch failed or was not timed.
-  CASE a.workload WHEN 0 THEN 'kernel' WHEN 1 THEN 'range' WHEN 2 THEN 'cmdlist' ELSE 'graph' END
-    AS workload,     -- `kernel`, `range`, `cmdlist` or `graph`.
+  CASE a.workload WHEN 0 THEN 'kernel' WHEN 1 THEN 'range' WHEN 2 THEN 'cmdlist' WHEN 3 THEN 'graph'
+    WHEN 4 THEN 'benchmark' ELSE 'compiled' END
+    AS workload,     -- `kernel`, `range`, `cmdlist`, `graph`, `benchmark` or `compiled`.
   a.grid_x,          -- Blocks in x.
   a.grid_y,          -- Blocks in y.
   a.grid_z,          -- Blocks in z.
@@ -80,7 +82,8 @@ FROM _devices;
 
 -- Rarer facts about an action: `comment`, and `comment.SECTION` for one on a section; `context_name` and
 -- `stream_name` from NVTX; `renamed`; `series_id` and `series_parameters` in a profile series; and
--- `green_context`, `unsupported_device` and `timed_warp_samples`, which are 1 where they apply.
+-- `green_context`, `unsupported_device` and `timed_warp_samples`, which are 1 where they apply. A benchmark's
+-- case that has no result has `skipped` or `failed`, with the reason.
 CREATE VIEW action_properties AS
 SELECT
   action_id,  -- The action.

@@ -11,7 +11,7 @@ SELECT a.action_id, r.run_id, a.report_id, a.idx,
        AND metric_id IN (SELECT metric_id FROM _metric_names WHERE name = 'launch__registers_per_thread')),
     (SELECT value FROM _values WHERE value_set_id = a.value_set_id
        AND metric_id IN (SELECT metric_id FROM _metric_names WHERE name = 'launch__shared_mem_per_block_dynamic')),
-    CASE WHEN workload = 0 OR (SELECT has_timeline FROM _formats f WHERE f.format = r.format) THEN 0
+    CASE WHEN workload NOT BETWEEN 1 AND 3 OR (SELECT has_timeline FROM _formats f WHERE f.format = r.format) THEN 0
       ELSE coalesce(nvtx_state_id, -1 - idx) END) AS launch_key
 FROM _actions a JOIN _reports r ON r.report_id = a.report_id;
 

@@ -29,7 +29,7 @@ SELECT
   report_id,                     -- The report's id.
   run_id,                        -- Its run.
   path,                          -- The file, as it was named to `ingest`.
-  format,                        -- `ncu-rep`, `ncu-csv`, `ncu-console`, `ncu-gui-csv`, `nsys-sqlite`, `pytorch-trace` or `recording`.
+  format,                        -- `ncu-rep`, `ncu-csv`, `ncu-console`, `ncu-gui-csv`, `nsys-sqlite`, `pytorch-trace`, `benchmark`, `compiled`, `ptxas-log` or `recording`.
   tool_version,                  -- The profiler's version, if the file tells.
   time,                          -- When the profiler started, in UTC.
   host,                          -- The machine that was profiled.
@@ -52,7 +52,9 @@ SELECT
   has_counters,  -- 1 if its launches can have hardware counters.
   has_timeline,  -- 1 if it has every launch of a program, with its place in time.
   is_suite,      -- 1 if each launch was measured alone, and so is judged for itself.
-  is_printed     -- 1 if it was printed for people: values are rounded, and names may be shortened.
+  is_printed,    -- 1 if it was printed for people: values are rounded, and names may be shortened.
+  is_benchmark,  -- 1 if it has the results of benchmarks, and no launches.
+  is_compiled    -- 1 if it has kernels that were compiled, but not run.
 FROM _formats;
 
 -- Everything else that a report says about its session: systems, versions and profiler settings.

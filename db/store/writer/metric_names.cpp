@@ -35,9 +35,10 @@ std::int64_t MetricNames::find_or_insert(const Metric& metric) {
                                          metric.name, unit);
   return id ? *id
             : db_.insert(
-                  "INSERT INTO _metric_names (name, unit, type, subtype, rollup) VALUES (?, ?, ?, ?, ?)",
+                  "INSERT INTO _metric_names (name, unit, type, subtype, rollup, better) VALUES (?, ?, ?, ?, "
+                  "?, ?)",
                   metric.name, unit, implied.type, unless_empty(implied.subtype),
-                  unless_empty(implied.rollup));
+                  unless_empty(implied.rollup), metric.better);
 }
 
 }  // namespace profdb::db

@@ -108,6 +108,8 @@ std::int64_t warp_size_of(const Device& device, const Value& attribute) {
 }  // namespace
 
 MetricWriter::Stored MetricWriter::write(const Action& action) {
+  // Most compiled kernels are as they were in the build before.
+  if (action.workload == Workload::Compiled) return write_sets(action, true);
   if (!action.metrics.empty() || !gpu::is_possible_duration(action.duration_ns.value_or(-1)))
     return write_sets(action, false);
 

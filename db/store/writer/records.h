@@ -18,6 +18,9 @@
 #include "db/store/traits.h"
 #include "db/store/writer/rule_result.h"
 #include "gpu/cubin/cubin.h"
+#include "gpu/kernel_name.h"
+#include "profdb/ids.h"
+#include "profdb/run_options.h"
 #include "profdb/value.h"
 
 namespace profdb::db {
@@ -44,6 +47,9 @@ struct ReportInfo {
   bool rounded = false;
   Properties properties;
   std::optional<Blob> machine;  ///< See `_reports.machine_blob_id`.
+  RunOptions run;               ///< What the file says about its run. What the user says comes first.
+  /// Another build can well give the same content, so that is no sign of the same measurement.
+  bool may_repeat = false;
 };
 
 struct Process {
@@ -66,10 +72,15 @@ struct Metric {
   PackedValues instances;
   std::shared_ptr<const IdList> ids;
   std::optional<std::string_view> unit;  ///< Only where the unit that the name implies does not hold.
+  std::optional<Better> better;          ///< Only where the name does not imply it.
 };
 
-/// The numbers are those of NvRules, and are stored in databases.
-enum class Workload : std::uint8_t { Kernel, Range, CommandList, Graph };
+/// The first numbers are those of NvRules. All are stored in databases.
+enum class Workload : std::uint8_t { Kernel, Range, CommandList, Graph, Benchmark, Compiled };
+
+inline bool is_range_or_graph(Workload workload) {
+  return workload >= Workload::Range && workload <= Workload::Graph;
+}
 enum class NvtxPayloadType : std::uint8_t { None, Uint64, Int64, Double, Uint32, Int32, Float, Json };
 
 inline constexpr std::string_view kDefaultDomain = "<default domain>";
@@ -138,6 +149,13 @@ struct Module {
   std::map<std::string, Blob> files;
 };
 
+/// A cubin whose kernels an earlier report has as compiled code. They are added again, as they are.
+struct StoredModule {
+  ReportId report{};
+  std::int64_t first_idx = 0;
+  std::int64_t kernels = 0;
+};
+
 using Dim3 = std::array<std::uint64_t, 3>;
 
 inline constexpr std::string_view kNvidia = "NVIDIA";
@@ -173,6 +191,7 @@ struct Action {
   std::string name;
   std::string demangled_name;  ///< Empty reads as `name`.
   std::string mangled_name;
+  std::shared_ptr<const gpu::Case> benchmark;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   std::optional<double> duration_ns;
@@ -258,6 +277,6 @@ struct Diagnostic {
   std::int64_t count = 1;
 };
 
-using Record = std::variant<Action, Module, Event, Diagnostic, Transfer, ApiCall, VisibleGpu>;
+using Record = std::variant<Action, Module, Event, Diagnostic, Transfer, ApiCall, VisibleGpu, StoredModule>;
 
 }  // namespace profdb::db

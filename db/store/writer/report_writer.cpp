@@ -9,6 +9,7 @@
 #include "db/store/writer/metric_writer.h"
 #include "db/store/writer/row_batch.h"
 #include "db/store/writer/shared_rows.h"
+#include "db/store/writer/stored_modules.h"
 #include "db/summary/launch_summary.h"
 #include "db/timeline/summary.h"
 #include "db/timeline/trace_builder.h"
@@ -104,6 +105,14 @@ class ReportWriter::Impl {
     }
   }
 
+  void operator()(const StoredModule& module) {
+    action_rows_.flush();
+    for (const auto& [kernel, device] : copy_module(db_, module, report_, actions)) {
+      add_to_total(kernel, device, std::nullopt);
+      ++actions;
+    }
+  }
+
   void operator()(const Event& event) {
     const std::int64_t name = shared_.event_name(event.name_space, event.name, event.kind);
     const std::optional<std::int64_t> process = process_id(event.process);
@@ -178,6 +187,12 @@ class ReportWriter::Impl {
   std::size_t copies = 0;
 
  private:
+  void add_to_total(std::int64_t kernel, std::optional<std::int64_t> device, std::optional<double> ns) {
+    KernelTotal& total = kernels_[{kernel, device}];
+    if (total.launches++ == 0) total.first_idx = actions;
+    if (ns) total.ns = total.ns.value_or(0) + *ns;
+  }
+
   void add_action_row(const Action& action) {
     const MetricWriter::Stored metrics = metrics_.write(action);
     if (metrics.has_bad_duration) {
@@ -190,9 +205,7 @@ class ReportWriter::Impl {
       timeline_->add(action, process, kernel, metrics.duration_ns);
       summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
     }
-    KernelTotal& total = kernels_[{kernel, metrics.device_id}];
-    if (total.launches++ == 0) total.first_idx = actions;
-    if (metrics.duration_ns) total.ns = total.ns.value_or(0) + *metrics.duration_ns;
+    add_to_total(kernel, metrics.device_id, metrics.duration_ns);
     action_rows_.add({report_,
                       actions++,
                       action.workload,

@@ -41,6 +41,7 @@ class SharedRows {
   Id with_parts(std::string_view table, const Digest& digest, const std::function<void(Id)>& insert_parts);
   Id remembered(std::string_view table, const Digest& key, const std::function<Id()>& find_or_insert);
   Id section(const Section& section);
+  Id benchmark(const std::string& name, const gpu::Case& it);
 
   Connection& db_;
   FieldBuffer key_;

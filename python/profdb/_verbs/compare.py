@@ -106,6 +106,7 @@ class CompareVerbs(Verbs):
         commit: str | None = None,
         branch: str | None = None,
         tags: Mapping[str, str] | None = None,
+        device: str | None = None,
         max_runs: int | None = None,
         keep: AnyPath | None = None,
         markdown: AnyPath | None = None,

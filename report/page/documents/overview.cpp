@@ -31,7 +31,9 @@ Json kernel_json(const Context& context, const Content& content, const Kernel& k
   const KernelComparison& compared = content.comparison.kernels[kernel.compared];
   const auto typical = kernel.launches.empty() ? nullptr : context.database.action(kernel.launches.front());
   const bool has_moved = typical && has_changed(compared) && compared.baseline && compared.baseline->action;
-  const auto found = std::ranges::find(compared.metrics, content.history.metric, &MetricResult::metric);
+  const std::string& metric =
+      kernel.series ? content.history.series[*kernel.series].metric : content.history.metric;
+  const auto found = std::ranges::find(compared.metrics, metric, &MetricResult::metric);
   const MetricResult plotted = found == compared.metrics.end() ? MetricResult() : *found;
   Json json = json_of(compared);
   json["reasons"] = sections_of(compared).front().lines;  // without what the explanation has
@@ -67,11 +69,12 @@ Json kernel_time_json(const Content& content) {
   double launches = 0;
   double total_ns = 0;
   for (const KernelComparison& kernel : comparison.kernels) {
-    if (kernel.subject.is_event || !kernel.candidate) continue;
+    if (kernel.subject.kind() != "kernel" || !kernel.candidate) continue;
     launches += kernel.candidate->launches;
     total_ns += kernel.candidate->total_ns.value_or(0);
   }
-  const bool is_compared = content.has_baseline && comparison.obstacles.empty() && comparison.gpu_time.change;
+  const bool is_compared =
+      content.has_baseline && comparison.obstacles.empty() && comparison.gpu_time.change && total_ns > 0;
   return {{"beforeNs", is_compared ? Json(comparison.gpu_time.baseline_ns) : Json()},
           {"afterNs", is_compared ? comparison.gpu_time.candidate_ns : total_ns},
           {"launches", launches}};

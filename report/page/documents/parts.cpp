@@ -32,7 +32,10 @@ Json series_json(const Series& series) {
           {"values", array_of(series.points, std::mem_fn(&Point::value))},
           {"actions", array_of(series.points, [](const Point& it) { return or_null(it.action); })},
           {"changes", array_of(series.changes, change)},
-          {"unconfirmed", or_null(series.unconfirmed)}};
+          {"unconfirmed", or_null(series.unconfirmed)},
+          {"metric", series.metric},
+          {"unit", series.unit},
+          {"lowerIsBetter", series.better == Better::Lower}};
 }
 
 /// What a JavaScript number cannot hold, or JSON cannot carry, becomes text.

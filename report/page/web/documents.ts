@@ -42,6 +42,10 @@ export interface Series {
   actions: Maybe<number>[];
   changes: ChangePoint[];
   unconfirmed: Maybe<number>;
+  /** A benchmark's result can have others than the history. */
+  metric: string;
+  unit: string;
+  lowerIsBetter: boolean;
 }
 
 export interface History {

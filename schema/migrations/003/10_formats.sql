@@ -6,7 +6,9 @@ CREATE TABLE _formats (
   has_timeline     INTEGER NOT NULL,
   is_suite         INTEGER NOT NULL,
   is_printed       INTEGER NOT NULL,
-  coarsest_tick_ns REAL NOT NULL
+  coarsest_tick_ns REAL NOT NULL,
+  is_benchmark     INTEGER NOT NULL DEFAULT 0,
+  is_compiled      INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
 INSERT INTO _formats (format, profiler, has_counters, has_timeline, is_suite, is_printed, coarsest_tick_ns)

@@ -9,6 +9,9 @@ export interface PlotConfig extends ChartConfig {
   addressOf?: (point: ChartHit) => Address;
 }
 
+/** The colours of a plot's lines. */
+export const TONES = ["accent", "second", "improved", "warning", "regressed", "muted"];
+
 export function colour(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }

@@ -63,7 +63,9 @@ interface Plotted {
 }
 
 export function historyOf(history: History, { label, series, points = pointsOf(history, series) }: Plotted) {
-  return [historyPlot(history, label, points), changeList(history, points, series?.unconfirmed ?? null)];
+  const { unit, lowerIsBetter } = series ?? history;
+  const own = { ...history, unit, lowerIsBetter };
+  return [historyPlot(own, label, points), changeList(own, points, series?.unconfirmed ?? null)];
 }
 
 export function historyCards<T extends Plotted>(history: History, kernels: T[], caption: (it: T) => Content) {

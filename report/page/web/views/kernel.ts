@@ -1,6 +1,6 @@
 // One kernel's history, in any metric; or, without a kernel, the names to choose from.
 
-import type { History, KernelHistory, Parameters } from "../documents";
+import type { KernelHistory, Parameters } from "../documents";
 import { hereWith } from "../lib/address";
 import { filters, select, textField } from "../lib/controls";
 import { load } from "../lib/data";
@@ -35,7 +35,7 @@ async function namesView(search: string) {
   };
 }
 
-function pointTable({ unit }: History, points: Point[]): Content {
+function pointTable(unit: string, points: Point[]): Content {
   const rows = points.map((point, index) => ({ ...point, before: points[index - 1]?.action })).reverse();
   type Row = (typeof rows)[number];
   const short = shortener(rows, 60, (it) => it.run.name);
@@ -90,13 +90,13 @@ function historyContent(data: KernelHistory): Content {
       historyFilters(data.choices),
       el(
         "figure.card.large",
-        el("figcaption.row", el("b", history.metric), remark),
+        el("figcaption.row", el("b", kernel.series.metric), remark),
         historyOf(history, kernel),
       ),
       notes(...data.notes),
     ),
     variants(data, short),
-    section("points", "Runs", muted("Newest first"), pointTable(history, pointsOf(history, kernel.series))),
+    section("points", "Runs", muted("Newest first"), pointTable(kernel.series.unit, pointsOf(history, kernel.series))),
   ];
 }
 

@@ -13,6 +13,7 @@ import { sizeOf } from "../../parts/history_plot";
 import { rooflineSection } from "../../parts/roofline";
 import { kernelLink, type Row, rowsOf, sourceOf } from "./kernel";
 import { kernelsSection } from "./kernel_table";
+import { sweepsSection } from "./sweeps";
 import { verdictSection } from "./verdict";
 
 function largestChange({ series, verdict, change }: Kernel): number {
@@ -31,7 +32,8 @@ function historySection({ history }: Overview, rows: Row[]) {
   if (plotted.length === 0)
     return section("history", "History", null, notes("No kernel was measured in more than one run."));
   const cards = historyCards(history, plotted, kernelLink);
-  const scope = `${sentence(history.metric)} over ${countOf(history.runs.length, "run")}${history.branch && ` of ${history.branch}`}`;
+  const metrics = new Set(plotted.map(({ series }) => series?.metric ?? history.metric));
+  const scope = `${sentence(metrics.size === 1 ? [...metrics][0] : "results")} over ${countOf(history.runs.length, "run")}${history.branch && ` of ${history.branch}`}`;
   return section("history", "History", muted(`${scope}, largest change first`), cards);
 }
 
@@ -51,6 +53,8 @@ export async function overview(sides: Given) {
   const data = await load("overview", sides);
   const rows = rowsOf(data);
   const [run, baseline] = [data.candidate, data.comparison?.baseline].map((side) => side?.runs.at(-1)?.name);
+  // Only compiled code has the field measured_ns.
+  const wasProfiled = rows.length === 0 || rows.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
   const moreFindings = actions(
     [toTimeline(data.tracedRun), "Time breakdown"],
     [
@@ -63,10 +67,12 @@ export async function overview(sides: Given) {
     content: [
       verdictSection(data, rows),
       kernelsSection(data, rows),
+      sweepsSection(data, rows),
       historySection(data, rows),
-      rooflineSection(rows, data.whyNoRoofline),
-      findingsSection(data.findings, { nameOf: kernelShortener(data.findings.findings) }, moreFindings),
-      sourceSection(data, rows),
+      wasProfiled && rooflineSection(rows, data.whyNoRoofline),
+      (wasProfiled || data.findings.count > 0) &&
+        findingsSection(data.findings, { nameOf: kernelShortener(data.findings.findings) }, moreFindings),
+      wasProfiled && sourceSection(data, rows),
       el("p.muted", { id: "omissions" }, data.omissions.join(" ")),
     ],
   };

@@ -4,9 +4,8 @@ import type { Cell, QueryResult } from "../../documents";
 import { type Content, muted } from "../../lib/elements";
 import { quantity } from "../../lib/format";
 import { shortener } from "../../lib/names";
-import { colour, plot } from "../../lib/plot";
+import { colour, plot, TONES } from "../../lib/plot";
 
-const TONES = ["accent", "second", "improved", "warning", "regressed", "muted"];
 const MOST_BARS = 40;
 
 export function unitOf(column: string): string {
