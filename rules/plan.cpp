@@ -50,7 +50,9 @@ class Planner {
     for (const auto report :
          db_.list<ReportId>("SELECT report_id FROM reports WHERE run_id = ? ORDER BY 1", run)) {
       const Target place{.report = report, .run = run};
-      db::traits_of(db_, report).has_timeline ? add_trace(place) : add_launches(place);
+      const db::Traits traits = db::traits_of(db_, report);
+      if (traits.is_benchmark || traits.is_compiled) continue;  // they have no launches
+      traits.has_timeline ? add_trace(place) : add_launches(place);
     }
   }
 

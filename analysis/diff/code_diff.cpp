@@ -121,7 +121,8 @@ void add_code(db::Connection& db, const ProfilePair& pair, Diff& diff) {
   if (!diff.source && !diff.sass) return;
 
   for (const Code& side : sides) {
-    if (!side.has_counts()) add_note(diff, why_no_counts(db, side.action, side.subject));
+    if (!side.has_counts() && !(diff.baseline.is_compiled() && diff.candidate.is_compiled()))
+      add_note(diff, why_no_counts(db, side.action, side.subject));
   }
   constexpr double kSameRate = 1.5;
   const auto [finer, coarser] = std::minmax(sides[0].ns_per_sample, sides[1].ns_per_sample);

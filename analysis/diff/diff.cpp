@@ -5,21 +5,25 @@
 
 #include "analysis/diff/explanation.h"
 #include "analysis/diff/parts.h"
+#include "analysis/launch/code_changes.h"
 #include "analysis/launch/launch.h"
 #include "base/fail.h"
+#include "base/ranges.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "gpu/code_metrics.h"
 #include "gpu/launch_shape.h"
 
 namespace profdb {
 namespace analysis {
 namespace {
 
-ActionId find_side(db::Connection& db, std::string_view text, Diff& diff) {
+ActionId find_side(db::Connection& db, std::string_view text, Diff& diff,
+                   std::optional<ActionId> other = std::nullopt) {
   if (trim(text).empty())
     fail(ErrorKind::InvalidArgument, "a launch is an action_id, KERNEL or RUN:KERNEL, and one is empty");
-  const FoundLaunch found = find_launch(db, text);
+  const FoundLaunch found = find_launch(db, text, std::nullopt, other);
   if (found.is_whole_run && found.names > 1) {
     const LaunchInfo longest = describe_launch(db, found.action);
     fail(ErrorKind::InvalidArgument,
@@ -76,6 +80,17 @@ std::string summary_of(const Diff& diff) {
                                : fmt::format(": it is {} times as fast", readable(1 / (1 + change))));
 }
 
+void explain_code(db::Connection& db, Diff& diff) {
+  const CodeChanges found = code_changes(db, diff.baseline.action, diff.candidate.action);
+  diff.summary = !found.changes.empty() ? "the compiled code differs"
+                 : found.sass_differs   ? "the SASS is the same, apart from register numbers and addresses"
+                                        : "the two need the same registers and memory";
+  diff.explanation.metrics = each_of(found.changes, [](const CodeChange& it) {
+    return MovedMetric{it.metric,   "",           std::string(gpu::code::unit_of(it.metric)),
+                       it.baseline, it.candidate, it.text};
+  });
+}
+
 void add_notes(const ProfilePair& pair, Diff& diff) {
   constexpr double kNoiseOfBriefLaunches = 0.15;
   if (diff.baseline.action == diff.candidate.action) {
@@ -120,7 +135,7 @@ Diff diff(const Database& database, std::string_view baseline, std::string_view 
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   Diff diff{.options = options};
   const ActionId before = find_side(db, baseline, diff);
-  const ActionId after = find_side(db, candidate, diff);
+  const ActionId after = find_side(db, candidate, diff, before);
   diff.baseline = describe_launch(db, before, after);
   diff.candidate = describe_launch(db, after, before);
 
@@ -130,8 +145,9 @@ Diff diff(const Database& database, std::string_view baseline, std::string_view 
   diff.explanation = explain(store, pair);
   add_circumstances(pair, diff);
   diff.summary = summary_of(diff);
+  if (diff.baseline.is_compiled() && diff.candidate.is_compiled()) explain_code(db, diff);
   add_tables(db, pair, diff);
-  add_notes(pair, diff);
+  if (diff.baseline.is_launch() || diff.candidate.is_launch()) add_notes(pair, diff);
   add_code(db, pair, diff);
   return diff;
 }

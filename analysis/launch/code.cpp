@@ -27,6 +27,10 @@ bool is_thinned(db::Connection& db, ActionId action) {
   return report && db::is_thinned(db, *report);
 }
 
+bool is_compiled(db::Connection& db, ActionId action) {
+  return db.query("SELECT 1 FROM actions WHERE action_id = ? AND workload = 'compiled'", action).next();
+}
+
 bool has_counts(const CodeLine& line) { return line.samples || line.executed; }
 
 void keep_hottest(Listing& listing, std::size_t most, std::string_view kind) {
@@ -43,6 +47,8 @@ void keep_hottest(Listing& listing, std::size_t most, std::string_view kind) {
 }  // namespace
 
 std::string why_no_counts(db::Connection& db, ActionId action, std::string_view subject) {
+  if (is_compiled(db, action))
+    return fmt::format("{} was compiled, but not run, so no line of it is hot.", subject);
   if (has_count_totals(db, action) && is_thinned(db, action))
     return fmt::format("{}'s run was thinned, so its counts by instruction are gone.", subject);
   return fmt::format(
@@ -67,7 +73,8 @@ std::string why_no_line_tables(db::Connection& db, ActionId action, std::string_
 
 std::string why_no_sass(std::string_view subject) {
   return fmt::format(
-      "{} has no SASS. That needs a Nsight Compute report that holds the code, and an `nvdisasm` on PATH "
+      "{} has no SASS. That needs compiled code or a Nsight Compute report that holds it, and an `nvdisasm` "
+      "on PATH "
       "that supports the GPU.",
       subject);
 }
@@ -90,7 +97,7 @@ Listing hottest_lines(db::ObjectStore& store, ActionId action, std::size_t most)
 Listing all_instructions(db::ObjectStore& store, ActionId action) {
   const auto object = store.action(action);
   Listing listing{read_instructions(*object, read_source_files(*object), Sass::Read)};
-  if (std::ranges::none_of(listing.lines, has_counts))
+  if (std::ranges::none_of(listing.lines, has_counts) && !is_compiled(store.db(), action))
     listing.notes.push_back(why_no_counts(store.db(), action, kSubject));
   if (std::ranges::all_of(listing.lines, [](const CodeLine& it) { return it.sass.empty(); }))
     listing.notes.push_back(why_no_sass(kSubject));
@@ -99,6 +106,7 @@ Listing all_instructions(db::ObjectStore& store, ActionId action) {
 
 Listing hottest_instructions(db::ObjectStore& store, ActionId action, std::size_t most) {
   Listing listing = all_instructions(store, action);
+  if (is_compiled(store.db(), action)) return listing;
   if (!listing.lines.empty() && std::ranges::none_of(listing.lines, has_counts)) {
     listing.notes.push_back(fmt::format("{} lists its {} instructions without counts.", option_name("all"),
                                         listing.lines.size()));

@@ -30,7 +30,7 @@ struct Listing {
   std::vector<std::string> notes;  ///< What is missing, and how to collect it.
 };
 
-/// Up to `most`, hottest first.
+/// Up to `most`, hottest first. Of code that was not run, the second gives all instructions.
 Listing hottest_lines(db::ObjectStore& store, ActionId action, std::size_t most);
 Listing hottest_instructions(db::ObjectStore& store, ActionId action, std::size_t most);
 /// In their order.

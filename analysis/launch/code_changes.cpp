@@ -173,7 +173,7 @@ class CodeComparer {
             fmt::format("occupancy {} → {}, by {}{}; that is for blocks of {} threads, {}",
                         readable(*from, "%"), readable(*to, "%"), join(causes, " and "),
                         source.empty() ? "" : ", in the kernel at " + source, threads,
-                        is_bound ? "its launch bound" : "which is assumed without __launch_bounds__"));
+                        is_bound ? "as its launch bound says" : "since no launch bound is known"));
     change.baseline = *from;
     change.candidate = *to;
   }

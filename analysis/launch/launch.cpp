@@ -68,11 +68,13 @@ KernelId kernel_of(db::Connection& db, ActionId action) {
 }  // namespace
 
 std::string FoundLaunch::choice(std::string_view text) const {
-  return fmt::format("'{}' names {} launches{} in its run; action {} is the longest", trim(text), launches,
-                     kernels > 1 ? fmt::format(" of {} kernels", kernels) : "", raw(action));
+  return fmt::format("'{}' names {} launches{} in its run; action {} is {}", trim(text), launches,
+                     kernels > 1 ? fmt::format(" of {} kernels", kernels) : "", raw(action),
+                     chosen_device.empty() ? "the longest" : "on " + chosen_device);
 }
 
-FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional<RunId> run) {
+FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional<RunId> run,
+                        std::optional<ActionId> beside) {
   const Request request = run ? Request{run, trim(text)} : parse(db, trim(text));
   const std::string_view condition =
       request.launch.empty() ? "?1 = ''"
@@ -87,15 +89,20 @@ FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional
                          request.launch);
   }
   db::Rows row = db.query(fmt::format(R"(
-      WITH named AS (SELECT action_id, kernel_id, name, duration_ns FROM actions a WHERE {} AND a.run_id = ?2)
-      SELECT (SELECT action_id FROM named ORDER BY duration_ns DESC, action_id LIMIT 1),
-        count(*), count(DISTINCT kernel_id), count(DISTINCT name)
+      WITH named AS (
+        SELECT action_id, kernel_id, name, duration_ns, iif(workload IN ('benchmark', 'compiled'), device, NULL) AS device
+        FROM actions a WHERE {} AND a.run_id = ?2),
+      chosen AS MATERIALIZED (
+        SELECT action_id, device FROM named
+        ORDER BY coalesce(device = (SELECT device FROM actions WHERE action_id = ?3), 0) DESC, duration_ns DESC, action_id LIMIT 1)
+      SELECT (SELECT action_id FROM chosen), count(*), count(DISTINCT kernel_id), count(DISTINCT name),
+        iif(count(DISTINCT device) > 1, (SELECT device FROM chosen), '')
       FROM named)",
                                       condition),
-                          request.launch, request.run ? request.run : run);
+                          request.launch, request.run ? request.run : run, beside);
   if (!row.next() || row.is_null(0)) fail_to_find(db, request);
-  return {row.get<ActionId>(0), row.get<std::size_t>(1), row.get<std::size_t>(2), row.get<std::size_t>(3),
-          request.launch.empty()};
+  return {row.get<ActionId>(0),    row.get<std::size_t>(1), row.get<std::size_t>(2),
+          row.get<std::size_t>(3), request.launch.empty(),  row.get<std::string>(4)};
 }
 
 LaunchInfo describe_launch(db::Connection& db, ActionId action, std::optional<ActionId> other) {

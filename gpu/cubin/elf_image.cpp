@@ -61,6 +61,7 @@ void ElfImage::read_sections() {
     Section& section = sections_[index];
     section.name = checked(elf_strptr(elf_.get(), names, header.sh_name));
     section.size = header.sh_size;
+    section.info = header.sh_info;
     if (header.sh_type == SHT_SYMTAB) symbol_table = index;
     if (header.sh_type == SHT_REL || header.sh_type == SHT_RELA)
       relocation_tables_.emplace(header.sh_info, index);

@@ -26,6 +26,7 @@ struct Section {
   std::string_view name;
   std::string_view content;
   std::uint64_t size = 0;  ///< Also of memory that has no content in the file.
+  std::uint32_t info = 0;  ///< Its sh_info.
   bool is_code = false;
   /// Older profilers saved the image after the driver had relocated it. Zero in any other.
   std::uint64_t address = 0;

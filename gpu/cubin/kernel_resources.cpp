@@ -86,6 +86,8 @@ std::vector<KernelResources> kernels_of(const ElfImage& image) {
   std::vector<KernelResources> kernels;
   for (auto& [name, kernel] : by_name) {
     kernel.module_constant = module_constant;
+    // Older compilers have the count only in the header of the code.
+    if (kernel.registers == 0) kernel.registers = image.sections()[kernel.section].info >> 24U;
     if (kernel.shared >= reserved) kernel.shared -= reserved;
     kernels.push_back(std::move(kernel));
   }

@@ -29,6 +29,9 @@ struct LaunchInfo {
   bool debug_build = false;  ///< It is known to be compiled with `nvcc -G`.
   /// Its rows of the view `action_properties`, such as "series_parameters".
   std::map<std::string, std::string> properties;
+
+  bool is_compiled() const { return workload == "compiled"; }
+  bool is_launch() const { return workload != "benchmark" && !is_compiled(); }
 };
 
 /// A source line or an instruction, with what a launch spent on it.

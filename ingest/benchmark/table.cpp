@@ -32,7 +32,8 @@ Role role_of(const std::string& heading) {
       {Role::Time, "(?i)time|date|timestamp"},
       {Role::Counter, "(?i)range|std|stddev|stdev|error|noise|min|max|mean|median|iterations|samples|rounds"},
       // A data frame's index has no heading.
-      {Role::Ignored, "(?i)|extra|notes?|comments?|description|host|rep|repeat|repetition|sample|trial"},
+      {Role::Ignored,
+       "(?i)|extra|notes?|comments?|remarks?|description|host|rep|repeat|repetition|sample|trial"},
   };
   for (const auto& [role, pattern] : kRoles) {
     if (RE2::FullMatch(heading, pattern)) return role;
@@ -47,7 +48,7 @@ std::string without_odd_spaces(std::string_view line) {
 
 bool is_comment(std::string_view line) {
   return line.find_first_not_of(" \t,;") == std::string_view::npos || line.starts_with('#') ||
-         line.starts_with("sep=");
+         line.starts_with("sep=") || line.starts_with("```");
 }
 
 struct Layout {
@@ -169,8 +170,8 @@ class TableReader {
       const std::string& text = row.cells[i];
       if (layout_.roles[i] == Role::Counter && number(text)) counters.push_back({heading, *number(text)});
       if (layout_.roles[i] != Role::Other || text.empty() || take_fact(heading, text, facts)) continue;
-      identity.parameters.push_back({heading, text});
-      name += fmt::format("/{}={}", heading, text);
+      identity.parameters.push_back({heading, parameter_in(text)});
+      name += fmt::format("/{}={}", heading, identity.parameters.back().value);
     }
 
     Result& result = results_for(facts).add(name, number(value), unit.empty() ? "ns" : unit, facts.gpu);
@@ -196,6 +197,14 @@ class TableReader {
   std::optional<double> number(std::string_view text) const {
     const std::optional<Decimal> decimal = parse_decimal(text, mark_);
     return decimal ? std::optional(decimal->to_double()) : std::nullopt;
+  }
+
+  /// A spreadsheet or a data frame writes 1024 as "1,024" or "1024.0". Others, such as "1.10", may be
+  /// versions.
+  std::string parameter_in(const std::string& text) const {
+    const std::optional<Decimal> decimal = parse_decimal(text, mark_);
+    if (const auto whole = decimal ? decimal->to_integer() : std::nullopt) return std::to_string(*whole);
+    return decimal && mark_ == DecimalMark::Comma ? replace_all(text, ",", ".") : text;
   }
 
   PlainResults& results_for(Suite facts) {

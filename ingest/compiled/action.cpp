@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/process.h"
+#include "base/text.h"
 #include "gpu/code_metrics.h"
 #include "gpu/kernel_name_spelling.h"
 #include "gpu/occupancy.h"
@@ -9,9 +11,23 @@
 
 namespace profdb::ingest::compiled {
 
+namespace {
+
+/// The C++ library gives up on a symbol of over 1,024 characters, as CUTLASS has them. Without c++filt, which
+/// comes with every compiler, such a kernel keeps its symbol as its name.
+std::string signature_of(const std::string& symbol) {
+  std::string signature = gpu::fullest_signature(symbol, symbol, symbol);
+  if (!signature.starts_with("_Z")) return signature;
+  const ProcessResult result =
+      run_process({"c++filt", "--no-recurse-limit", "--no-verbose"}, {.input = signature});
+  return result.succeeded() && !trim(result.output).empty() ? std::string(trim(result.output)) : signature;
+}
+
+}  // namespace
+
 db::Action action_of(int architecture, const cubin::KernelResources& kernel) {
   const std::string& symbol = kernel.mangled_name;
-  const std::string signature = gpu::fullest_signature(symbol, symbol, symbol);
+  const std::string signature = signature_of(symbol);
   db::Action action{
       .workload = db::Workload::Compiled,
       .name = std::string(function_name(signature)),

@@ -23,7 +23,9 @@ constexpr double kLeastShare = 0.01;
 
 std::string describe(const LaunchInfo& launch) {
   std::string text = fmt::format("{}, {} (action {} in run {}", shorten(launch.label, kLongestLabel),
-                                 launch.duration_ns ? readable(*launch.duration_ns, "ns") : "not measured",
+                                 launch.duration_ns     ? readable(*launch.duration_ns, "ns")
+                                 : launch.is_compiled() ? launch.device
+                                                        : "not measured",
                                  raw(launch.action), launch.run.name);
   if (launch.duration_ns && !launch.grid.empty())
     text += fmt::format(", grid {}, block {}", launch.grid, launch.block);

@@ -64,12 +64,14 @@ void print_launch_heading(Output& out, const LaunchInfo& launch, Format format) 
   field("grid", launch.grid);
   field("block", launch.block);
   field("nvtx", launch.nvtx);
-  field("duration", launch.duration_ns ? readable(*launch.duration_ns, "ns") : "not measured");
+  if (launch.duration_ns || launch.is_launch())
+    field("duration", launch.duration_ns ? readable(*launch.duration_ns, "ns") : "not measured");
   field("build", launch.debug_build ? kDebugBuild : "");
   for (const auto& [name, value] : launch.properties) {
     constexpr std::string_view kOnSection = "comment.";
     if (name == "series_parameters") field("series", value);
-    if (name == "comment") field("comment", value);
+    if (name == "comment" || name == "skipped" || name == "failed")
+      field(name, value.empty() ? "yes" : value);
     if (name.starts_with(kOnSection))
       field("comment", fmt::format("on {}: {}", name.substr(kOnSection.size()), value));
     if (name == "green_context") field("context", "a green context, which may have only a part of the GPU");

@@ -5,7 +5,7 @@ SELECT
   r.run_id,      -- The last run that the gate made of the candidate.
   (SELECT label FROM _verdicts b WHERE b.report_id = v.report_id AND b.position = 0)
     AS against,  -- The baseline, in words.
-  v.kind,        -- `build`, `kernel`, `event` or `total`.
+  v.kind,        -- `build`, `kernel`, `benchmark`, `event` or `total`.
   v.name,        -- The function's or the event's name.
   CASE WHEN v.position > 0 THEN v.label END
     AS label,    -- The name, with whatever tells it from the others.

@@ -31,6 +31,9 @@ from synthetic import (
 from synthetic.nsys import write_export
 
 CATALOGUE = '"Metric name","Metric description"\n"x__big","Made up"\n'
+PTXAS_LOG = """ptxas info    : Compiling entry function '_Z4copyPf' for 'sm_86'
+ptxas info    : Used 12 registers, 360 bytes cmem[0]
+"""
 PROGRAM = """
 from ctypes import c_char_p, c_uint32, c_uint64
 nvtx._function(1, 12, None, c_uint32, c_char_p)(1, b"category")
@@ -88,6 +91,8 @@ def fill(cli):
     cli("ingest", write_report(cli.folder / "empty.ncu-rep", []).name)
     cli("ingest", write_trace(cli.folder / "trace.sqlite").name)
     cli("ingest", write_long_trace(cli.folder / "long.sqlite").name)
+    cli("ingest", "-", "--run", "suite", input="name,size,value,unit\ncopy,64,1.5,ms\ncopy,128,skipped,ms\n")
+    cli("ingest", "-", "--run", "compiled", input=PTXAS_LOG)
     cli("edit", "build-12", "--note", "A note", "--untag", "kind")
     cli("index", "launch__registers_per_thread")
     cli("rules", "run")

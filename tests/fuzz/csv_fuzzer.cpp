@@ -1,4 +1,4 @@
-// Any bytes, as what Nsight Compute prints: profdb::Error is the only way to fail.
+// Any bytes, as what Nsight Compute, a benchmark tool or ptxas prints: profdb::Error is the only way to fail.
 
 #include <cstddef>
 #include <cstdint>
@@ -34,5 +34,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   read("ID,Kernel Name,gpu__time_duration.sum,launch__grid_size\n,,us,\n" + text);
   read("ID,0\nDemangled Name,k\n" + text);
   read("  k, Context 1, Stream 7\n    Section: S\n    ---- ---- ----\n" + text);
+  read("name,size,value,unit\n" + text);
+  read(R"({"context": {"num_cpus": 1}, "benchmarks": [)" + text);
+  read("ptxas info : Compiling entry function 'k' for 'sm_80'\n" + text);
   return 0;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/cubin/cubin.h"
+#include "gpu/cubin/kernel_resources.h"
 #include "profdb/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -18,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::uint32_t index = 1; index <= 32; ++index) placements.push_back({"", index * spacing, index});
   try {
     const auto cubin = std::make_shared<Cubin>(std::string(data, data + size));
+    kernels_of(cubin->image());
     cubin->code_hash("_Z4gemmPf");
     const LoadedModule module(cubin, placements);
     for (const Placement& placement : placements) {

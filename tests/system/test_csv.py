@@ -248,7 +248,7 @@ REFUSED = {
     "needs quotes": CLEAN.replace('"567,956"', "567,956"),
     "breaks off": "".join([*LINES[:2], LINES[2][:13] + "\n", *LINES[3:]]),
     "cut short": CLEAN[:-4],
-    "save it as UTF-8": CLEAN.encode("utf-16"),
+    "Save it as UTF-8": CLEAN.encode("utf-16"),
     "line 5 is not UTF-8": CLEAN.replace("copy", "copié").encode("cp1252"),
     "limit of 16 MiB": "x" * (17 << 20),
     "name the file": b"NVR\0",

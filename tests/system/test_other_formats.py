@@ -22,7 +22,7 @@ TEXTS = {
     "prof.csv": ('"Type","Time(%)","Time","Calls","Avg","Min","Max","Name"\n', "nvprof"),
     "kern_sum.csv": ("Time (%),Total Time (ns),Instances,Avg (ns),Name\n100.0,5,1,5.0,k\n", "nsys stats"),
     "stats.txt": (" Time (%)  Total Time (ns)  Instances  Name\n", "nsys stats"),
-    "bench.json": ('{"meta": {"version": {"nvbench": {}}}, "benchmarks": []}', "NVBench"),
+    "bench.txt": ("Benchmark      Time       CPU   Iterations\n", "--benchmark_out"),
     "bench.md": ("| Samples | CPU Time | Noise | GPU Time | Noise |\n", "NVBench"),
     "summary.txt": ("  k (4, 1, 1)x(256, 1, 1), Device 0, CC 8.9, Invocations 3\n", "summary page"),
     "table.txt": ("  Name    Self CPU %      Self CPU   CPU total %\n", "export_chrome_trace"),
@@ -58,7 +58,7 @@ def tar():
 
 
 OTHER_FILES = {
-    "compiled code": LIBRARY.read_bytes,
+    "without CUDA code": LIBRARY.read_bytes,
     "a tar or zip archive": tar,
     "archive, which": lambda: gzip.compress(tar()),
     "such as JAX": lambda: gzip.compress(b'{"displayTimeUnit": "ns", "traceEvents": [{"ph": "M"}]}'),

@@ -96,7 +96,12 @@ function historyContent(data: KernelHistory): Content {
       notes(...data.notes),
     ),
     variants(data, short),
-    section("points", "Runs", muted("Newest first"), pointTable(kernel.series.unit, pointsOf(history, kernel.series))),
+    section(
+      "points",
+      "Runs",
+      muted("Newest first"),
+      pointTable(kernel.series.unit, pointsOf(history, kernel.series)),
+    ),
   ];
 }
 

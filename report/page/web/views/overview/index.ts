@@ -54,7 +54,8 @@ export async function overview(sides: Given) {
   const rows = rowsOf(data);
   const [run, baseline] = [data.candidate, data.comparison?.baseline].map((side) => side?.runs.at(-1)?.name);
   // Only compiled code has the field measured_ns.
-  const wasProfiled = rows.length === 0 || rows.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
+  const wasProfiled =
+    rows.length === 0 || rows.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
   const moreFindings = actions(
     [toTimeline(data.tracedRun), "Time breakdown"],
     [

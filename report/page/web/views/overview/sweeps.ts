@@ -25,7 +25,9 @@ function sweepsOf(rows: Row[]): Sweep[] {
     for (const { name } of row.parameters ?? []) {
       const title = dotted(`${row.benchmark} against ${name}`, row.device, row.unit !== "ns" && row.unit);
       const sweep: Sweep = sweeps.get(title) ?? { title, parameter: name, lines: new Map() };
-      const others = (row.parameters ?? []).flatMap((it) => (it.name === name ? [] : `${it.name}=${it.value}`));
+      const others = (row.parameters ?? []).flatMap((it) =>
+        it.name === name ? [] : `${it.name}=${it.value}`,
+      );
       sweep.lines.set(others.join(" "), [...(sweep.lines.get(others.join(" ")) ?? []), row]);
       sweeps.set(title, sweep);
     }
@@ -76,7 +78,10 @@ function sweepPlot({ title, parameter, lines }: Sweep, sides: ("baseline" | "can
     data: { labels: isNumeric ? undefined : names, datasets: datasets() },
     options: {
       scales: {
-        x: { ...(isNumeric ? numbers : { type: "category", offset: true }), title: { display: true, text: parameter } },
+        x: {
+          ...(isNumeric ? numbers : { type: "category", offset: true }),
+          title: { display: true, text: parameter },
+        },
         y: {
           type: spansDecades(values) ? "logarithmic" : "linear",
           ticks: { maxTicksLimit: 8, callback: (value: number) => quantity(value, rows[0].unit) },
@@ -85,7 +90,10 @@ function sweepPlot({ title, parameter, lines }: Sweep, sides: ("baseline" | "can
       plugins: { legend: { labels: { boxWidth: 18 } } },
     },
   }));
-  return [figure, lines.size > shown.length && muted(`Only ${shown.length} of its ${lines.size} lines are plotted.`)];
+  return [
+    figure,
+    lines.size > shown.length && muted(`Only ${shown.length} of its ${lines.size} lines are plotted.`),
+  ];
 }
 
 export function sweepsSection({ comparison }: Overview, rows: Row[]) {
