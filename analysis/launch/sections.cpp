@@ -15,7 +15,7 @@ namespace {
 /// Metrics that describe the machine or the report's layout, and those that are lists.
 bool is_background(std::string_view name) {
   return name.starts_with("device__") || name.starts_with("breakdown:") || name.starts_with("group:") ||
-         name == gpu::code::kLines || name == gpu::code::kOpcodes || name == "samples";
+         name == gpu::code::kLines || name == gpu::code::kOpcodes;
 }
 
 bool matches(const LaunchMetric& metric, std::string_view pattern) {

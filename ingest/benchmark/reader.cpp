@@ -181,7 +181,10 @@ class BenchmarkReader final : public Reader {
     db::ValuePacker samples;
     for (const double sample : result.samples) samples.add(sample);
     if (!result.samples.empty())
-      action.metrics.push_back({.name = "samples", .instances = samples.finish(), .unit = ""});
+      action.metrics.push_back({.name = "samples",
+                                .value = std::uint64_t{result.samples.size()},
+                                .instances = samples.finish(),
+                                .unit = ""});
     return action;
   }
 

@@ -21,10 +21,13 @@ def as_cells(row):
     }
 
 
+ONLY_SOME_ROWS = dict.fromkeys(["gates", "explanation", "benchmark", "parameters", "measured_ns"])
+
+
 def test_compare_has_the_rows_of_the_command(demo):
     kernels = demo.json("compare", "build-11", "build-12", status=1)["kernels"]
     rows = map(as_cells, demo.json("query", "SELECT * FROM compare('build-11', 'build-12')"))
-    assert list(rows) == [{"gates": None, "explanation": None} | it for it in kernels]
+    assert list(rows) == [ONLY_SOME_ROWS | it for it in kernels]
 
 
 def test_findings_and_the_roofline_have_the_rows_of_their_commands(demo, cli):
@@ -102,7 +105,7 @@ def test_python_has_every_field_and_invents_none(demo):
     with profdb.open(demo.db) as database:
         comparison = database.compare("build-11", "build-12")
     kernel, row = comparison.kernels[0], comparison.to_dict()["kernels"][0]
-    assert dataclasses.asdict(kernel) == {"gates": None} | row
+    assert dataclasses.asdict(kernel) == ONLY_SOME_ROWS | row
     assert (kernel.net_change, kernel.excuse, kernel.in_doubt) == (row["net_change"], None, row["in_doubt"])
     del row["verdict"]
     with pytest.raises(TypeError, match="verdict"):
