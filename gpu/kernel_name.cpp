@@ -83,7 +83,10 @@ KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const
   KernelName it{.function = std::string(name)};
   it.signature = it.spelled = it.brief = it.function;
   it.stable_name = benchmark.is_timed() ? it.function : fmt::format("{} [{}]", name, benchmark.unit);
-  it.exact = it.spelling = it.stable = it.unqualified = it.stable_function = key_of("\n" + it.stable_name);
+  it.exact = key_of(fmt::format("{}\n{}", benchmark.program, it.stable_name));
+  it.spelling = it.stable = it.unqualified = key_of("\n" + it.stable_name);
+  it.stable_function = key_of("\n" + it.function);
+  it.is_bare = benchmark.unit == Case::kUnknownUnit;
   it.benchmark = std::move(benchmark);
   apply_aliases(it, aliases);
   return it;

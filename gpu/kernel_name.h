@@ -25,6 +25,10 @@ struct Case {
   std::string unit = "ns";       ///< Of its result.
   std::optional<Better> better;  ///< Empty where nothing tells.
 
+  std::string program;  ///< Several programs can have a benchmark of one name. Empty if unknown.
+
+  static constexpr std::string_view kUnknownUnit = "unknown";  ///< Only for a case without a result.
+
   bool is_timed() const { return unit == "ns"; }
 };
 
@@ -64,7 +68,8 @@ struct KernelName {
 KernelName name_kernel(std::string_view function, std::string_view demangled, std::string_view mangled,
                        std::span<const Alias> aliases = {});
 
-/// Nothing in such a name is a build's mark, so it is equal only to itself, in the same unit.
+/// Nothing in such a name is a build's mark, so it is equal only to itself, in the same unit. The program
+/// only decides between several.
 KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const Alias> aliases = {});
 
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,

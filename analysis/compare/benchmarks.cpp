@@ -47,9 +47,11 @@ void check_machines(const Context& context, Obstacles& obstacles) {
       WHERE run_id = ? AND p.name = 'gpu_unknown')";
   const auto before = values_in<std::string>(context.db, context.baseline.runs, kHosts);
   const auto after = values_in<std::string>(context.db, context.candidate.runs, kHosts);
-  if ((before.empty() && after.empty()) || obstacles.met.contains(ObstacleKind::Gpu)) return;
+  if (before.empty() && after.empty()) return;
   const std::string remedy = fmt::format("{} names it when results are stored", option_name("device"));
-  if (before.contains("") || after.contains("")) {
+  if (obstacles.met.contains(ObstacleKind::Gpu)) {
+    obstacles.result.notes.push_back("some of these files name no GPU; " + remedy);
+  } else if (before.contains("") || after.contains("")) {
     obstacles.result.notes.push_back("nothing tells whether the two sides ran on the same kind of machine; " +
                                      remedy);
   } else if (!before.empty() && !after.empty() && std::ranges::find_first_of(before, after) == before.end()) {
@@ -58,6 +60,24 @@ void check_machines(const Context& context, Obstacles& obstacles) {
         fmt::format(
             "another machine: the baseline ran on {} and the candidate on {}, and the files name no GPU; {}",
             fmt::join(before, " and "), fmt::join(after, " and "), remedy));
+  }
+}
+
+/// Some suites number their cases, and have the parameters only in the label.
+void check_labels(const Context& context, std::span<const Kernel> kernels, Obstacles& obstacles) {
+  const auto label_of = [&](const Presence& side) {
+    return context.db.find<std::string>(
+        "SELECT value FROM main.action_properties WHERE action_id = ? AND name = 'label'", side.action);
+  };
+  for (const Kernel& kernel : kernels) {
+    if (!kernel.name().benchmark || !kernel.is_paired()) continue;
+    const auto before = label_of(*kernel.row.baseline);
+    const auto after = label_of(*kernel.row.candidate);
+    if (!before || !after || before == after) continue;
+    obstacles.is_partial = true;
+    return obstacles.result.notes.push_back(fmt::format(
+        "the label of {} went from '{}' to '{}', so cases of one name may measure different things",
+        kernel.name().function, *before, *after));
   }
 }
 
@@ -96,6 +116,7 @@ bool check_case(const Context& context, Kernel& kernel, Obstacles& obstacles) {
 void check_benchmarks(const Context& context, std::vector<Kernel>& kernels, Obstacles& obstacles) {
   if (std::ranges::none_of(kernels, [](const Kernel& it) { return it.name().benchmark.has_value(); })) return;
   check_machines(context, obstacles);
+  check_labels(context, kernels, obstacles);
 
   std::vector<Kernel> kept;
   std::size_t gone = 0;

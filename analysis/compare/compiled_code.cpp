@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/compare/exemptions.h"
 #include "analysis/compare/stages.h"
 #include "analysis/launch/code_changes.h"
 #include "base/statistics.h"
@@ -65,8 +66,12 @@ void check_compiled_code(const Context& context, Catalog& catalog, std::span<Ker
   std::size_t unread = 0;
   bool has_cubins = false;
   for (Kernel& kernel : kernels) {
-    if (!kernel.is_compiled() || kernel.candidate == nullptr || kernel.is_ambiguous()) continue;
+    if (!kernel.is_compiled() || kernel.candidate == nullptr) continue;
     KernelComparison& row = kernel.row;
+    if (kernel.is_ambiguous() || row.has_removed_namesake) {
+      obstacles.is_partial = true;
+      row.fails_gate = context.settings.pins_code && !is_muted(context.settings, kernel.name());
+    }
     if (kernel.is_paired()) {
       const CodeChanges found = code_changes(context.db, *row.baseline->action, *row.candidate->action);
       add_facts(context, found, kernel);

@@ -43,7 +43,8 @@ void check_models(const std::vector<const Gpu*>& before, const std::vector<const
   const auto described = [&](const std::vector<const Gpu*>& gpus) {
     Names names;
     for (const Gpu* gpu : gpus)
-      names.insert(gpu->description() + (names_agree ? fmt::format(" with {} SMs", gpu->sm_count) : ""));
+      names.insert((gpu->is_unnamed_machine ? "an unnamed machine" : gpu->description()) +
+                   (names_agree ? fmt::format(" with {} SMs", gpu->sm_count) : ""));
     return listed(names);
   };
   obstacles.meet(ObstacleKind::Gpu, fmt::format("another GPU: the baseline ran on {}, the candidate on {}",

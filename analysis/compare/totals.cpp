@@ -105,7 +105,7 @@ std::vector<Total> Families::totals() const {
   for (const Members& family : families_) {
     if (!any(family, is_on_both_sides)) {
       replaced.insert(replaced.end(), family.begin(), family.end());
-    } else if (family.size() > 1) {
+    } else if (family.size() > 1 && !family.front()->name().benchmark) {
       double gained = 0;
       for (const Kernel* it : only(family, &Kernel::is_paired))
         gained += it->row.candidate->launches - it->row.baseline->launches;

@@ -118,13 +118,18 @@ class CodeComparer {
         CodeChange{std::string(metric), before_[metric], after_[metric], verdict, std::move(text)});
   }
 
-  /// Only a log of ptxas tells spills from arrays, and both cost the same. The stack decides where the loads
-  /// and stores do not.
+  /// Only a log of ptxas tells spills from arrays, and both cost the same. A loop has few loads and stores
+  /// for a large array, so where they and the stack disagree, the larger factor decides.
   void check_local_memory() {
     const std::string_view traffic = both_have(code::kSpills) ? code::kSpills : code::kLocalTraffic;
-    const std::string_view decider = differs(traffic)        ? traffic
-                                     : differs(code::kStack) ? code::kStack
-                                                             : code::kLocal;
+    const auto factor = [&](std::string_view it) {
+      return std::abs(std::log((after_[it] + 1) / (before_[it] + 1)));
+    };
+    const bool is_outweighed =
+        gain(traffic) * gain(code::kStack) < 0 && factor(code::kStack) > factor(traffic);
+    const std::string_view decider = differs(traffic) && !is_outweighed ? traffic
+                                     : differs(code::kStack)            ? code::kStack
+                                                                        : code::kLocal;
     if (!differs(decider)) return;
     const bool is_worse = gain(decider) > 0;
     std::vector<std::string> amounts;

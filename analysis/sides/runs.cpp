@@ -22,14 +22,16 @@ Models::Models(db::Connection& db, const Runs& runs) {
 
 void Models::add(db::Connection& db, const RunInfo& run) {
   for (db::Rows row = db.query(R"(
-           SELECT first.device_id NOT NULL, d.name, d.compute_capability, d.sm_count
-           FROM (SELECT (SELECT coalesce(device_id, 0) FROM main.actions a WHERE a.report_id = r.report_id AND a.idx = 0) AS device_id
+           SELECT first.device_id NOT NULL, d.name, d.compute_capability, d.sm_count, is_benchmark AND NOT first.device_id
+           FROM (SELECT (SELECT coalesce(device_id, 0) FROM main.actions a WHERE a.report_id = r.report_id AND a.idx = 0) AS device_id,
+                   (SELECT is_benchmark FROM formats f WHERE f.format = r.format) AS is_benchmark
                  FROM reports r WHERE r.run_id = ?) first
            LEFT JOIN devices d ON d.device_id = first.device_id)",
                                run.id);
        row.next();) {
     std::optional<Gpu> model;
-    if (row.get<bool>(0)) model = Gpu{row.get<std::string>(1), row.get<std::string>(2), row.integer(3)};
+    if (row.get<bool>(0))
+      model = Gpu{row.get<std::string>(1), row.get<std::string>(2), row.integer(3), row.get<bool>(4)};
     if (std::ranges::find(models_, model) == models_.end()) models_.push_back(std::move(model));
   }
 }

@@ -44,8 +44,9 @@ Identity Catalog::identity_in(ReportId report, const KernelName* name) {
   Identity& known = of_report_[report];
   if (known.traits == nullptr) {
     const db::Traits* traits = &*traits_.insert(db::traits_of(db_, report)).first;
-    known = {nullptr, gpu(std::nullopt), nvtx_path(std::nullopt), &*texts_.insert(traits->profiler).first,
-             traits};
+    known = {nullptr,
+             traits->is_benchmark ? &*gpus_.insert({.is_unnamed_machine = true}).first : gpu(std::nullopt),
+             nvtx_path(std::nullopt), &*texts_.insert(traits->profiler).first, traits};
   }
   known.name = name;
   return known;

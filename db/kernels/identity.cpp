@@ -32,6 +32,7 @@ using Distinction = std::string (*)(const Identity&);
 constexpr Distinction kDistinctions[] = {
     [](const Identity& it) { return it.name->benchmark ? it.name->benchmark->unit : it.name->event_kind; },
     [](const Identity& it) { return it.gpu->description(); },
+    [](const Identity& it) { return it.name->benchmark ? it.name->benchmark->program : ""; },
     [](const Identity& it) { return it.position == 0 ? "" : fmt::format("number {}", it.position); },
     [](const Identity& it) { return *it.profiler; },
     [](const Identity& it) { return it.shape.description(); },
@@ -68,7 +69,8 @@ void tell_apart(std::vector<Label>& labels, std::span<const Identity* const> ide
 
 bool Gpu::may_be(const Gpu& other) const {
   const auto agree = [](std::string_view a, std::string_view b) { return a.empty() || b.empty() || a == b; };
-  return agree(model_of(name), model_of(other.name)) && agree(compute_capability, other.compute_capability) &&
+  return is_unnamed_machine == other.is_unnamed_machine && agree(model_of(name), model_of(other.name)) &&
+         agree(compute_capability, other.compute_capability) &&
          (sm_count == 0 || other.sm_count == 0 || sm_count == other.sm_count);
 }
 

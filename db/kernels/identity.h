@@ -20,6 +20,7 @@ struct Gpu {
   std::string name;
   std::string compute_capability;
   std::int64_t sm_count = 0;
+  bool is_unnamed_machine = false;  ///< Of a benchmark. It is never taken to be a named one.
 
   /// Whether nothing that is known of both differs.
   bool may_be(const Gpu& other) const;

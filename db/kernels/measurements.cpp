@@ -220,7 +220,9 @@ void MeasurementReader::collect_launches(ReportId report, std::optional<KernelId
     db::LaunchGroup& group = measured.group;
     const db::LaunchConfiguration& it = group.configuration;
     Parts parts{.sum = {.identity = {.name = catalog_.kernel(it.kernel),
-                                     .gpu = catalog_.gpu(it.device_id, sm_counts[it.device_id]),
+                                     .gpu = common.traits->is_benchmark && !it.device_id
+                                                ? common.gpu
+                                                : catalog_.gpu(it.device_id, sm_counts[it.device_id]),
                                      .nvtx_path = catalog_.nvtx_path(it.nvtx_state_id),
                                      .profiler = common.profiler,
                                      .traits = common.traits,

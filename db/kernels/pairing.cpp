@@ -43,6 +43,7 @@ class Pairer : Matcher {
       }
     }
     match_by_names();
+    pair_edited_code();
     leave_alone(untaken());
     return std::move(result_);
   }
@@ -111,6 +112,22 @@ class Pairer : Matcher {
     pair_each(split(family, [](const Identity& it) { return std::pair(number_of(it), it.variant); }),
               "same name and code");
     pair_each(split(family, number_of), "same name, in the order of the files");
+  }
+
+  /// Compiled code has no time that could tell, so a sole kernel with a new parameter or template argument
+  /// would otherwise escape all checks.
+  void pair_edited_code() {
+    const auto function = [](const Identity& it) {
+      const std::string& name = it.name->stable_name;
+      return std::tuple(it.profiler, name.substr(0, name.find_first_of("<(")), it.gpu);
+    };
+    Group rest = untaken();
+    std::erase_if(rest.right, [&](std::size_t i) { return !right_[i]->identity.traits->is_compiled; });
+    if (rest.right.empty()) return;
+    for (const Group& group : split(rest, function)) {
+      if (group.left.size() + group.right.size() == 2)
+        pair(group.left[0], group.right[0], "same function, other signature");
+    }
   }
 
   /// A new tile size changes every grid, and gives some the size that another problem had.

@@ -31,7 +31,7 @@ struct NamedKernels {
 };
 
 constexpr std::string_view kSelectNames =
-    "SELECT kernel_id, name, demangled_name, mangled_name, benchmark, unit, better FROM _kernels";
+    "SELECT kernel_id, name, demangled_name, mangled_name, benchmark, unit, better, program FROM _kernels";
 
 gpu::KernelName name_in(Connection& db, const Rows& row, std::span<const Alias> aliases = {}) {
   if (row.is_null(4)) return gpu::name_kernel(row.text(1), row.text(2), row.text(3), aliases);
@@ -39,7 +39,7 @@ gpu::KernelName name_in(Connection& db, const Rows& row, std::span<const Alias> 
       "SELECT name, value FROM _kernel_parameters WHERE kernel_id = ? ORDER BY position", row.integer(0));
   return gpu::name_benchmark(row.text(1),
                              {row.get<std::string>(4), std::move(parameters), row.get<std::string>(5),
-                              row.get<std::optional<Better>>(6)},
+                              row.get<std::optional<Better>>(6), row.get<std::string>(7)},
                              aliases);
 }
 

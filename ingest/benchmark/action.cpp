@@ -39,14 +39,14 @@ std::optional<std::string> case_of_google_row(const std::string& name, const std
   return aggregate == "median" && !names.contains(repeated) ? std::optional(repeated) : std::nullopt;
 }
 
-Suite read_list(Node list, const std::string& tool) {
+Suite read_list(const Node& list, const std::string& tool) {
   PlainResults results({.tool = "github-action-benchmark"});
   std::set<std::string> names;
-  for (const Node row : list.items()) names.insert(row["name"].text());
-  for (const Node row : list.items()) {
+  for (const Node& row : list.items()) names.insert(row["name"].text());
+  for (const Node& row : list.items()) {
     std::optional<std::string> name(trim(row["name"].text()));
     if (name->empty()) fail(ErrorKind::BadInput, "one of its results has no \"name\"");
-    const Node value = row["value"];
+    const Node& value = row["value"];
     // A history cannot be mended, so there a bad value only fails its case.
     if (tool.empty() && value.exists() && !value.number())
       fail(ErrorKind::BadInput, "the \"value\" of '{}' is not a number: '{}'", *name, value.text());
@@ -56,7 +56,8 @@ Suite read_list(Node list, const std::string& tool) {
     Result& result = results.add(*name, value.number(), row["unit"].text());
     add_extras(row["extra"].text(), result);
     const bool is_bigger = tool == "customBiggerIsBetter" || tool == "benchmarkjs" || tool == "pytest";
-    if (!tool.empty() && !better_of("", result.identity.unit))
+    if (!tool.empty() && !result.identity.is_timed() &&
+        (tool.starts_with("custom") || !better_of("", result.identity.unit)))
       result.identity.better = is_bigger ? Better::Higher : Better::Lower;
   }
   return std::move(results.suite());
@@ -64,15 +65,16 @@ Suite read_list(Node list, const std::string& tool) {
 
 }  // namespace
 
-Suite read_custom(Node root) { return read_list(root, ""); }
+Suite read_custom(const Node& root) { return read_list(root, ""); }
 
-std::vector<Suite> read_history(Node root) {
+std::vector<Suite> read_history(const Node& root) {
   constexpr double kLatestMs = 1e14;
   std::vector<Suite> suites;
   std::map<std::string, std::string> suite_of_case;
-  bool share_cases = false;
-  for (const auto& [name, entries] : root["entries"].members()) {
-    for (const Node entry : entries.items()) {
+  std::set<std::string> repeating;
+  for (const Node& entries : root["entries"].members()) {
+    const std::string& name = entries.key();
+    for (const Node& entry : entries.items()) {
       Suite suite = read_list(entry["benches"], entry["tool"].text());
       if (suite.results.empty()) continue;
       suite.is_entry = true;
@@ -80,13 +82,16 @@ std::vector<Suite> read_history(Node root) {
       const std::optional<double> ms = entry["date"].number();
       suite.unix_time = ms > 0 && ms < kLatestMs ? std::optional(static_cast<std::int64_t>(*ms / 1000))
                                                  : time_in(entry["commit"]["timestamp"].text());
-      for (const Result& result : suite.results)
-        share_cases |= suite_of_case.try_emplace(result.name, name).first->second != name;
+      for (const Result& result : suite.results) {
+        if (suite_of_case.try_emplace(result.name, name).first->second != name) repeating.insert(name);
+      }
       suites.push_back(std::move(suite));
     }
   }
-  // Teams keep one suite for each of their machines.
-  for (Suite& suite : suites) suite.variant = share_cases ? suite.run.tags["suite"] : "";
+  // Teams keep one suite for each of their machines. The first stays as it was stored before the others came.
+  for (Suite& suite : suites) {
+    if (repeating.contains(suite.run.tags["suite"])) suite.variant = suite.run.tags["suite"];
+  }
   std::ranges::stable_sort(suites, {}, &Suite::unix_time);
   return suites;
 }

@@ -1,84 +1,80 @@
 #include "ingest/benchmark/document.h"
 
-#include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
-#include <new>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
 
 namespace profdb::ingest::benchmark {
-namespace {
 
-/// RapidJSON's own does not look whether it got the memory.
-struct CheckedAllocator : rapidjson::CrtAllocator {
-  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how RapidJSON calls an allocator
-  void* Malloc(std::size_t size) { return Realloc(nullptr, 0, size); }
-  void* Realloc(void* block, std::size_t old_size, std::size_t new_size) {
-    void* grown = CrtAllocator::Realloc(block, old_size, new_size);
-    if (grown == nullptr && new_size > 0) throw std::bad_alloc();
-    return grown;
+/// Takes what RapidJSON reads. Its own tree does not compile with newer compilers.
+class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
+ public:
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how RapidJSON calls a handler
+  bool Null() { return add(Node::Kind::Null); }
+  bool Bool(bool value) { return add(Node::Kind::Scalar, value ? "true" : "false"); }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    return add(Node::Kind::Scalar, {text, size});
   }
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    key_.assign(text, size);
+    return true;
+  }
+  bool StartObject() { return enter(Node::Kind::Object); }
+  bool StartArray() { return enter(Node::Kind::Array); }
+  bool EndObject(rapidjson::SizeType /*count*/) { return leave(); }
+  bool EndArray(rapidjson::SizeType /*count*/) { return leave(); }
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+  const Node& root() const { return top_.children_.front(); }
+
+ private:
+  static constexpr std::size_t kMostLevels = 64;
+  static constexpr std::size_t kMostValues = 8'000'000;
+
+  bool add(Node::Kind kind, std::string_view text = {}) {
+    if (++values_ > kMostValues)
+      fail(ErrorKind::BadInput, "its JSON has more than the limit of {} values", kMostValues);
+    Node& node = open_.back()->children_.emplace_back();
+    node.kind_ = kind;
+    node.key_ = std::exchange(key_, {});
+    node.text_ = text;
+    return true;
+  }
+
+  bool enter(Node::Kind kind) {
+    if (open_.size() > kMostLevels)
+      fail(ErrorKind::BadInput, "its JSON is nested past the limit of {} levels", kMostLevels);
+    add(kind);
+    open_.push_back(&open_.back()->children_.back());
+    return true;
+  }
+
+  bool leave() {
+    open_.pop_back();
+    return true;
+  }
+
+  Node top_;
+  std::vector<Node*> open_ = {&top_};
+  std::string key_;
+  std::size_t values_ = 0;
 };
 
-using Document =
-    rapidjson::GenericDocument<rapidjson::UTF8<>, rapidjson::MemoryPoolAllocator<CheckedAllocator>,
-                               CheckedAllocator>;
-using JsonValue = Document::ValueType;
-
-const JsonValue& value_at(const void* value) {
-  static const JsonValue kNull;
-  return value != nullptr ? *static_cast<const JsonValue*>(value) : kNull;
+const Node& Node::operator[](std::string_view key) const {
+  static const Node kMissing;
+  const auto found = std::ranges::find(members(), key, &Node::key);
+  return found == members().end() ? kMissing : *found;
 }
 
-std::string_view view_of(const JsonValue& string) { return {string.GetString(), string.GetStringLength()}; }
-
-}  // namespace
-
-Node Node::operator[](std::string_view key) const {
-  const JsonValue& it = value_at(value_);
-  if (!it.IsObject()) return Node();
-  for (auto member = it.MemberBegin(); member != it.MemberEnd(); ++member) {
-    if (view_of(member->name) == key) return Node(&member->value);
-  }
-  return Node();
-}
-
-bool Node::exists() const { return !value_at(value_).IsNull(); }
-bool Node::is_true() const { return value_at(value_).IsTrue(); }
-bool Node::is_array() const { return value_at(value_).IsArray(); }
-
-std::string Node::text() const {
-  const JsonValue& it = value_at(value_);
-  if (it.IsBool()) return it.IsTrue() ? "true" : "false";
-  return it.IsString() ? std::string(view_of(it)) : "";
-}
-
-std::optional<double> Node::number() const { return number_in(text()); }
-
-std::vector<Node> Node::items() const {
-  std::vector<Node> items;
-  const JsonValue& it = value_at(value_);
-  for (rapidjson::SizeType i = 0; it.IsArray() && i < it.Size(); ++i) items.emplace_back(&it[i]);
-  return items;
-}
-
-std::vector<std::pair<std::string, Node>> Node::members() const {
-  std::vector<std::pair<std::string, Node>> members;
-  const JsonValue& it = value_at(value_);
-  if (!it.IsObject()) return members;
-  for (auto member = it.MemberBegin(); member != it.MemberEnd(); ++member)
-    members.emplace_back(view_of(member->name), Node(&member->value));
-  return members;
-}
-
-std::optional<double> number_in(std::string_view text) {
-  text = trim(text);
+std::optional<double> Node::number() const {
+  const std::string_view text = trim(text_);
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
@@ -93,25 +89,24 @@ std::size_t find_document(std::string_view text) {
   return is_found ? static_cast<std::size_t>(start.data() - text.data()) : std::string_view::npos;
 }
 
-void for_each_document(const std::string& text, const std::function<void(Node)>& visit) {
-  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag |
-                              rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag |
-                              rapidjson::kParseTrailingCommasFlag;
+void for_each_document(const std::string& text, const std::function<void(const Node&)>& visit) {
+  constexpr unsigned kFlags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseNumbersAsStringsFlag |
+                              rapidjson::kParseNanAndInfFlag | rapidjson::kParseTrailingCommasFlag;
   for (std::string_view rest = text;;) {
     const std::size_t start = find_document(rest);
     if (start == std::string_view::npos) return;
     rest.remove_prefix(start);
     rapidjson::StringStream stream(rest.data());  // NOLINT(*-stringview-data-usage): it ends with `text`
-    Document document;
-    if (document.ParseStream<kFlags>(stream).HasParseError()) {
-      rest.remove_prefix(std::min(std::max(document.GetErrorOffset(), stream.Tell()), rest.size()));
+    TreeBuilder tree;
+    if (const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, tree);
+        result.IsError()) {
+      rest.remove_prefix(std::min(std::max(result.Offset(), stream.Tell()), rest.size()));
       if (trim(rest).empty())
         fail(ErrorKind::BadInput, "its JSON is cut short; did the benchmark run to its end?");
       fail(ErrorKind::BadInput, "it is not valid JSON on line {}: {}",
-           1 + std::count(text.data(), rest.data(), '\n'),
-           rapidjson::GetParseError_En(document.GetParseError()));
+           1 + std::count(text.data(), rest.data(), '\n'), rapidjson::GetParseError_En(result.Code()));
     }
-    visit(Node(static_cast<const JsonValue*>(&document)));
+    visit(tree.root());
     rest.remove_prefix(stream.Tell());
   }
 }

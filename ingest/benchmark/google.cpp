@@ -25,21 +25,23 @@ constexpr std::string_view kOwnFields[] = {
 /// The rows of one case.
 struct Rows {
   std::string name;
-  std::map<std::string, std::vector<Node>> by_aggregate;  ///< Repetitions have none.
+  std::map<std::string, std::vector<const Node*>> by_aggregate;  ///< Repetitions have none.
 };
 
-void add_row(Node row, Result& result) {
+void add_row(const Node& row, Result& result) {
   if (row["error_occurred"].is_true() || row["skipped"].is_true()) {
     result.status = row["skipped"].is_true() ? Result::Status::Skipped : Result::Status::Failed;
     result.reason = row["error_message"].text() + row["skip_message"].text();
     return;
   }
+  result.label = row["label"].text();
   const std::string unit = row["time_unit"].exists() ? row["time_unit"].text() : "ns";
   const std::optional<double> ns = nanoseconds_in(unit);
   if (!ns)
     fail(ErrorKind::BadInput, "'{}' has the time_unit '{}', which is no unit of time", result.name, unit);
   if (const auto time = row["real_time"].number()) result.samples.push_back(*time * *ns);
-  for (const auto& [key, it] : row.members()) {
+  for (const Node& it : row.members()) {
+    const std::string& key = it.key();
     const std::optional<double> value = it.number();
     if (!value || std::ranges::count(kOwnFields, key) > 0) continue;
     if (key != "cpu_time") {
@@ -54,10 +56,10 @@ void add_row(Node row, Result& result) {
 }
 
 /// The clock rate is left out, since it is that of the moment.
-std::string cpu_in(Node context) {
+std::string cpu_in(const Node& context) {
   if (!context["num_cpus"].exists()) return "";
   double cache = 0;
-  for (const Node it : context["caches"].items()) cache = std::max(cache, it["size"].number().value_or(0));
+  for (const Node& it : context["caches"].items()) cache = std::max(cache, it["size"].number().value_or(0));
   return context["num_cpus"].text() + " CPUs" +
          (cache > 0 ? fmt::format(" with {} of cache", readable(cache, "byte")) : "");
 }
@@ -71,18 +73,19 @@ std::string_view aggregate_in(std::string_view name) {
   return "";
 }
 
-Suite read_google(Node root) {
-  const Node context = root["context"];
+Suite read_google(const Node& root) {
+  const Node& context = root["context"];
   Suite suite{.tool = std::string(trim("Google Benchmark " + context["library_version"].text())),
               .host = context["host_name"].text(),
               .command_line = context["executable"].text(),
+              .program = context["executable"].text(),
               .cpu = cpu_in(context),
               .unix_time = time_in(context["date"].text())};
-  for (const auto& [key, value] : context.members()) take_fact(key, value.text(), suite);
+  for (const Node& it : context.members()) take_fact(it.key(), it.text(), suite);
 
   std::vector<Rows> cases;
   std::map<std::string, std::size_t> positions;
-  for (const Node row : root["benchmarks"].items()) {
+  for (const Node& row : root["benchmarks"].items()) {
     std::string name = row["name"].text();
     std::string aggregate = row["aggregate_name"].text();
     // Old versions have only the names.
@@ -94,7 +97,7 @@ Suite read_google(Node root) {
         fmt::format("{} {} {}", row["family_index"].text(), row["per_family_instance_index"].text(), name);
     const auto [entry, is_new] = positions.try_emplace(key, cases.size());
     if (is_new) cases.push_back({name});
-    cases[entry->second].by_aggregate[aggregate].push_back(row);
+    cases[entry->second].by_aggregate[aggregate].push_back(&row);
   }
 
   std::map<std::string, std::size_t> namesakes;
@@ -106,7 +109,7 @@ Suite read_google(Node root) {
     const char* best = rows.by_aggregate.contains("")         ? ""
                        : rows.by_aggregate.contains("median") ? "median"
                                                               : "mean";
-    for (const Node row : rows.by_aggregate[best]) add_row(row, result);
+    for (const Node* row : rows.by_aggregate[best]) add_row(*row, result);
     if (!rows.by_aggregate.contains("") && !result.samples.empty())
       result.value = std::exchange(result.samples, {}).front();
   }

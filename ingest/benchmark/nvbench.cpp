@@ -22,20 +22,21 @@ constexpr std::string_view kMainSummaries[] = {"nv/cold/time/gpu/mean", "nv/cpu_
                                                "nv/batch/time/gpu/mean", "Average GPU Time (Cold)"};
 
 /// A list of things that have their name under `key`. Before 2022, it was an object with the names as keys.
-std::vector<std::pair<std::string, Node>> named(Node list, std::string_view key) {
-  std::vector<std::pair<std::string, Node>> things = list.members();
-  for (const Node item : list.items()) things.emplace_back(item[key].text(), item);
+std::vector<std::pair<std::string, const Node&>> named(const Node& list, std::string_view key) {
+  std::vector<std::pair<std::string, const Node&>> things;
+  for (const Node& member : list.members()) things.emplace_back(member.key(), member);
+  for (const Node& item : list.items()) things.emplace_back(item[key].text(), item);
   return things;
 }
 
-Node datum(Node summary, std::string_view name) {
-  for (const auto& [key, it] : named(summary["data"].exists() ? summary["data"] : summary, "name")) {
-    if (key == name) return it["value"];
+const Node& datum(const Node& summary, std::string_view name) {
+  for (const Node& it : summary["data"].items()) {
+    if (it["name"].text() == name) return it["value"];
   }
-  return Node();
+  return summary[name]["value"];
 }
 
-Counter counter_of(std::string tag, Node summary, double value) {
+Counter counter_of(std::string tag, const Node& summary, double value) {
   const std::string hint = summary["hint"].text() + summary["hint"]["value"].text();
   if (hint == "duration") return {std::move(tag), value * 1e9, "ns"};
   if (hint == "percentage") return {std::move(tag), value * 100, "%"};
@@ -47,7 +48,7 @@ Counter counter_of(std::string tag, Node summary, double value) {
 }
 
 /// --jsonbin writes seconds, as floats, to FILE-bin/N.bin. No other place that the file names is read.
-std::vector<double> samples_of(Node summary, const std::filesystem::path& file) {
+std::vector<double> samples_of(const Node& summary, const std::filesystem::path& file) {
   const std::filesystem::path named_file = datum(summary, "filename").text();
   const std::filesystem::path path = std::filesystem::path(file).concat("-bin") / named_file.filename();
   std::error_code error;
@@ -64,7 +65,7 @@ std::vector<double> samples_of(Node summary, const std::filesystem::path& file) 
   return samples;
 }
 
-Result result_of_state(const std::string& benchmark, Node state, const std::filesystem::path& file) {
+Result result_of_state(const std::string& benchmark, const Node& state, const std::filesystem::path& file) {
   Result result{benchmark};
   result.identity.benchmark = benchmark;
   for (const auto& [axis, it] : named(state["axis_values"], "name")) {
@@ -92,7 +93,7 @@ Result result_of_state(const std::string& benchmark, Node state, const std::file
   return result;
 }
 
-std::shared_ptr<const db::Device> device_of(Node it) {
+std::shared_ptr<const db::Device> device_of(const Node& it) {
   const auto count = [&](std::string_view key) -> std::optional<std::int64_t> {
     const std::optional<double> number = it[key].number();
     return number >= 0 && number < 1e6 ? std::optional(static_cast<std::int64_t>(*number)) : std::nullopt;
@@ -107,13 +108,15 @@ std::shared_ptr<const db::Device> device_of(Node it) {
 
 }  // namespace
 
-Suite read_nvbench(Node root, const std::filesystem::path& file) {
+Suite read_nvbench(const Node& root, const std::filesystem::path& file) {
   Suite suite{.tool = std::string(trim("NVBench " + root["meta"]["version"]["nvbench"]["string"].text()))};
-  for (const Node word : root["meta"]["argv"].items())
+  for (const Node& word : root["meta"]["argv"].items()) {
+    if (suite.command_line.empty()) suite.program = word.text();
     suite.command_line += (suite.command_line.empty() ? "" : " ") + word.text();
+  }
   std::map<std::string, std::shared_ptr<const db::Device>> devices;
-  for (const Node device : root["devices"].items()) devices[device["id"].text()] = device_of(device);
-  for (const Node benchmark : root["benchmarks"].items()) {
+  for (const Node& device : root["devices"].items()) devices[device["id"].text()] = device_of(device);
+  for (const Node& benchmark : root["benchmarks"].items()) {
     for (const auto& [name, state] : named(benchmark["states"], "name")) {
       suite.results.push_back(result_of_state(benchmark["name"].text(), state, file));
       suite.results.back().device = devices[state["device"].text()];

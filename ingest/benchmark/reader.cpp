@@ -50,8 +50,8 @@ bool has_results(const Input& input) {
 /// Programs that wrote to one file, one after the other, are one run.
 std::vector<Suite> read_json(const std::string& text, const std::filesystem::path& file) {
   std::vector<Suite> suites;
-  for_each_document(text, [&](Node root) {
-    const std::vector<Node> benchmarks = root["benchmarks"].items();
+  for_each_document(text, [&](const Node& root) {
+    const std::span<const Node> benchmarks = root["benchmarks"].items();
     if (root["entries"].exists()) {
       suites = read_history(root);
     } else if (root.is_array() || !benchmarks.empty()) {
@@ -59,6 +59,12 @@ std::vector<Suite> read_json(const std::string& text, const std::filesystem::pat
                     : benchmarks.front()["states"].exists() ? read_nvbench(root, file)
                     : benchmarks.front()["stats"].exists()  ? read_pytest(root)
                                                             : read_google(root);
+      const auto gpu =
+          suite.gpu.empty() ? nullptr : std::make_shared<const db::Device>(db::Device{.name = suite.gpu});
+      for (Result& result : suite.results) {
+        result.identity.program = suite.program.substr(suite.program.find_last_of("/\\") + 1);
+        if (!result.device) result.device = gpu;
+      }
       if (suites.empty()) return suites.push_back(std::move(suite));
       std::ranges::move(suite.results, std::back_inserter(suites.front().results));
     }
@@ -98,9 +104,8 @@ class BenchmarkReader final : public Reader {
 
   db::ReportInfo scan() override {
     const Suite& suite = suites_[next_];
-    const bool names_gpu = !suite.gpu.empty() || std::ranges::any_of(suite.results, [](const Result& it) {
-      return it.device != nullptr;
-    });
+    const bool names_gpu =
+        std::ranges::any_of(suite.results, [](const Result& it) { return it.device != nullptr; });
     Hasher hasher;
     const Digest content = suite.is_entry ? digest_of_entry(suite) : file_.digest;
     hasher.append(content.view()).field(names_gpu ? "" : device_);
@@ -124,7 +129,7 @@ class BenchmarkReader final : public Reader {
 
   void read(RecordSink& sink) override {
     const Suite& suite = suites_[next_++];
-    std::string name = !suite.gpu.empty() ? suite.gpu : !device_.empty() ? device_ : suite.cpu;
+    std::string name = device_.empty() ? suite.cpu : device_;
     if (!suite.variant.empty())
       name = name.empty() ? suite.variant : fmt::format("{} ({})", name, suite.variant);
     const auto device = name.empty() ? nullptr : std::make_shared<const db::Device>(db::Device{.name = name});
@@ -155,6 +160,7 @@ class BenchmarkReader final : public Reader {
     db::Action action{.workload = db::Workload::Benchmark,
                       .name = result.name,
                       .benchmark = std::make_shared<gpu::Case>(result.identity)};
+    if (!result.label.empty()) action.properties["label"] = result.label;
     if (!result.value) {
       action.properties[result.status == Result::Status::Skipped ? "skipped" : "failed"] = result.reason;
       return action;

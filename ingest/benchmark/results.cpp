@@ -53,12 +53,13 @@ std::optional<double> nanoseconds_in(std::string_view unit) {
 
 std::optional<Better> better_of(std::string_view name, std::string_view unit) {
   static const RE2 kRate(
-      R"((?i).*(?:/ ?|per[ _])(?:[mun]?s|sec|second|min|minute|h|hour|cycle)|[kmgtp]i?(?:fl)?ops?|flops|.*[bfqrt]ps|iops|[kmg]?hz|speedup)");
+      R"((?i).*(?:/ ?|per[ _])(?:[mun]?s|sec|second|min|minute|h|hour|cycle|clk|clock)(?:/.*)?|[kmgtp]i?(?:fl)?ops|flops|.*[bfqrt]ps|iops|[kmg]?hz|speedup)");
   static const RE2 kCost(
-      R"((?i)(?:[kmgt]i?|kilo|mega|giga)?(?:b|bytes?)(?:/.*)?|(?:cycles?|instructions?|alloc(?:ation)?s?|m?j|joules?)(?:/.*)?)");
-  static const RE2 kGoodName(R"((?i)throughput|bandwidth|speedup|utili[sz]ation|per_sec|flops|_rate$)",
+      R"((?i)(?:(?:[kmgt]i?|kilo|mega|giga)?(?:b|bytes?)|cycles?|instructions?|alloc(?:ation)?s?|m?j|joules?))"
+      R"((?:/(?:op|iter|iteration|call|item|element|byte|token))?)");
+  static const RE2 kGoodName(R"((?i)throughput|bandwidth|speedup|utili[sz]ation|per_sec|flops|hit_rate)",
                              RE2::Latin1);
-  static const RE2 kBadName(R"((?i)latency|memory|error|loss|miss|alloc|\bload\b)", RE2::Latin1);
+  static const RE2 kBadName(R"((?i)latency|memory|error|fail|spill|loss|miss|alloc|\bload\b)", RE2::Latin1);
   if (nanoseconds_in(unit)) return Better::Lower;
   if (RE2::FullMatch(std::string(unit), kRate)) return Better::Higher;
   if (RE2::FullMatch(std::string(unit), kCost)) return Better::Lower;
@@ -92,9 +93,12 @@ std::optional<std::int64_t> time_in(std::string_view text) {
 
 Result& PlainResults::add(const std::string& name, std::optional<double> value, std::string_view unit,
                           const std::string& gpu) {
+  // Go's further results follow the first unit, behind a tab.
+  unit = trim(split(trim(unit), '\t').front());
+  if (unit.empty() && !value) unit = gpu::Case::kUnknownUnit;
   const std::optional<double> ns = nanoseconds_in(unit);
   const auto [entry, is_new] =
-      positions_.try_emplace({name, std::string(ns ? "ns" : trim(unit)), gpu}, suite_.results.size());
+      positions_.try_emplace({name, std::string(ns ? "ns" : unit), gpu}, suite_.results.size());
   if (is_new) {
     gpu::Case identity = case_named(name);
     identity.unit = entry->first[1];

@@ -28,6 +28,7 @@ struct Result {
   std::optional<double> value;  ///< By default the median of the samples.
   std::vector<double> samples;
   std::vector<Counter> counters;  ///< Several of one name are repetitions.
+  std::string label;
   Status status = Status::Measured;
   std::string reason;                        ///< For any other status.
   std::shared_ptr<const db::Device> device;  ///< Where it has one of its own.
@@ -39,9 +40,10 @@ struct Suite {
   std::string tool;
   std::string host;
   std::string command_line;
+  std::string program;  ///< Its path.
   std::string gpu;      ///< For results without a device.
   std::string cpu;      ///< Stands in for a GPU that nobody names.
-  std::string variant;  ///< Tells it from other suites of its history that have the same cases.
+  std::string variant;  ///< Tells it from an earlier suite of its history that has the same cases.
   std::optional<std::int64_t> unix_time;
   RunOptions run;
   bool is_entry = false;  ///< Of a file that grows. It is known by its own content, and not by the file's.

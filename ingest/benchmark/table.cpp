@@ -31,6 +31,7 @@ Role role_of(const std::string& heading) {
       {Role::Run, "(?i)run"},
       {Role::Time, "(?i)time|date|timestamp"},
       {Role::Counter, "(?i)range|std|stddev|stdev|error|noise|min|max|mean|median|iterations|samples|rounds"},
+      {Role::Counter, R"((?i).*(?:[_ (]|^)(?:latency|[mun]s)\)?|.+_time)"},
       // A data frame's index has no heading.
       {Role::Ignored,
        "(?i)|extra|notes?|comments?|remarks?|description|host|rep|repeat|repetition|sample|trial"},
@@ -38,7 +39,7 @@ Role role_of(const std::string& heading) {
   for (const auto& [role, pattern] : kRoles) {
     if (RE2::FullMatch(heading, pattern)) return role;
   }
-  return Role::Other;
+  return better_of(heading, heading) == Better::Higher ? Role::Counter : Role::Other;
 }
 
 /// As spreadsheets and web pages leave them.
@@ -76,10 +77,18 @@ std::optional<Layout> layout_of(std::string_view line) {
     Layout layout{separator, cells, {}, "", true};
     for (const std::string& heading : cells) {
       layout.roles.push_back(role_of(heading));
-      if (!nanoseconds_in(heading) || layout.roles.back() != Role::Other || heading.size() < 2) continue;
+      // "s" may be a size, and "min" a minimum.
+      if (!nanoseconds_in(heading) || heading.size() < 2 || to_lower(heading) == "min") continue;
       layout.roles.back() = Role::Value;
       layout.unit = heading;
     }
+    // Without a time or a commit, the runs are repetitions.
+    const auto names_commit = [](const std::string& heading) {
+      Suite facts;
+      return take_fact(heading, "-", facts) && !facts.run.commit.empty();
+    };
+    if (layout.count(Role::Time) == 0 && std::ranges::none_of(cells, names_commit))
+      std::ranges::replace(layout.roles, Role::Run, Role::Ignored);
     if (layout.count(Role::Name) > 0 && layout.count(Role::Value) > 0) return layout;
   }
   return std::nullopt;
@@ -101,7 +110,9 @@ Table read_rows(std::istream& text) {
   CellSplitter splitter;
   for (LineReader lines(text); const auto raw = lines.next();) {
     const std::string line = without_odd_spaces(*raw);
-    if (is_comment(line) || (!layout && !(layout = layout_of(line)))) continue;
+    if (is_comment(line)) continue;
+    if (!layout) layout = layout_of(line);
+    if (!layout) continue;
     require_utf8(line, lines.number());
     const std::size_t number = lines.number();
     for (splitter.start(line, layout->separator); splitter.is_open();) {
@@ -174,7 +185,7 @@ class TableReader {
       name += fmt::format("/{}={}", heading, identity.parameters.back().value);
     }
 
-    Result& result = results_for(facts).add(name, number(value), unit.empty() ? "ns" : unit, facts.gpu);
+    Result& result = results_for(facts).add(name, number(value), unit, facts.gpu);
     result.identity.benchmark = identity.benchmark;
     result.identity.parameters = identity.parameters;
     result.counters.insert(result.counters.end(), counters.begin(), counters.end());
@@ -212,7 +223,11 @@ class TableReader {
     facts.tool = "CSV";
     facts.is_entry = !facts.run.name.empty() || !facts.run.commit.empty();
     facts.gpu.clear();
-    if (is_new) runs_.emplace_back(std::move(facts));
+    if (is_new) runs_.emplace_back(facts);
+    constexpr std::int64_t kDay = 86'400;
+    const std::optional<std::int64_t> start = runs_[entry->second].suite().unix_time;
+    if (!facts.is_entry && start && facts.unix_time && std::abs(*facts.unix_time - *start) >= kDay)
+      fail(ErrorKind::BadInput, "its rows are days apart; for a history, add a column 'run' or 'commit'");
     return runs_[entry->second];
   }
 

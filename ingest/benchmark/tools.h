@@ -13,13 +13,13 @@
 namespace profdb::ingest::benchmark {
 
 /// `file` is where the document came from, or empty. Its samples lie beside it.
-Suite read_nvbench(Node root, const std::filesystem::path& file);
-Suite read_google(Node root);
-Suite read_pytest(Node root);
+Suite read_nvbench(const Node& root, const std::filesystem::path& file);
+Suite read_google(const Node& root);
+Suite read_pytest(const Node& root);
 
 // Those of github-action-benchmark.
-Suite read_custom(Node root);
-std::vector<Suite> read_history(Node root);
+Suite read_custom(const Node& root);
+std::vector<Suite> read_history(const Node& root);
 
 /// Whether a text begins like a CSV of results.
 bool is_table(std::string_view start, bool needs_units);

@@ -135,9 +135,10 @@ std::string alias_hint(std::string_view option) {
 std::vector<ExplanationPart> sections_of(const KernelComparison& kernel) {
   std::vector<std::string> reasons = kernel.reasons;
   if (kernel.has_removed_namesake) reasons.push_back(alias_hint(option_name("alias", alias_for(kernel))));
-  const bool is_plain = kernel.subject.is_compiled || !kernel.subject.benchmark.empty();
-  if (kernel.baseline && kernel.candidate && !(is_plain && kernel.match == "same name"))
-    reasons.push_back("matched by: " + kernel.match);
+  const bool is_plain = kernel.subject.is_compiled
+                            ? kernel.match == "same name"
+                            : !kernel.subject.benchmark.empty() && kernel.match != "alias";
+  if (kernel.baseline && kernel.candidate && !is_plain) reasons.push_back("matched by: " + kernel.match);
   std::vector<ExplanationPart> sections = parts_of(kernel.explanation);
   sections.insert(sections.begin(), {"", std::move(reasons)});
   return sections;

@@ -70,7 +70,7 @@ void print_launch_heading(Output& out, const LaunchInfo& launch, Format format) 
   for (const auto& [name, value] : launch.properties) {
     constexpr std::string_view kOnSection = "comment.";
     if (name == "series_parameters") field("series", value);
-    if (name == "comment" || name == "skipped" || name == "failed")
+    if (name == "comment" || name == "label" || name == "skipped" || name == "failed")
       field(name, value.empty() ? "yes" : value);
     if (name.starts_with(kOnSection))
       field("comment", fmt::format("on {}: {}", name.substr(kOnSection.size()), value));

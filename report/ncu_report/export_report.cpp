@@ -33,11 +33,12 @@ std::vector<Launch> choose_launches(const Database& database, ExportReportOption
   std::vector<Launch> launches;
   std::set<ActionId> seen;
   const auto add = [&](std::string_view column, std::int64_t id) {
-    db::Rows row = db::connection_of(database).query(
-        fmt::format(
-            "SELECT action_id, report_id, kernel_id FROM actions WHERE {} = ? ORDER BY report_id, idx",
-            column),
-        id);
+    db::Rows row =
+        db::connection_of(database).query(fmt::format(
+                                              R"(SELECT action_id, report_id, kernel_id FROM actions
+               WHERE {} = ? AND workload NOT IN ('benchmark', 'compiled') ORDER BY report_id, idx)",
+                                              column),
+                                          id);
     bool found = false;
     for (; row.next(); found = true) {
       if (seen.insert(row.get<ActionId>(0)).second)
@@ -53,7 +54,10 @@ std::vector<Launch> choose_launches(const Database& database, ExportReportOption
     database.report(report);  // throws if there is none
     if (!add("report_id", raw(report))) fail(ErrorKind::NotFound, "report {} has no launches", raw(report));
   }
-  for (const ActionId action : options.actions) add("action_id", raw(database.action(action)->id()));
+  for (const ActionId action : options.actions) {
+    if (!add("action_id", raw(database.action(action)->id())))
+      fail(ErrorKind::NotFound, "action {} is no launch", raw(action));
+  }
   return launches;
 }
 

@@ -83,7 +83,7 @@ FROM _devices;
 -- Rarer facts about an action: `comment`, and `comment.SECTION` for one on a section; `context_name` and
 -- `stream_name` from NVTX; `renamed`; `series_id` and `series_parameters` in a profile series; and
 -- `green_context`, `unsupported_device` and `timed_warp_samples`, which are 1 where they apply. A benchmark's
--- case that has no result has `skipped` or `failed`, with the reason.
+-- case that has no result has `skipped` or `failed`, with the reason, and one of Google Benchmark can have a `label`.
 CREATE VIEW action_properties AS
 SELECT
   action_id,  -- The action.

@@ -16,9 +16,11 @@ SELECT
   a.duration_ns, -- Its time; NULL if it has none, or measures something else.
   coalesce(a.duration_ns, (SELECT value FROM metrics m WHERE m.action_id = a.action_id AND m.name = 'value'))
     AS value,    -- Its result, whatever that measures.
-  k.unit,        -- `ns` for a time, else as the file has it.
+  k.unit,        -- `ns` for a time, else as the file has it; `unknown` where it has neither a result nor a unit.
   CASE k.better WHEN 0 THEN 'lower' WHEN 1 THEN 'higher' END
-    AS better    -- `lower` or `higher`; NULL if the file does not tell.
+    AS better,   -- `lower` or `higher`; NULL if the file does not tell.
+  nullif(k.program, '')
+    AS program   -- The name of the program that has it, if known.
 FROM actions a
 JOIN _kernels k ON k.kernel_id = a.kernel_id
 LEFT JOIN _action_properties p ON p.action_id = a.action_id AND p.name IN ('skipped', 'failed')

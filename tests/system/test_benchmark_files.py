@@ -90,14 +90,15 @@ def test_suites_of_a_history_that_share_cases_are_machines(cli):
         benches = [{"name": name, "value": it, "unit": "ms/iter"} for name, it in rows]
         return {"commit": {"id": "abc"}, "date": value, "tool": tool, "benches": benches}
 
-    score = {**entry(3, "customBiggerIsBetter"), "benches": [{"name": "s", "value": 7, "unit": "points"}]}
+    score = {**entry(3, "customBiggerIsBetter"), "benches": [{"name": "s", "value": 7, "unit": "GB"}]}
     history = {"entries": {"A100": [entry(1000), score], "H100": [entry(2000)]}}
     cli("ingest", "-", input="window.BENCHMARK_DATA = " + json.dumps(history))
-    assert sorted(stored(cli, "device, name, value, better")) == [
-        ("A100", "k", 1e9, "lower"),
-        ("A100", "s", 7, "higher"),
+    assert sorted(stored(cli, "coalesce(device, ''), name, value, better")) == [
+        ("", "k", 1e9, "lower"),
+        ("", "s", 7, "higher"),
         ("H100", "k", 2e9, "lower"),
     ]
+    assert sorted(len(it["points"]) for it in cli.json("history", "k")["series"]) == [1, 1]
 
 
 def test_a_real_history_as_csv_is_a_run_for_each_of_its_own(cli, corpus):
@@ -233,6 +234,8 @@ REFUSED = {
     "'fast' for its value": "name,value,unit\ngemm,fast,ms\n",
     "no column 'unit'": "name,value\ngemm,1\n",
     "line 3 has 2 cells": "name,value,unit\ngemm,1,ms\ncopy,2",
+    "days apart": "date,name,ms\n2025-01-01,k,1\n2025-02-01,k,2\n",
+    "nested past the limit": '{"benchmarks": [{"real_time": ' + "[" * 100_000,
     "cut short": '{"context": {"num_cpus": 2}, "benchmarks": [{"name": "k", "real_time": 1},\n',
     "not valid JSON on line 2": '[{"name": "k", "unit": "ms",\n "value": 1,5}]',
     "no benchmark results": '{"context": {"num_cpus": 2}, "benchmarks": []}',
@@ -249,6 +252,34 @@ def test_what_cannot_be_read_is_refused_with_its_cause(cli, cause):
 def test_a_parameter_is_the_same_however_its_number_is_written(cli):
     cli("ingest", "-", input='name,n,ms\nk,1024,1\nk,"1,024",2\nk,1024.0,3\nk,1.10,4\n')
     assert stored(cli, "name, value") == [("k/n=1024", 2e6), ("k/n=1.10", 4e6)]
+
+
+def test_which_way_is_better_is_known_only_for_units_that_tell(cli):
+    units = {"GB/s/GPU": "higher", "B/clk": "higher", "iter/sec": "higher", "B/op": "lower", "MiB": "lower"}
+    units |= {"ns/op\t 655.36 MB/s": "lower", "GFLOP": None, "%": None, "B/warp": None}
+    cli("ingest", "-", input=json.dumps([{"name": "some_rate", "value": 1, "unit": unit} for unit in units]))
+    assert cli.column("SELECT better FROM benchmarks ORDER BY action_id") == list(units.values())
+
+
+def test_measured_columns_and_repetitions_are_no_parameters(cli):
+    cli(
+        "ingest",
+        "-",
+        "--run",
+        "a",
+        input="run,name,bytes,ms,gflops,cpu_ms\n1,k,8,1,200.5,3\n2,k,8,3,99.5,5\n",
+    )
+    assert stored(cli, "run_name, name, value") == [("a", "k/bytes=8", 2e6)]
+    assert counters(cli, "k/bytes=8")["gflops"] == (150, "", "higher")
+
+
+def test_joined_files_keep_their_gpus(cli):
+    files = [
+        {"context": {"gpu_name": gpu}, "benchmarks": [{"name": "k", "real_time": 1}]}
+        for gpu in ("A100", "T4")
+    ]
+    cli("ingest", "-", input="\n".join(map(json.dumps, files)))
+    assert stored(cli, "device") == [("A100",), ("T4",)]
 
 
 def test_a_folder_has_other_json_and_csv_too(cli):

@@ -112,7 +112,42 @@ def test_different_machines_are_not_compared_unawares(cli):
     assert "H100" in obstacles(cli.json("compare", "named-a", "named-c", status=3))["gpu"]
     assert cli.json("compare", "named-a", "named-b")["notes"] == []
     cli("ingest", "-", "--run", "bare", input=table(["k,100,ns"]))
-    assert "--device" in cli.json("compare", "named-a", "bare")["notes"][0]
+    result = cli.json("compare", "named-a", "bare", status=3)
+    assert "an unnamed machine" in obstacles(result)["gpu"] and "--device" in result["notes"][0]
+    assert "--device" in cli.json("compare", "bare", "bare")["notes"][0]
+
+
+def ingest_programs(cli, run, times, label=""):
+    for program, ns in times.items():
+        results = [{"name": "base", "real_time": ns, "label": label}]
+        file = {"context": {"executable": f"{run}/{program}"}, "benchmarks": results}
+        cli("ingest", "-", "--run", run, "--device", "A100", input=json.dumps(file))
+
+
+def test_programs_tell_apart_the_benchmarks_of_one_name(cli):
+    ingest_programs(cli, "a", {"scan": 100, "sort": 120, "reduce": 140, "merge": 90})
+    ingest_programs(cli, "b", {"scan": 100, "sort": 120, "reduce": 180})
+    assert [
+        (it["label"], it["verdict"]) for it in cli.json("compare", "a", "b", status=1)["kernels"][:2]
+    ] == [
+        ("base [reduce]", "regressed"),
+        ("base [merge]", "removed"),
+    ]
+    ingest_programs(cli, "old", {"bench_old": 100})
+    ingest_programs(cli, "new", {"bench_new": 120})
+    assert cli.json("compare", "old", "new", status=1)["summary"] == "1 regressed"
+
+
+def test_a_case_with_another_label_may_be_another_case(cli):
+    ingest_programs(cli, "a", {"bench": 100}, label="n=1024")
+    ingest_programs(cli, "b", {"bench": 50}, label="n=512")
+    result = cli.json("compare", "a", "b")
+    assert result["verdict"] == "inconclusive" and "'n=1024' to 'n=512'" in result["notes"][0]
+
+
+def test_a_failed_case_needs_no_unit(cli):
+    _, verdicts = compare(cli, ["k,1,ms", "mm,9,TFLOPS"], ["k,1,ms", "mm,failed,"], status=1)
+    assert verdicts == {"mm": "regressed", "k": "unchanged"}
 
 
 def test_a_counter_can_be_gated(cli):
@@ -148,6 +183,10 @@ def test_no_advice_about_kernels_is_given(cli):
     for command in (["compare", "a", "b"], ["diff", "a:k", "b:k"], ["show", "k"]):
         done = cli(*command, status=None)
         assert "ncu" not in done.stdout + done.stderr
+    assert (
+        "no launches"
+        in cli("export", "--format", "ncu-rep", "--run", "a", "-o", "a.ncu-rep", status=2).stderr
+    )
 
 
 def test_results_survive_a_merge_and_a_removal(cli, tmp_path):

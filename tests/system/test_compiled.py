@@ -206,6 +206,20 @@ def test_pinned_sass_may_have_other_addresses(cli, tmp_path):
     assert kernels["k"]["code_changed"] and kernels["k"]["verdict"] == "unchanged"
 
 
+def test_a_kernel_with_a_new_signature_and_a_larger_array_is_still_judged(cli, tmp_path):
+    for name, more, size in (("a", "", 64), ("b", ", int", 16384)):
+        source = tmp_path / f"{name}.cu"
+        source.write_text(f"""__global__ void k(float* p, int n{more}) {{
+            float a[{size}];
+            _Pragma("unroll {64 if size == 64 else 1}") for (int i = 0; i < {size}; ++i) a[i] = p[i];
+            a[n] = 1; p[0] = a[n + 1] + a[2 * n]; }}""")
+        tool("nvcc", "-cubin", "-arch=sm_80", source, "-o", source.with_suffix(".cubin"))
+    _, kernels = compare(cli, "a.cubin", "b.cubin", status=1)
+    assert (kernels["k"]["metric"], kernels["k"]["candidate"]) == ("code__stack_bytes", 4 * 16384)
+    before, after = cli.column("SELECT local_traffic_bytes FROM compiled_kernels ORDER BY run_name")
+    assert before > after
+
+
 @pytest.mark.parametrize("slowest", ["scale", "tile"])
 def test_changes_are_ranked_by_the_time_in_a_trace_or_profile(cli, cubin, builds, slowest):
     with write_export(cli.folder / "trace.sqlite") as export:

@@ -84,14 +84,16 @@ std::optional<Id> SharedRows::blob(const std::optional<Blob>& maybe) {
 Id SharedRows::path(std::string_view path) { return find_or_insert_row(db_, "_paths (path)", path); }
 
 Id SharedRows::benchmark(const std::string& name, const gpu::Case& it) {
-  key_.clear().field("benchmark").field(name).field(it.benchmark).field(it.unit);
+  key_.clear().field("benchmark").field(name).field(it.benchmark).field(it.unit).field(it.program);
   key_.field(it.better ? name_of(*it.better) : "");
   for (const Parameter& parameter : it.parameters) key_.field(parameter.name).field(parameter.value);
   const Digest digest = key_.digest();
   return by_digest("_kernels", digest, [&] {
-    const Id id = insert_row(
-        db_, "_kernels (digest, name, demangled_name, mangled_name, stable_name, benchmark, unit, better)",
-        digest, name, name, "", gpu::name_benchmark(name, it).stable_name, it.benchmark, it.unit, it.better);
+    const Id id = insert_row(db_,
+                             "_kernels (digest, name, demangled_name, mangled_name, stable_name, benchmark, "
+                             "unit, better, program)",
+                             digest, name, name, "", gpu::name_benchmark(name, it).stable_name, it.benchmark,
+                             it.unit, it.better, it.program);
     for (int position = 0; const auto& [key, value] : it.parameters)
       insert_row(db_, "_kernel_parameters (kernel_id, position, name, value)", id, position++, key, value);
     return id;
