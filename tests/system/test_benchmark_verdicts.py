@@ -214,6 +214,7 @@ def test_the_page_plots_a_sweep_with_both_builds(cli):
         for side, factor in (("baseline", 1), ("candidate", 2))
     ]
     assert browser.texts("#roofline, #findings, #source") == []
+    assert browser.texts("#menu a") == ["Overview", "Kernels", "History"]
 
 
 DENIED = "==ERROR== ERR_NVGPUCTRPERM - The user does not have permission."

@@ -8,7 +8,7 @@ import { diffView } from "./views/diff";
 import { findingsView } from "./views/findings";
 import { kernelView } from "./views/kernel";
 import { launchView } from "./views/launch";
-import { overview } from "./views/overview";
+import { overview, sectionsOf } from "./views/overview";
 import { runsView } from "./views/runs";
 import { sqlView } from "./views/sql";
 import { timelineView } from "./views/timeline";
@@ -27,9 +27,9 @@ const views: Record<string, View> = {
   sql: sqlView,
 };
 
-function menu() {
+async function menu() {
   if (isReport) {
-    return ["Overview", "Kernels", "History", "Roofline", "Findings", "Source"].map((title) =>
+    return sectionsOf(await load("overview")).map((title) =>
       el("a", { href: `#${title.toLowerCase()}` }, title),
     );
   }
@@ -40,7 +40,7 @@ function menu() {
 }
 
 function draw() {
-  fill(byId("menu"), menu());
+  menu().then((links) => fill(byId("menu"), links));
   byId("refresh").hidden = true;
   show(views);
 }

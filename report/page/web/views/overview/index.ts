@@ -49,13 +49,19 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
   return section("source", "Source", list, shown);
 }
 
+/** Benchmarks and compiled code, which alone has the field measured_ns, have nothing for the last three. */
+export function sectionsOf({ kernels, findings }: Overview): string[] {
+  const wasProfiled =
+    kernels.length === 0 || kernels.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
+  const rest = wasProfiled ? ["Roofline", "Findings", "Source"] : findings.count > 0 ? ["Findings"] : [];
+  return ["Overview", "Kernels", "History", ...rest];
+}
+
 export async function overview(sides: Given) {
   const data = await load("overview", sides);
   const rows = rowsOf(data);
   const [run, baseline] = [data.candidate, data.comparison?.baseline].map((side) => side?.runs.at(-1)?.name);
-  // Only compiled code has the field measured_ns.
-  const wasProfiled =
-    rows.length === 0 || rows.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
+  const sections = sectionsOf(data);
   const moreFindings = actions(
     [toTimeline(data.tracedRun), "Time breakdown"],
     [
@@ -70,10 +76,10 @@ export async function overview(sides: Given) {
       kernelsSection(data, rows),
       sweepsSection(data, rows),
       historySection(data, rows),
-      wasProfiled && rooflineSection(rows, data.whyNoRoofline),
-      (wasProfiled || data.findings.count > 0) &&
+      sections.includes("Roofline") && rooflineSection(rows, data.whyNoRoofline),
+      sections.includes("Findings") &&
         findingsSection(data.findings, { nameOf: kernelShortener(data.findings.findings) }, moreFindings),
-      wasProfiled && sourceSection(data, rows),
+      sections.includes("Source") && sourceSection(data, rows),
       el("p.muted", { id: "omissions" }, data.omissions.join(" ")),
     ],
   };
