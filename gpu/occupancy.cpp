@@ -1,6 +1,7 @@
 #include "gpu/occupancy.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace profdb::gpu {
 namespace {
