@@ -27,7 +27,6 @@ std::optional<double> active_share(const IAction& action) {
 }
 
 bool is_brief(const IAction& action) {
-  constexpr double kBriefNs = 20'000;
   return value_or(action, "gpu__time_duration.sum", kBriefNs) < kBriefNs;
 }
 

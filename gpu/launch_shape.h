@@ -23,6 +23,10 @@ std::optional<LaunchShape> launch_shape(const IAction& action);
 /// The share of the duration for which the average multiprocessor had a warp.
 std::optional<double> active_share(const IAction& action);
 
+/// An empty kernel takes nearly this long.
+constexpr double kEmptyLaunchNs = 4000;
+constexpr double kBriefNs = 20'000;
+
 /// Whether filling and draining the GPU, which take a few microseconds, are much of its duration.
 bool is_brief(const IAction& action);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include <re2/re2.h>
+#include <map>
 #include "gpu/launch_shape.h"
 
 namespace profdb::gpu {
@@ -41,9 +43,36 @@ constexpr auto kKnownUnits = std::to_array<KnownUnit>({
 
 const KnownUnit& known(Unit unit) { return *std::ranges::find(kKnownUnits, unit, &KnownUnit::unit); }
 
+/// From Hopper on, some ordinary instructions count as activity of the tensor pipe.
+bool has_only_idle_matrix_pipes(const IAction& action) {
+  static const RE2 kMatrixPipe(R"(sm__(pipe_tensor|inst_executed_pipe_tensor)_\w*mma\w*\..*)");
+  bool has_any = false;
+  for (const std::string& name : action.metric_names()) {
+    if (!name.starts_with("sm__") || !RE2::FullMatch(name, kMatrixPipe)) continue;
+    if (value_or(action, name, 0) > 0) return false;
+    has_any = true;
+  }
+  return has_any;
+}
+
 }  // namespace
 
 std::string_view label_of(Unit unit) { return known(unit).label; }
+
+std::optional<Load> load_named_in_findings(const IAction& action) {
+  static const RE2 kBusiest(R"(^(\w+)[^.]* is the highest-utilized pipeline \((\d+(?:\.\d+)?)%)");
+  static const std::map<std::string, Unit> kPipes = {
+      {"Tensor", Unit::Tensor}, {"FP64", Unit::Fp64},  {"FMA", Unit::Fp32},     {"FP16", Unit::Fp16},
+      {"ALU", Unit::Integer},   {"XU", Unit::Special}, {"LSU", Unit::LoadStore}};
+  for (const StoredFinding& finding : action.rule_results()) {
+    std::string pipe;
+    double percent = 0;
+    if (!RE2::PartialMatch(finding.message, kBusiest, &pipe, &percent) || !kPipes.contains(pipe)) continue;
+    return Load{
+        kPipes.at(pipe), {"", percent}, std::min(1.0, active_share(action).value_or(1) * percent / 100)};
+  }
+  return std::nullopt;
+}
 
 std::optional<Load> measured_load(const IAction& action, Unit unit) {
   for (const std::string_view counter : known(unit).counters) {
@@ -53,7 +82,12 @@ std::optional<Load> measured_load(const IAction& action, Unit unit) {
       if (!found) continue;
       // Some sections give a unit's load only for the cycles in which its multiprocessor was active.
       const double scale = cycles == "active" ? active_share(action).value_or(1) : 1;
-      return Load{unit, *found, std::clamp(scale * found->value / 100, 0.0, 1.0)};
+      const double share = std::clamp(scale * found->value / 100, 0.0, 1.0);
+      // A report may leave out the one matrix pipe that was at work, so a real load is believed.
+      constexpr double kStrayShare = 0.05;
+      const bool is_stray =
+          unit == Unit::Tensor && share > 0 && share < kStrayShare && has_only_idle_matrix_pipes(action);
+      return Load{unit, *found, is_stray ? 0 : share};
     }
   }
   return std::nullopt;

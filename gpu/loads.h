@@ -44,4 +44,8 @@ struct Load {
 /// Nothing where the action has no throughput counter for the unit.
 std::optional<Load> measured_load(const IAction& action, Unit unit);
 
+/// A printed page has no table of the pipes, but one of its messages names the busiest. The load's source has
+/// no name.
+std::optional<Load> load_named_in_findings(const IAction& action);
+
 }  // namespace profdb::gpu

@@ -15,6 +15,9 @@ struct Measure {
   double value = 0;
 };
 
+/// A printed page gives the count of spills under this name.
+inline constexpr std::string_view kPrintedSpills = "Memory Workload Analysis: Local Memory Spilling Requests";
+
 /// Nothing where the metric is missing or is not a finite number, as after a failed launch.
 std::optional<Measure> measure(const IAction& action, std::string_view name);
 

@@ -24,8 +24,13 @@ Utilization::Utilization(const IAction& action) {
   // A total is the highest of its parts. It adds something only where no part that we know explains it.
   const auto compute = measured_load(action, OtherCompute);
   const auto memory = measured_load(action, OtherMemory);
-  if (compute && compute->share > std::max(compute_share(), share(LoadStore)) + kTolerance)
-    loads_.push_back(*compute);
+  const auto is_unexplained = [&] {
+    return compute && compute->share > std::max(compute_share(), share(LoadStore)) + kTolerance;
+  };
+  if (const auto named = is_unexplained() ? load_named_in_findings(action) : std::nullopt;
+      named && find(named->unit) == nullptr)
+    loads_.push_back({named->unit, compute->source, named->share});
+  if (is_unexplained()) loads_.push_back(*compute);
   if (memory && memory->share > memory_share() + kTolerance) loads_.push_back(*memory);
   complete_ = memory && (compute || find(Issue) != nullptr);
   std::ranges::stable_sort(loads_, std::greater(), &Load::share);

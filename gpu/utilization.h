@@ -16,6 +16,9 @@ constexpr double kBoundShare = 0.6;
 /// Real kernels seldom get a unit much further than this.
 constexpr double kSaturatedShare = 0.8;
 
+/// Estimates are not good enough to promise a smaller share of the duration.
+constexpr double kNotableSaving = 0.02;
+
 /// How busy each unit was. It is the basis of every estimate: a kernel takes at least as long as its busiest
 /// unit needs, so taking work off any other unit saves nothing.
 class Utilization {

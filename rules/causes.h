@@ -12,18 +12,27 @@
 namespace profdb::rules {
 
 struct Cause {
-  std::string_view own_rule;      ///< The built-in rule that judges it, if there is one.
-  std::set<gpu::Unit> relieved;   ///< The units that a fix takes work off. Empty if it only hides latency.
-  bool is_description = false;    ///< Findings restate the bottleneck.
+  std::string_view own_rule;     ///< The built-in rule that judges it, if there is one.
+  std::set<gpu::Unit> relieved;  ///< The units that a fix takes work off. Empty if it only hides latency.
+  /// That rule is silent about a launch without any of these metrics, whatever the truth. Empty if it says
+  /// so.
+  std::vector<std::string_view> evidence;
+  /// What it brings about: the built-in rules of other causes, and reasons for stalls. "stalls" stands for
+  /// all.
+  std::set<std::string_view> symptoms;
+  bool is_description = false;    ///< Findings restate the bottleneck, or name what nobody can change.
   bool differs_by_topic = false;  ///< Each stall reason is a cause of its own.
 };
 
-/// By its built-in rule. Null where no rule of Nsight Compute reports the same.
+/// By its built-in rule. Null for one that stands alone.
 const Cause* cause_named(std::string_view name);
 std::vector<std::string> cause_names();
 
 /// Nsight Compute's rules cannot name their causes, so profdb keeps a list of them. Null where it has none.
-const Cause* cause_in_vendor_rule(std::string_view rule, std::string_view title);
+/// `text` is a message's title or, as printed pages have none, the message. There, `rule` may be a section.
+const Cause* cause_in_vendor_rule(std::string_view rule, std::string_view text);
+/// Whether a message only says that the rule lacked something.
+bool is_about_missing_metric(std::string_view message);
 bool is_vendor_rule(std::string_view rule);
 
 /// "long_scoreboard", from any rule's title for that stall.

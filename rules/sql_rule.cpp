@@ -109,13 +109,14 @@ std::shared_ptr<const SqlRule::Execution> SqlRule::execute(db::Connection& db, c
   // Not std::call_once, which hangs on some systems once its function has thrown.
   const std::scoped_lock lock(execution->mutex);
   if (execution->is_done) return execution;
-  const db::TimeLimit limit(db, time_limit);
+  std::optional<db::TimeLimit> limit;
+  if (time_limit > Seconds::zero()) limit.emplace(db, time_limit);
   try {
     execution->rows = read_rows(db, sql_, scope_, target);
   } catch (const Error& error) {
-    if (!limit.is_over() && error.kind() == ErrorKind::Storage) throw;
+    if (!limit || (!limit->is_over() && error.kind() == ErrorKind::Storage)) throw;
     execution->failure =
-        limit.is_over()
+        limit->is_over()
             ? fmt::format("timed out: it did not finish within the time limit of {:g} s", time_limit.count())
             : error.what();
   }

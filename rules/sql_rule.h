@@ -36,7 +36,8 @@ class SqlRule {
   };
 
   /// Reports the rows about this action. The query is executed only for the first action of its scope. A
-  /// storage error is not the rule's failure, and is thrown.
+  /// storage error is not the rule's failure, and is thrown. With a time limit of zero there is none, and
+  /// every error is thrown.
   Outcome apply(db::Connection& db, const Target& target, std::chrono::duration<double> time_limit,
                 IFrontend& frontend);
 

@@ -7,8 +7,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include <re2/re2.h>
+#include <map>
+#include <ranges>
 #include "gpu/opcodes.h"
 #include "gpu/sass.h"
+#include "base/option_name.h"
 
 namespace profdb::analysis {
 namespace {
@@ -74,6 +78,37 @@ LineKey instruction_key(const CodeLine& instruction) {
           std::string(gpu::base_opcode(gpu::opcode_of(instruction.sass)))};
 }
 
+/// Of too many rows, keeps the stretches with most samples. Without samples, with most loads, stores and
+/// branches that differ, since those show a change of structure. Returns whether it has dropped any.
+bool keep_most_telling(const std::vector<AlignedLine>& lines, std::vector<bool>& is_kept) {
+  constexpr std::size_t kStretch = 12;
+  constexpr std::size_t kMostStretches = 6;
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (is_kept[i]) rows.push_back(i);
+  }
+  if (rows.size() <= kStretch * kMostStretches) return false;
+  std::multimap<std::pair<double, double>, std::span<const std::size_t>, std::greater<>> stretches;
+  for (std::size_t first = 0; first < rows.size(); first += kStretch) {
+    const auto stretch = std::span(rows).subspan(first, std::min(kStretch, rows.size() - first));
+    std::pair<double, double> worth;
+    for (const std::size_t i : stretch) {
+      for (const auto* side : {&lines[i].baseline, &lines[i].candidate}) {
+        if (!*side) continue;
+        static const RE2 kStructural(R"((^|\s)(LD|ST|ATOM|RED|BAR|BRA|CALL|MUFU|\w+MMA))");
+        worth.first += (*side)->percent;
+        if (lines[i].status != LineStatus::Same)
+          worth.second += RE2::PartialMatch((*side)->sass, kStructural) ? 1 : 0.1;
+      }
+    }
+    stretches.emplace(worth, stretch);
+  }
+  for (const auto& [worth, stretch] : stretches | std::views::drop(kMostStretches)) {
+    for (const std::size_t i : stretch) is_kept[i] = false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<AlignedLine> align(std::span<const CodeLine> baseline, std::span<const CodeLine> candidate,
@@ -117,6 +152,9 @@ Alignment summarize(std::vector<AlignedLine> lines, bool all) {
     for (std::size_t j = i - std::min(i, kNeighbours); j <= i + kNeighbours && j < lines.size(); ++j)
       is_kept[j] = true;
   }
+  if (const auto wanted = std::ranges::count(is_kept, true); !all && keep_most_telling(lines, is_kept))
+    alignment.summary += fmt::format("; the {} rows that matter most of {}, and {} shows all",
+                                     std::ranges::count(is_kept, true), wanted, option_name("all"));
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (!is_kept[i]) continue;
     if (i > 0 && !is_kept[i - 1]) lines[i].follows_gap = true;

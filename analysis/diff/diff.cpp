@@ -93,11 +93,8 @@ void explain_code(db::Connection& db, Diff& diff) {
 
 void add_notes(const ProfilePair& pair, Diff& diff) {
   constexpr double kNoiseOfBriefLaunches = 0.15;
-  if (diff.baseline.action == diff.candidate.action) {
-    diff.notes.emplace_back(
-        "Both sides are the same launch. RUN:KERNEL names a kernel's launch in another run.");
-  } else if (pair.trend != Trend::Same && std::abs(diff.change.value_or(0)) < kNoiseOfBriefLaunches &&
-             gpu::is_brief(*pair.before.action)) {
+  if (pair.trend != Trend::Same && std::abs(diff.change.value_or(0)) < kNoiseOfBriefLaunches &&
+      gpu::is_brief(*pair.before.action)) {
     diff.notes.emplace_back(
         "Launches this brief can differ as much without any change; `compare` judges against the noise.");
   } else if (pair.trend != Trend::Same && diff.explanation.caveats.empty() && !has_cause(pair)) {
@@ -144,6 +141,9 @@ Diff diff(const Database& database, std::string_view baseline, std::string_view 
     diff.change = relative_change(pair.before.duration_ns, pair.after.duration_ns);
   diff.explanation = explain(store, pair);
   add_circumstances(pair, diff);
+  if (before == after)
+    diff.explanation.caveats = {
+        "both sides are the same launch; RUN:KERNEL names a kernel's launch in another run"};
   diff.summary = summary_of(diff);
   if (diff.baseline.is_compiled() && diff.candidate.is_compiled()) explain_code(db, diff);
   add_tables(db, pair, diff);

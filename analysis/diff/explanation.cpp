@@ -18,18 +18,23 @@
 namespace profdb::analysis {
 namespace {
 
-/// Those that count as fixed in the other launch: their rule saw it too, and found nothing of the kind.
-std::vector<NewFinding> findings_only_in(db::ObjectStore& store, ActionId launch, ActionId other) {
+/// Those that only one launch has, although their rule saw both.
+void add_findings(db::ObjectStore& store, const ProfilePair& pair, Explanation& explanation) {
   constexpr std::size_t kMostFindings = 3;
-  if (!store.db().find<int>("SELECT 1 FROM findings WHERE action_id = ? LIMIT 1", launch)) return {};
-  Findings listed = list_findings(
-      store, {.action = other, .baseline_action = launch, .types = {"optimization", "warning"}});
-  std::vector<NewFinding> findings;
+  Findings listed = list_findings(store,
+                                  {.action = pair.after.action->id(),
+                                   .baseline_action = pair.before.action->id(),
+                                   .types = {"optimization", "warning"}},
+                                  {}, Changes::LeaveOut);
+  // A launch that failed has fixed nothing.
+  const bool can_have_fixed = pair.trend != Trend::Slower && pair.after.duration_ns > 0;
   for (Finding& it : listed.findings) {
-    if (it.status != FindingStatus::Fixed || findings.size() == kMostFindings) continue;
-    findings.push_back({std::move(it.rule), std::move(it.title), readable_message(it.message), it.speedup});
+    const bool is_new = it.status == FindingStatus::New && !it.baseline_unchecked;
+    if (!is_new && (it.status != FindingStatus::Fixed || !can_have_fixed)) continue;
+    std::vector<NewFinding>& list = is_new ? explanation.findings : explanation.fixed_findings;
+    if (list.size() < kMostFindings)
+      list.push_back({std::move(it.rule), std::move(it.title), readable_message(it.message), it.speedup});
   }
-  return findings;
 }
 
 std::vector<CodeLine> sampled_lines(db::Connection& db, const Profile& profile) {
@@ -135,12 +140,7 @@ Explanation explain(db::ObjectStore& store, const ProfilePair& pair) {
   explanation.busiest_unit = busiest_units(pair);
   explanation.lines = moved_lines(store.db(), pair);
 
-  const ActionId baseline = pair.before.action->id();
-  const ActionId candidate = pair.after.action->id();
-  explanation.findings = findings_only_in(store, candidate, baseline);
-  // A launch that failed has fixed nothing.
-  if (pair.trend != Trend::Slower && pair.after.duration_ns > 0)
-    explanation.fixed_findings = findings_only_in(store, baseline, candidate);
+  add_findings(store, pair, explanation);
   return explanation;
 }
 

@@ -87,8 +87,14 @@ LikelyCause weigh(const ProfilePair& pair, const Quantity& quantity, MovedMetric
     whole = std::max(whole, larger(*found) / quantity.cost_in_whole);
   const double time = worse.duration_ns > 0 ? pair.share_of_time(worse.duration_ns) : 1;
   moved.opposes = pair.opposes(added);
-  return {std::move(moved), std::abs(added) / whole * importance(worse, quantity) * time,
-          is_cost ? quantity.units : std::vector<gpu::Unit>()};
+  double weight = std::abs(added) / whole * importance(worse, quantity) * time;
+  // Several kinds of access share the L1 cache, so none accounts for more than its own cycles.
+  const auto shape = gpu::launch_shape(*worse.action);
+  if (const auto clock = gpu::clock_rate(*worse.action); quantity.l1_cycles > 0 && shape && clock > 0.0) {
+    const double cycles = std::abs(added) * quantity.l1_cycles / shape->multiprocessors.value;
+    weight = std::min(weight, pair.share_of_time(1e9 * cycles / *clock));
+  }
+  return {std::move(moved), weight, is_cost ? quantity.units : std::vector<gpu::Unit>()};
 }
 
 /// Moving work to the tensor cores saves time, although their operations and their load rise.
@@ -136,8 +142,12 @@ void add_busy_times(const ProfilePair& pair, std::vector<LikelyCause>& causes) {
   std::set<gpu::Unit> counted = {gpu::Unit::FmaHeavy, gpu::Unit::OtherCompute, gpu::Unit::OtherMemory};
   if (l1_repeats_load_store(pair)) counted.insert(gpu::Unit::L1);
   for (const LikelyCause& cause : causes) {
-    if (cause.weight >= kLeastBusyWeight || cause.moved.metric.empty())
-      counted.insert(cause.units.begin(), cause.units.end());
+    for (const gpu::Unit unit : cause.units) {
+      const double busy =
+          std::abs(pair.after.busy_ns(unit).value_or(0) - pair.before.busy_ns(unit).value_or(0));
+      const bool explains_it = cause.weight >= std::max(kLeastBusyWeight, pair.share_of_time(busy) / 2);
+      if (explains_it || cause.moved.metric.empty()) counted.insert(unit);
+    }
   }
   for (const gpu::Load& load : pair.before.utilization.loads()) {
     const auto before = pair.before.busy_ns(load.unit);
@@ -150,7 +160,7 @@ void add_busy_times(const ProfilePair& pair, std::vector<LikelyCause>& causes) {
       causes.push_back(tensor_switch(pair, std::move(moved)));
     } else if (weight >= kLeastBusyWeight) {
       moved.opposes = pair.opposes(difference(moved));
-      causes.push_back({std::move(moved), weight});
+      causes.push_back({std::move(moved), weight, {load.unit}});
     }
   }
 }
@@ -170,6 +180,19 @@ void add_small_grid(const ProfilePair& pair, std::vector<LikelyCause>& causes) {
   causes.push_back({std::move(moved), kWasteFactor * std::abs(added)});
 }
 
+/// The slower launch took as long as its limit needed, so the first question is what changed there.
+void lead_with_limit(const ProfilePair& pair, std::vector<LikelyCause>& causes) {
+  const gpu::Load* limit = (pair.trend == Trend::Slower ? pair.after : pair.before).utilization.busiest();
+  if (causes.empty() || limit == nullptr || limit->share < gpu::kBoundShare) return;
+  if (causes.front().units == std::vector{gpu::Unit::Tensor}) return;
+  const gpu::Unit unit =
+      limit->unit == gpu::Unit::L1 && l1_repeats_load_store(pair) ? gpu::Unit::LoadStore : limit->unit;
+  const auto first = std::ranges::find_if(causes, [&](const LikelyCause& it) {
+    return !it.moved.opposes && it.weight >= kLeastBusyWeight && std::ranges::count(it.units, unit) > 0;
+  });
+  if (first != causes.end()) std::rotate(causes.begin(), first, first + 1);
+}
+
 std::vector<LikelyCause> causes_of(const ProfilePair& pair) {
   std::vector<LikelyCause> causes;
   for (const Quantity& quantity : quantities::kCounters) {
@@ -180,6 +203,7 @@ std::vector<LikelyCause> causes_of(const ProfilePair& pair) {
   add_busy_times(pair, causes);
   add_small_grid(pair, causes);
   std::ranges::stable_sort(causes, std::greater(), &LikelyCause::weight);
+  lead_with_limit(pair, causes);
   return causes;
 }
 

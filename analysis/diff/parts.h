@@ -10,8 +10,7 @@
 
 namespace profdb::analysis {
 
-/// Adds the work that each launch did. Where its difference accounts for much of that in time, a caveat gives
-/// the time for each unit of work.
+/// Adds the work that each launch did. A caveat tells of evidence that the two solve different problems.
 void add_work(const ProfilePair& pair, Explanation& explanation);
 
 /// The few changes that could account for most of the time, then stalls, then the kernel's resources, and

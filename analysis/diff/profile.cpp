@@ -24,10 +24,17 @@ Profile::Profile(db::ObjectStore& store, ActionId id)
       stalls(gpu::stalls(*action)),
       utilization(*action),
       work(gpu::work_done(*action)) {
-  db::Rows row = store.db().query("SELECT duration_ns, debug_build FROM actions WHERE action_id = ?", id);
+  db::Rows row = store.db().query(
+      "SELECT duration_ns, debug_build, code_hash, demangled_name, printf('%d %d %d', block_x, block_y, "
+      "block_z) "
+      "FROM actions WHERE action_id = ?",
+      id);
   row.next();
   duration_ns = row.real(0);
   debug_build = row.integer(1) != 0;
+  code_hash = row.get<std::optional<std::int64_t>>(2);
+  signature = row.text(3);
+  block = row.text(4);
 }
 
 std::optional<double> Profile::busy_ns(gpu::Unit unit) const {

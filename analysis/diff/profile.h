@@ -28,6 +28,9 @@ struct Profile {
   gpu::Work work;
   double duration_ns = 0;  ///< 0 where it was not measured.
   bool debug_build = false;
+  std::optional<std::int64_t> code_hash;
+  std::string signature;
+  std::string block;  ///< Its size in each dimension.
 };
 
 /// Two launches to be compared.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/loads.h"
+#include "gpu/measure.h"
 
 namespace profdb::analysis {
 
@@ -29,6 +30,7 @@ struct Quantity {
   std::vector<gpu::Unit> units;
   MetricNames whole;         ///< What it is a part of. A small part matters little, however it changed.
   double cost_in_whole = 1;  ///< How many of the whole one of it is worth.
+  double l1_cycles = 0;      ///< For which one of it keeps an L1 cache busy, where that is known.
 };
 
 namespace quantities {
@@ -44,6 +46,18 @@ inline Quantity spill(std::string_view label, const MetricNames& names) {
   return {label, names, Role::Waste, 0, {LoadStore, L1, L2, Issue}, kInstructions, kSpillCost};
 }
 
+inline constexpr double kRequestCycles = 2;
+inline constexpr double kSectorCycles = 0.25;
+
+inline Quantity in_l1(std::string_view label, const MetricNames& names, double cycles) {
+  return {.label = label,
+          .names = names,
+          .role = Role::Work,
+          .least_difference = 1e3,
+          .units = {L1, LoadStore},
+          .l1_cycles = cycles};
+}
+
 /// Fixed before the kernel runs, so any difference is real.
 inline const std::vector<Quantity> kResources = {
     {"registers per thread", {"launch__registers_per_thread"}},
@@ -56,7 +70,8 @@ inline const std::vector<Quantity> kResources = {
 };
 
 inline const std::vector<Quantity> kCounters = {
-    spill("register spills", {"sass__inst_executed_register_spilling", "derived__local_spilling_requests"}),
+    spill("register spills",
+          {"sass__inst_executed_register_spilling", "derived__local_spilling_requests", gpu::kPrintedSpills}),
     spill("local memory loads (spills)",
           {"sass__inst_executed_local_loads", "smsp__sass_inst_executed_op_local_ld.sum",
            "smsp__inst_executed_op_local_ld.sum", "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum"}),
@@ -85,17 +100,19 @@ inline const std::vector<Quantity> kCounters = {
     {"DRAM read", {"dram__bytes_read.sum"}, Role::Work, 1e5, {Dram}},
     {"DRAM written", {"dram__bytes_write.sum"}, Role::Work, 1e5, {Dram}, {"dram__bytes_read.sum"}},
     {"L2 sectors", {"lts__t_sectors.sum"}, Role::Work, 3e3, {L2}},
-    {"global load sectors",
-     {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"},
-     Role::Work,
-     1e3,
-     {L1, LoadStore}},
-    {"global store sectors",
-     {"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"},
-     Role::Work,
-     1e3,
-     {L1, LoadStore},
-     {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}},
+    in_l1("shared memory loads",
+          {"sass__inst_executed_shared_loads", "smsp__inst_executed_op_shared_ld.sum",
+           "smsp__sass_inst_executed_op_shared_ld.sum"},
+          kRequestCycles),
+    in_l1("shared memory stores",
+          {"sass__inst_executed_shared_stores", "smsp__inst_executed_op_shared_st.sum",
+           "smsp__sass_inst_executed_op_shared_st.sum"},
+          kRequestCycles),
+    in_l1("global loads",
+          {"sass__inst_executed_global_loads", "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"},
+          kRequestCycles),
+    in_l1("global load sectors", {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}, kSectorCycles),
+    in_l1("global store sectors", {"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"}, kSectorCycles),
     {"L1 hit rate", {"l1tex__t_sector_hit_rate.pct"}, Role::Efficiency, 3, {L2}},
     {"L2 hit rate", {"lts__t_sector_hit_rate.pct"}, Role::Efficiency, 3, {Dram}},
 };

@@ -7,6 +7,8 @@
 
 #include "analysis/diff/parts.h"
 #include "base/units.h"
+#include "gpu/measure.h"
+#include "gpu/opcodes.h"
 
 namespace profdb::analysis {
 namespace {
@@ -103,36 +105,79 @@ std::optional<WorkDone> dram_traffic(const ProfilePair& pair) {
                 pair.before.busy_ns(kDram), pair.after.busy_ns(kDram));
 }
 
-/// How much of the change in time an amount could account for: 1 where the two are in proportion.
-double part_of_change(const ProfilePair& pair, const WorkDone& done) {
-  if (!done.differs || pair.trend == Trend::Same) return 0;
-  return std::log(done.candidate / done.baseline) /
-         std::log(pair.after.duration_ns / pair.before.duration_ns);
-}
-
 /// "25% of the", "4 times the"
 std::string proportion(double ratio) {
   return ratio < 1 ? fmt::format("{}% of the", readable(std::round(1000 * ratio) / 10))
                    : fmt::format("{} times the", readable(ratio));
 }
 
-/// A profile cannot tell a smaller problem from a thriftier way to solve the same one. The user can.
-std::string caveat_about(const ProfilePair& pair, const WorkDone& done) {
-  constexpr double kSameRate = 0.05;
-  const double work = done.candidate / done.baseline;
-  const double rate = pair.after.duration_ns / pair.before.duration_ns / work;
-  const bool is_data = done.kind == WorkKind::Data;
-  return fmt::format(
-      "the two did different amounts of work: the candidate has {} {}, and takes {} time for each {}; "
-      "check that both solve the same problem",
-      proportion(work), is_data ? "data" : "arithmetic",
-      std::abs(rate - 1) < kSameRate ? "about the same" : proportion(rate), is_data ? "byte" : "operation");
+/// Without the code, its name and resources must do. An edit seldom leaves all those as they were, but it
+/// can.
+bool may_be_same_code(const ProfilePair& pair) {
+  if (pair.before.code_hash && pair.after.code_hash) return pair.before.code_hash == pair.after.code_hash;
+  const auto is_same = [&](std::string_view name) {
+    return gpu::value_or(*pair.before.action, name, 0) == gpu::value_or(*pair.after.action, name, 0);
+  };
+  return pair.before.signature == pair.after.signature && is_same("launch__registers_per_thread") &&
+         is_same("launch__shared_mem_per_block_static");
+}
+
+/// Code does its work in one way, so another amount of work is another problem. Not so with other blocks,
+/// which fill their warps and use the caches differently.
+std::optional<WorkDone> work_of_other_problem(const ProfilePair& pair, std::vector<WorkDone> amounts) {
+  constexpr double kSameRate = 1.15;
+  if (!may_be_same_code(pair) || pair.before.block != pair.after.block) return std::nullopt;
+  if (pair.before.code_hash && pair.after.code_hash) {
+    // A grid-stride loop does the same arithmetic with fewer instructions in a smaller grid.
+    const auto blocks = [](const Profile& it) { return gpu::value_or(*it.action, "launch__grid_size", 0); };
+    const auto instructions = amount(WorkKind::Arithmetic, "instructions", "", pair.before.work.instructions,
+                                     pair.after.work.instructions);
+    if (instructions && blocks(pair.before) == blocks(pair.after)) amounts.push_back(*instructions);
+    const auto found = std::ranges::find_if(amounts, &WorkDone::differs);
+    // More traffic for the same arithmetic may be a colder cache.
+    const bool is_sure =
+        found != amounts.end() && (found == amounts.begin() || found->kind == WorkKind::Arithmetic);
+    return is_sure ? std::optional(*found) : std::nullopt;
+  }
+  // Otherwise it takes more: the arithmetic, the data and the time have all changed by one factor.
+  const double time = pair.after.duration_ns / pair.before.duration_ns;
+  const auto follows_time = [&](const WorkDone& it) {
+    return it.differs && std::abs(std::log(it.candidate / it.baseline / time)) < std::log(kSameRate);
+  };
+  return amounts.size() >= 2 && std::ranges::all_of(amounts, follows_time) ? std::optional(amounts.front())
+                                                                           : std::nullopt;
+}
+
+/// The share of its duration for which a launch surely did arithmetic, and that for which it may have.
+std::pair<double, double> arithmetic_share(const Profile& profile) {
+  using enum gpu::Unit;
+  const gpu::Utilization& use = profile.utilization;
+  if (total_operations(profile) == 0.0 && profile.work.counts_operations &&
+      !gpu::opcode_mix(*profile.action).counts.empty())
+    return {0, 0};
+  const auto pipe = busiest_pipe(profile);
+  if (!pipe || use.find(Fp32) == nullptr || profile.duration_ns <= 0) return {0, 1};
+  const double fp32 = use.share(Fp32) - use.share(FmaHeavy) / 2;
+  return {least_arithmetic_ns(profile, *pipe) / profile.duration_ns,
+          std::max({fp32, use.share(Fp16), use.share(Fp64), use.share(Tensor)})};
+}
+
+/// "candidate" or "baseline", if that side computes nothing and the other does; else empty.
+std::string_view side_without_arithmetic(const ProfilePair& pair) {
+  constexpr double kNextToNone = 0.002;
+  const auto before = arithmetic_share(pair.before);
+  const auto after = arithmetic_share(pair.after);
+  const auto lost = [](const Profile& idle, double most, const Profile& busy, double least) {
+    return least >= kLeastWorkShare && most * idle.duration_ns < kNextToNone * least * busy.duration_ns &&
+           idle.duration_ns < busy.duration_ns;
+  };
+  if (lost(pair.after, after.second, pair.before, before.first)) return "candidate";
+  return lost(pair.before, before.second, pair.after, after.first) ? "baseline" : "";
 }
 
 }  // namespace
 
 void add_work(const ProfilePair& pair, Explanation& explanation) {
-  constexpr double kLeastPartOfChange = 0.5;
   const auto operations = arithmetic(pair);
   const auto requested = bytes("bytes that the threads asked for", pair.before.work.requested_bytes,
                                pair.after.work.requested_bytes);
@@ -142,16 +187,26 @@ void add_work(const ProfilePair& pair, Explanation& explanation) {
   if (operations) explanation.work.push_back(*operations);
   if (data) explanation.work.push_back(*data);
 
-  // More traffic for the same requests, or for the same arithmetic, is a slower way to do the same job.
-  const bool is_same_job = requested ? !requested->differs : operations && !operations->differs;
-  const WorkDone* closest = nullptr;
-  const auto distance = [&](const WorkDone& done) { return std::abs(std::log(part_of_change(pair, done))); };
-  for (const WorkDone& done : explanation.work) {
-    if (part_of_change(pair, done) < kLeastPartOfChange || (done.kind == WorkKind::Data && is_same_job))
-      continue;
-    if (closest == nullptr || distance(done) < distance(*closest)) closest = &done;
+  if (pair.before.duration_ns <= 0 || pair.after.duration_ns <= 0) return;
+
+  // Less traffic or fewer operations from other code is what an optimisation is.
+  std::vector<WorkDone> amounts;
+  if (operations) amounts.push_back(*operations);
+  if (requested || data) amounts.push_back(requested ? *requested : *data);
+  if (const std::string_view side = side_without_arithmetic(pair); !side.empty()) {
+    explanation.caveats.push_back(
+        fmt::format("the {} does no floating-point arithmetic at all, and the other does; check that it "
+                    "still computes its result",
+                    side));
+  } else if (const auto done = work_of_other_problem(pair, std::move(amounts))) {
+    explanation.caveats.push_back(
+        fmt::format("the same kernel did different amounts of work: the candidate has {} {}; check that both "
+                    "solve the same problem",
+                    proportion(done->candidate / done->baseline),
+                    done->kind == WorkKind::Data    ? "data"
+                    : done->label == "instructions" ? "instructions"
+                                                    : "arithmetic"));
   }
-  if (closest != nullptr) explanation.caveats.push_back(caveat_about(pair, *closest));
 }
 
 }  // namespace profdb::analysis

@@ -61,6 +61,7 @@ std::optional<std::int64_t> finding_of(db::Connection& db, ActionId action, std:
 RuleMessage Details::message(const Problem& problem) {
   const std::optional<LaunchFinding>& leading = problem.estimate.leading;
   if (leading && leading->finding_id) return stored_message(*db_, *leading->finding_id, problem.author);
+  if (leading && leading->unstored) return *leading->unstored;
   RuleMessage said{.rule = problem.key.rule, .origin = "rerun"};
   if (problem.about_run) {
     said.author = problem.author;
@@ -125,6 +126,7 @@ Finding Details::finding(const Problem& problem) {
   found.kernel_ns = estimate.kernel_ns;
   found.speedup = estimate.speedup;
   found.at_stake_ns = estimate.at_stake_ns;
+  found.weight_ns = problem.weight_ns;
   found.is_upper_bound = estimate.is_upper_bound;
   found.caveat = estimate.caveat;
   if (problem.uncovered_by) {
@@ -134,6 +136,7 @@ Finding Details::finding(const Problem& problem) {
   }
   found.is_description = estimate.is_description;
   found.repeats_bottleneck = problem.repeats_bottleneck;
+  found.baseline_unchecked = problem.baseline_unchecked;
   found.fails_gate = problem.fails_gate;
   if (const auto& dates = problem.dates) {
     found.first_seen = finder_->run_name(dates->first_seen);
@@ -151,8 +154,8 @@ std::optional<KernelSummary> Details::summary(const KernelTime& time) {
   KernelSummary made{kernel(launch), finder_->run_name(launch.run),  time.launches,
                      time.total_ns,  std::string(bottleneck->title), bottleneck->sentence()};
   // The rule adds the roofline, and what to do.
-  if (const auto stored = finding_of(*db_, launch.action, "Bottleneck")) {
-    made.explanation = stored_message(*db_, *stored, RuleAuthor::Profdb).message;
+  if (std::string advice = reader_->bottleneck_of(launch); !advice.empty()) {
+    made.explanation = std::move(advice);
   } else if (const auto library = gpu::closed_library(made.kernel.demangled_name); !library.empty()) {
     made.explanation += fmt::format(" The kernel is from {}, so only the call can change.", library);
   }

@@ -11,8 +11,8 @@ namespace profdb::analysis {
 
 class Details {
  public:
-  Details(db::Connection& db, const LaunchFinder& finder, Estimator& estimator)
-      : db_(&db), finder_(&finder), estimator_(&estimator) {}
+  Details(db::Connection& db, const LaunchFinder& finder, OccurrenceReader& reader, Estimator& estimator)
+      : db_(&db), finder_(&finder), reader_(&reader), estimator_(&estimator) {}
 
   Finding finding(const Problem& problem);
 
@@ -29,6 +29,7 @@ class Details {
 
   db::Connection* db_;
   const LaunchFinder* finder_;
+  OccurrenceReader* reader_;
   Estimator* estimator_;
   std::set<RunId> runs_;
   std::map<ActionId, MarkedLine> first_lines_;

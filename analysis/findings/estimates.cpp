@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "gpu/launch_shape.h"
+#include "gpu/stalls.h"
 
 namespace profdb::analysis {
 namespace {
@@ -32,10 +33,25 @@ const Estimator::Limits& Estimator::limits(ActionId action) {
 bool Estimator::has_evidence_of(const Occurrence& occurrence, ActionId action) {
   if (occurrence.author != RuleAuthor::Profdb || occurrence.is_change || occurrence.launches.empty())
     return true;
+  const LaunchFinding& first = occurrence.launches.front();
   const auto metric =
-      store_->db().find<std::string>("SELECT name FROM focus_metrics WHERE finding_id = ? AND position = 0",
-                                     occurrence.launches.front().finding_id);
+      first.unstored && !first.unstored->evidence.empty()
+          ? first.unstored->evidence.front().name
+          : store_->db().find<std::string>(
+                "SELECT name FROM focus_metrics WHERE finding_id = ? AND position = 0", first.finding_id);
   return !metric || store_->action(action)->metric_by_name(*metric) != nullptr;
+}
+
+bool Estimator::has_any(ActionId action, std::span<const std::string_view> metrics) {
+  const auto launch = store_->action(action);
+  return metrics.empty() ||
+         std::ranges::any_of(metrics, [&](auto name) { return launch->metric_by_name(name) != nullptr; });
+}
+
+std::optional<double> Estimator::stall_ns(const Launch& launch, std::string_view reason) {
+  const gpu::Stalls all = gpu::stalls(*store_->action(launch.action));
+  if (std::ranges::count(all.ranked, reason, &gpu::Stall::reason) == 0) return std::nullopt;
+  return all.share(reason) * launch.duration_ns;
 }
 
 /// Warps must wait behind a saturated unit, and a small grid cannot fill the GPU with them.
@@ -61,6 +77,7 @@ void Estimator::bound(const Occurrence& occurrence, ActionId action, Estimate& o
     one.caveat = fmt::format("Expect little from this alone: {} is at {} of its peak.",
                              use.busiest()->label(), gpu::percent(use.busiest_share()));
     one.speedup.reset();
+    one.is_little = true;
   } else if (const double most = 100 * std::max(0.0, use.most_saving(relieved)); one.speedup > most) {
     one.caveat = fmt::format("The rule estimates {:.0f}%, but {} is at {} of its peak.",
                              one.speedup.value_or(0), limit->label(), gpu::percent(limit->share));
@@ -84,12 +101,18 @@ Estimate Estimator::of_launch(const Occurrence& occurrence, const LaunchFinding&
   // The built-in rules bound their own estimates, and a trace measures no unit.
   if (one.speedup && occurrence.author != RuleAuthor::Profdb && !finding.launch.is_traced)
     bound(occurrence, action, one);
-  if (one.speedup && has_own_verdict && occurrence.author == RuleAuthor::NsightCompute) {
-    one.caveat = fmt::format(
-        "The rule estimates {:.0f}%, but profdb's {} looked at the same cause and expects no such gain.",
-        finding.speedup.value_or(0), occurrence.cause->own_rule);
-    one.speedup.reset();
+  if (has_own_verdict && occurrence.author == RuleAuthor::NsightCompute &&
+      has_any(action, occurrence.cause->evidence)) {
+    if (one.speedup) {
+      one.caveat = fmt::format(
+          "The rule estimates {:.0f}%, but profdb's {} looked at the same cause and expects no such gain.",
+          finding.speedup.value_or(0), occurrence.cause->own_rule);
+    }
+    one.is_little = true;
   }
+  if (occurrence.author == RuleAuthor::Profdb && one.speedup && *one.speedup < 100 * gpu::kNotableSaving)
+    one.is_little = true;
+  if (one.is_little) one.speedup.reset();
   if (one.speedup) one.at_stake_ns = one.kernel_ns * std::clamp(*one.speedup, 0.0, 100.0) / 100;
   return one;
 }
@@ -103,15 +126,17 @@ Estimate Estimator::estimate(const Occurrence& occurrence, bool has_own_verdict)
     return one;
   }
   Estimate leading;
+  std::size_t launches = 0;
   double kernel_ns = 0;
   std::optional<double> at_stake_ns;
   for (const LaunchFinding& finding : occurrence.launches) {
     Estimate one = of_launch(occurrence, finding, has_own_verdict);
+    launches += std::max<std::size_t>(1, finding.launch.stands_for);
     kernel_ns += one.kernel_ns;
     if (one.at_stake_ns) at_stake_ns = at_stake_ns.value_or(0) + *one.at_stake_ns;
     if (!leading.leading || weight_of(one) > weight_of(leading)) leading = std::move(one);
   }
-  leading.launches = occurrence.launches.size();
+  leading.launches = launches;
   leading.kernel_ns = kernel_ns;
   leading.at_stake_ns = at_stake_ns;
   return leading;

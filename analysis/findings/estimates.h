@@ -25,6 +25,13 @@ struct Estimate {
   double kernel_ns = 0;
   std::optional<double> at_stake_ns;
   bool is_description = false;
+  bool is_little = false;  ///< It has no estimate because a fix would gain next to nothing.
+
+  /// See Finding::weight_ns.
+  double weight_ns() const {
+    constexpr double kLittleSaving = 0.005;
+    return at_stake_ns.value_or(kernel_ns * (is_little ? kLittleSaving : kUnknownSaving));
+  }
 };
 
 class Estimator {
@@ -39,6 +46,9 @@ class Estimator {
   /// and not skipped, where a report has fewer sections.
   bool has_evidence_of(const Occurrence& occurrence, ActionId action);
 
+  /// The part of a launch's duration that stands for one reason for stalls.
+  std::optional<double> stall_ns(const Launch& launch, std::string_view reason);
+
   const gpu::Utilization& utilization(ActionId action) { return limits(action).use; }
 
  private:
@@ -48,6 +58,7 @@ class Estimator {
   };
 
   const Limits& limits(ActionId action);
+  bool has_any(ActionId action, std::span<const std::string_view> metrics);
   bool is_symptom(const Occurrence& occurrence, ActionId action);
   void bound(const Occurrence& occurrence, ActionId action, Estimate& one);
   Estimate of_launch(const Occurrence& occurrence, const LaunchFinding& finding, bool has_own_verdict);

@@ -9,6 +9,7 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "db/query/action_selection.h"
+#include "gpu/setup_kernels.h"
 #include "rules/builtin/builtin.h"
 
 namespace profdb::analysis {
@@ -17,13 +18,14 @@ namespace {
 /// Makes the result out of the problems: the gate, the limit, the kernels' summaries and the notes.
 class FindingListing {
  public:
-  FindingListing(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings)
+  FindingListing(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
+                 Changes changes)
       : db_(store.db()),
         options_(options),
         settings_(settings),
-        search_(store, options, settings),
+        search_(store, options, settings, changes),
         estimator_(store),
-        details_(db_, search_.finder(), estimator_),
+        details_(db_, search_.finder(), search_.reader(), estimator_),
         limit_(options.limit ? static_cast<std::size_t>(*options.limit) : SIZE_MAX) {}
 
   Findings make() {
@@ -66,7 +68,7 @@ class FindingListing {
 
   std::string lack_of_results() const {
     return fmt::format(
-        "no rule {}has been applied without being skipped; `profdb rules run` applies rules, and "
+        "no rule {}has been applied without being skipped; `profdb rules run` applies yours, and "
         "`profdb query rule-problems` explains skips",
         options_.rules.empty() && options_.origin.empty() ? "" : "that was asked for ");
   }
@@ -75,8 +77,7 @@ class FindingListing {
     const auto needs_no_results = [&](const auto& rule) {
       return std::ranges::count(options_.rules, rule->info().identifier) > 0;
     };
-    return std::ranges::any_of(rules::builtin_run_rules(), needs_no_results) ||
-           !search_.applied_authors().empty();
+    return std::ranges::any_of(rules::builtin_run_rules(), needs_no_results) || search_.has_applied_rules();
   }
 
   void judge(const std::vector<Problem>& problems, const std::set<std::string>& crashed_rules) {
@@ -144,10 +145,9 @@ class FindingListing {
           "Some launches have no measurements, so the report's rules failed on them; {} shows how.",
           option_name("type", "error")));
     }
-    if (!is_narrowed() && options_.origin.empty() && !problems.empty() &&
-        std::ranges::count(problems, RuleAuthor::NsightCompute, &Problem::author) == std::ssize(problems) &&
-        !search_.applied_authors().contains(RuleAuthor::Profdb)) {
-      result_.notes.emplace_back("`profdb rules run` adds profdb's own rules, whose estimates are closer.");
+    if (const auto run = search_.run()) {
+      if (std::string warning = warning_about_setup(db_, *run); !warning.empty())
+        result_.notes.insert(result_.notes.begin(), "warning: " + warning);
     }
   }
 
@@ -206,8 +206,16 @@ class FindingListing {
 
 }  // namespace
 
-Findings list_findings(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings) {
-  return FindingListing(store, options, settings).make();
+std::string warning_about_setup(db::Connection& db, RunId run) {
+  return gpu::warning_about_setup_kernels(db.list<std::string>(R"(
+      SELECT DISTINCT demangled_name FROM reports CROSS JOIN formats USING (format) CROSS JOIN actions USING (report_id)
+      WHERE reports.run_id = ? AND has_counters)",
+                                                               run));
+}
+
+Findings list_findings(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
+                       Changes changes) {
+  return FindingListing(store, options, settings, changes).make();
 }
 
 }  // namespace profdb::analysis

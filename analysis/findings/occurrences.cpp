@@ -14,6 +14,23 @@ void add_time(const Launch& launch, KernelTime& time) {
   time.total_ns += launch.duration_ns;
 }
 
+RuleMessage message_of(const db::RuleResult& result, const db::Finding& finding) {
+  RuleMessage said{.rule = result.identifier,
+                   .rule_title = result.title,
+                   .origin = result.origin,
+                   .type = finding.type,
+                   .title = finding.title.value_or("").empty() ? result.title : *finding.title,
+                   .message = finding.message,
+                   .rule_speedup = finding.speedup,
+                   .speedup_type = finding.speedup_type};
+  for (const db::FocusMetric& it : finding.focus_metrics)
+    said.evidence.push_back({it.name, it.value, it.info});
+  for (const db::SourceMarker& it : result.markers) {
+    if (it.file && it.line > 0U) said.lines.push_back({*it.file, *it.line, it.message});
+  }
+  return said;
+}
+
 /// The cubin tells, so this holds whether or not the rule has been applied.
 void add_debug_build(const Launch& launch, const std::string& device, const FindingFilter& filter,
                      Occurrences& found) {
@@ -34,7 +51,7 @@ std::string topic_of(std::string_view title, std::string_view message) {
   int count = 0;
   for (const std::string_view word : split(message, ' ')) {
     if (word.empty() || word.find_first_of("0123456789") != std::string_view::npos) continue;
-    words.append(word).append(" ");
+    words.append(word == "workload" ? "kernel" : word).append(" ");  // Nsight Compute has changed its word
     if (++count == kWordsInTopic) break;
   }
   return words;
@@ -56,12 +73,14 @@ const std::set<std::size_t>& Occurrences::runs_checked(const std::string& device
 /// A result, with one of its findings if it has any.
 struct OccurrenceReader::Row : db::Message {
   const StoredRule* rule = nullptr;
+  std::shared_ptr<const RuleMessage> unstored;
 };
 
-OccurrenceReader::OccurrenceReader(db::Connection& db, FindingFilter filter)
-    : db_(&db), filter_(std::move(filter)) {
+OccurrenceReader::OccurrenceReader(db::ObjectStore& store, LaunchFinder& finder, FindingFilter filter,
+                                   std::vector<Alias> aliases)
+    : db_(&store.db()), finder_(&finder), filter_(std::move(filter)), unstored_(store, std::move(aliases)) {
   if (!filter_.takes_origin("report")) return;
-  for (auto& it : db::sections_of_report_rules(db)) report_rules_.insert(std::move(it));
+  for (auto& it : db::sections_of_report_rules(*db_)) report_rules_.insert(std::move(it));
 }
 
 const OccurrenceReader::StoredRule& OccurrenceReader::rule(std::int64_t rule_id) {
@@ -86,11 +105,67 @@ std::string_view OccurrenceReader::library_of(KernelId kernel) {
   return entry->second;
 }
 
-std::vector<OccurrenceReader::Row> OccurrenceReader::rows_of(ActionId action) {
+bool OccurrenceReader::is_needed(const rules::LoadedRule& rule) const {
+  const std::string& name = rule.info.identifier;
+  return filter_.takes_origin("rerun") && filter_.takes_rule(name) && (!needed_ || needed_->contains(name)) &&
+         (filter_.has_changes || !rule.reports_changes);
+}
+
+rules::Target OccurrenceReader::target_of(const Launch& launch) const {
+  return {.action = launch.action, .run = finder_->runs()[launch.run]};
+}
+
+std::vector<Launch> OccurrenceReader::launches_of(std::span<const KernelId> names, std::optional<RunId> run) {
+  return finder_->of_kernels(names, run, [&](ActionId first) {
+    return unstored_.are_stored_for_all(first, [&](const auto& rule) { return is_needed(rule); });
+  });
+}
+
+std::string OccurrenceReader::bottleneck_of(const Launch& launch) {
+  const auto results = unstored_.of(
+      target_of(launch), [](const auto& rule) { return rule.info.identifier == "Bottleneck"; }, true);
+  return results.front().findings.empty() ? "" : results.front().findings.front().message;
+}
+
+std::vector<OccurrenceReader::Row> OccurrenceReader::unstored_rows(const Launch& launch,
+                                                                   std::set<std::string>& applied) {
   std::vector<Row> rows;
-  for (db::Message& message : db::messages_about(*db_, action)) {
+  for (const db::RuleResult& result :
+       unstored_.of(target_of(launch), [&](const auto& rule) { return is_needed(rule); }, launch.is_traced)) {
+    applied.insert(result.identifier);
+    if (result.status == "skipped") continue;
+    has_applied_rules_ = true;
+    StoredRule& rule = builtin_rules_[result.identifier];
+    rule = {{result.identifier, true, RuleAuthor::Profdb, result.cause}, true};
+    const Row silent{{.is_done = result.status == "done"}, &rule};
+    if (result.findings.empty()) rows.push_back(silent);
+    for (const db::Finding& finding : result.findings) {
+      Row& row = rows.emplace_back(silent);
+      row.unstored = std::make_shared<RuleMessage>(message_of(result, finding));
+      row.type = finding.type;
+      row.title = finding.title.value_or("");
+      row.message = finding.message;
+      row.speedup = finding.speedup;
+      row.is_change = std::ranges::count(result.attachments, db::kChangeKind, &db::Attachment::kind) > 0;
+    }
+  }
+  return rows;
+}
+
+/// `is_stood_for`: the built-in rules are applied to another launch in place of this one.
+std::vector<OccurrenceReader::Row> OccurrenceReader::rows_of(const Launch& launch, bool is_stood_for) {
+  std::set<std::string> applied;
+  std::vector<Row> rows;
+  if (launch.is_launch && (!launch.is_traced || launch.stands_for > 0)) rows = unstored_rows(launch, applied);
+  if (launch.stands_for > 0) return rows;
+  for (db::Message& message : db::messages_about(*db_, launch.action)) {
     const StoredRule& stored = rule(message.rule_id);
-    if (stored.is_taken) rows.push_back({std::move(message), &stored});
+    const bool is_outdated =
+        stored.author == RuleAuthor::Profdb && (is_stood_for || applied.contains(stored.identifier));
+    if (!stored.is_taken || is_outdated) continue;
+    if (stored.author == RuleAuthor::NsightCompute && rules::is_about_missing_metric(message.message))
+      message.type.clear();
+    rows.push_back({std::move(message), &stored});
   }
   std::set<std::string_view> reapplied;
   for (const Row& row : rows) {
@@ -134,8 +209,11 @@ void OccurrenceReader::add_silent_rules(const Launch& launch, const std::string&
   }
 }
 
-void OccurrenceReader::add(const Launch& launch, Occurrences& found) {
-  std::string device = filter_.devices_apart ? launch.device : "";
+void OccurrenceReader::add(const Launch& launch, bool is_stood_for, Occurrences& found) {
+  // A printed page names no GPU.
+  std::string device = !filter_.devices_apart  ? ""
+                       : launch.device.empty() ? launch.compute_capability
+                                               : launch.device;
   if (launch.is_traced) {
     device += ", traced";  // a trace has no counters, so a rule's silence there fixes nothing in a report
   } else {
@@ -144,34 +222,42 @@ void OccurrenceReader::add(const Launch& launch, Occurrences& found) {
     add_silent_rules(launch, device, found);
   }
   std::set<ProblemKey> seen;
-  for (const Row& row : rows_of(launch.action)) {
+  for (const Row& row : rows_of(launch, is_stood_for)) {
     if (!counts(row, launch)) continue;
     if (!row.is_done && row.rule->is_rerun) {
       std::size_t& last = found.crashed[row.rule->identifier];
       last = std::max(last, launch.run);
     }
     if (row.is_done) found.checked[{device, row.rule->identifier}].insert(launch.run);
-    if (!row.finding_id || !filter_.takes_type(row.type)) continue;
+    if (row.type.empty() || !filter_.takes_type(row.type)) continue;
+    // An error is about the rule, and not about the kernel.
+    const Cause* cause =
+        row.type == "error" ? nullptr
+        : row.rule->author == RuleAuthor::NsightCompute
+            ? rules::cause_in_vendor_rule(row.rule->identifier, row.title.empty() ? row.message : row.title)
+            : rules::cause_named(row.rule->cause);
 
     ProblemKey key{device, row.rule->identifier, topic_of(row.title, row.message)};
+    if (row.title.empty() && row.rule->author == RuleAuthor::NsightCompute && cause != nullptr &&
+        !cause->own_rule.empty())
+      key.topic = cause->own_rule;
     while (!seen.insert(key).second) ++key.ordinal;
     Occurrence& occurrence = found.problems[key][launch.run];
     occurrence.author = row.rule->author;
-    // An error is about the rule, and not about the kernel.
-    if (row.type != "error") {
-      occurrence.cause = occurrence.author == RuleAuthor::NsightCompute
-                             ? rules::cause_in_vendor_rule(key.rule, key.topic)
-                             : rules::cause_named(row.rule->cause);
-    }
+    occurrence.cause = cause;
     occurrence.is_change = row.is_change;
     occurrence.launches.push_back(
-        {launch, row.finding_id, severity_of(row.type), row.speedup, row.is_global});
+        {launch, row.finding_id, severity_of(row.type), row.speedup, row.is_global, row.unstored});
   }
 }
 
 Occurrences OccurrenceReader::read(std::span<const Launch> launches) {
   Occurrences found;
-  for (const Launch& launch : launches) add(launch, found);
+  std::set<std::pair<std::size_t, KernelId>> stood_for;
+  for (const Launch& launch : launches) {
+    if (launch.stands_for > 0) stood_for.emplace(launch.run, launch.kernel);
+    add(launch, launch.is_traced && stood_for.contains({launch.run, launch.kernel}), found);
+  }
   return found;
 }
 

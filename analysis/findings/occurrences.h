@@ -11,12 +11,15 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "db/objects/object_store.h"
 #include "db/rules/launch_finder.h"
 #include "db/rules/results.h"
 #include "db/rules/versions.h"
+#include "profdb/findings.h"
 #include "profdb/timeline.h"
 #include "rules/causes.h"
+#include "rules/unstored.h"
 
 namespace profdb::analysis {
 
@@ -31,6 +34,7 @@ struct FindingFilter {
   std::set<std::string> types;
   /// Without it, a rule that profdb applied to an action hides what that rule said in the report.
   std::string origin;
+  bool has_changes = true;    ///< Whether to apply the built-in rules across runs, which read whole runs.
   bool devices_apart = true;  ///< Whether a problem on one GPU model is another than on the next.
 
   bool takes_rule(const std::string& rule) const { return rules.empty() || rules.contains(rule); }
@@ -42,8 +46,9 @@ struct FindingFilter {
 struct ProblemKey {
   std::string device;
   std::string rule;
-  std::string topic;  ///< The title, or without one the first words of the message that have no digits.
-  int ordinal = 0;    ///< Among the findings of one result that share the topic.
+  std::string
+      topic;  ///< The title; without one its cause, or the first words of the message that have no digits.
+  int ordinal = 0;  ///< Among the findings of one result that share the topic.
   auto operator<=>(const ProblemKey&) const = default;
 };
 
@@ -55,10 +60,11 @@ int severity_of(std::string_view type);
 
 struct LaunchFinding {
   Launch launch;
-  std::optional<std::int64_t> finding_id;  ///< Empty for a debug build that no rule has looked at.
+  std::optional<std::int64_t> finding_id;  ///< Empty unless it is stored.
   int severity = 0;
   std::optional<double> speedup;
   bool is_global = false;
+  std::shared_ptr<const RuleMessage> unstored;  ///< Null too for a debug build, which needs no rule.
 };
 
 /// A problem in one run.
@@ -90,14 +96,21 @@ struct Occurrences {
 
 class OccurrenceReader {
  public:
-  OccurrenceReader(db::Connection& db, FindingFilter filter);
+  OccurrenceReader(db::ObjectStore& store, LaunchFinder& finder, FindingFilter filter,
+                   std::vector<Alias> aliases);
 
-  /// The launches are those of one kernel, under any of its names.
+  /// The names are those of one kernel. Without a run, in all of history.
+  std::vector<Launch> launches_of(std::span<const KernelId> names, std::optional<RunId> run);
   Occurrences read(std::span<const Launch> launches);
+  /// From now on, it applies only these of the built-in rules.
+  void narrow_to(std::set<std::string> rules) { needed_ = std::move(rules); }
+  /// What the built-in rule Bottleneck says, stored or not.
+  std::string bottleneck_of(const Launch& launch);
+  /// Whether it has applied a built-in rule so far.
+  bool has_applied_rules() const { return has_applied_rules_; }
 
   /// Whether the filter takes this version of a rule.
   bool takes(std::int64_t rule_id);
-  RuleAuthor author(std::int64_t rule_id) { return rule(rule_id).author; }
 
   /// Those whose kernels' advice has been left out so far.
   const std::set<std::string_view>& closed_libraries() const { return closed_libraries_; }
@@ -112,13 +125,21 @@ class OccurrenceReader {
 
   const StoredRule& rule(std::int64_t rule_id);
   std::string_view library_of(KernelId kernel);
-  std::vector<Row> rows_of(ActionId action);
+  bool is_needed(const rules::LoadedRule& rule) const;
+  rules::Target target_of(const Launch& launch) const;
+  std::vector<Row> unstored_rows(const Launch& launch, std::set<std::string>& applied);
+  std::vector<Row> rows_of(const Launch& launch, bool is_stood_for);
   bool counts(const Row& row, const Launch& launch);
-  void add(const Launch& launch, Occurrences& found);
+  void add(const Launch& launch, bool is_stood_for, Occurrences& found);
   void add_silent_rules(const Launch& launch, const std::string& device, Occurrences& found);
 
   db::Connection* db_;
+  LaunchFinder* finder_;
   FindingFilter filter_;
+  rules::UnstoredResults unstored_;
+  std::optional<std::set<std::string>> needed_;
+  std::map<std::string, StoredRule> builtin_rules_;
+  bool has_applied_rules_ = false;
   std::map<std::int64_t, StoredRule> rules_;
   std::multimap<std::string, std::string> report_rules_;  ///< The identifiers for each section.
   std::map<KernelId, std::string_view> libraries_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include <utility>
 #include "gpu/bottleneck.h"
 
 namespace profdb::analysis {
@@ -44,12 +45,44 @@ std::optional<std::size_t> next_check(const ProblemKey& key, const Occurrence& s
   return std::nullopt;
 }
 
+bool is_symptom_of(const Problem& symptom, const Problem& problem) {
+  const auto is_advice = [](const Problem& it) {
+    return it.cause != nullptr && it.is_fault() && it.author != RuleAuthor::User;
+  };
+  const auto place = [](const Problem& it) { return std::tie(it.key.device, it.run, it.status); };
+  if (!is_advice(symptom) || !is_advice(problem) || problem.estimate.is_little ||
+      place(symptom) != place(problem))
+    return false;
+  const auto& symptoms = problem.cause->symptoms;
+  return symptom.cause->differs_by_topic
+             ? symptoms.contains("stalls") || symptoms.contains(rules::stall_reason_in(symptom.key.topic))
+             : symptoms.contains(symptom.cause->own_rule);
+}
+
+/// `problems` are those of one kernel, in the order of rank. A symptom goes to the first of its causes.
+void fold_symptoms(std::vector<Problem>& problems) {
+  for (auto symptom = problems.begin(); symptom != problems.end();) {
+    const auto cause =
+        std::ranges::find_if(problems, [&](const Problem& it) { return is_symptom_of(*symptom, it); });
+    if (cause == problems.end()) {
+      ++symptom;
+      continue;
+    }
+    cause->weight_ns = std::max(cause->weight_ns, symptom->weight_ns);
+    cause->fails_gate |= symptom->fails_gate;
+    std::vector<Problem> others = std::exchange(symptom->same_cause, {});
+    cause->same_cause.push_back(std::move(*symptom));
+    std::ranges::move(others, std::back_inserter(cause->same_cause));
+    symptom = problems.erase(symptom);
+  }
+}
+
 auto rank_of(const Problem& problem) {
   const Estimate& estimate = problem.estimate;
   const double claimed = estimate.leading ? estimate.leading->speedup.value_or(0) : 0;
-  return std::make_tuple(estimate.is_description, problem.status, -estimate.at_stake_ns.value_or(0),
-                         -estimate.kernel_ns, problem.subject, problem.author != RuleAuthor::Profdb,
-                         -estimate.severity, -claimed, std::cref(problem.key));
+  return std::make_tuple(estimate.is_description, problem.status, -problem.weight_ns, -estimate.kernel_ns,
+                         problem.subject, problem.author != RuleAuthor::Profdb, -estimate.severity, -claimed,
+                         std::cref(problem.key));
 }
 
 }  // namespace
@@ -65,14 +98,27 @@ Problem ProblemList::last_seen(const ProblemKey& key, const Occurrences& found) 
   const auto& [run, occurrence] = *found.problems.at(key).rbegin();
   const bool has_own_verdict =
       occurrence.cause != nullptr && found.runs_checked(key.device, occurrence.cause->own_rule).contains(run);
+  Estimate estimate = estimator_->estimate(occurrence, has_own_verdict);
+  const double weight_ns = estimate.weight_ns();
   return {.subject = subject_,
           .key = key,
           .run = run,
           .author = occurrence.author,
           .cause = occurrence.cause,
           .is_change = occurrence.is_change,
-          .estimate = estimator_->estimate(occurrence, has_own_verdict),
+          .estimate = std::move(estimate),
+          .weight_ns = weight_ns,
           .about_run = occurrence.about_run};
+}
+
+/// As other stalls go away, the share of the rest rises.
+bool ProblemList::is_stall_that_fell(const Problem& problem, const Occurrences& before) {
+  if (problem.cause == nullptr || !problem.cause->differs_by_topic || !problem.estimate.leading ||
+      before.times.empty())
+    return false;
+  const std::string reason = rules::stall_reason_in(problem.key.topic);
+  const auto now = estimator_->stall_ns(problem.estimate.leading->launch, reason);
+  return now && now <= estimator_->stall_ns(before.times.begin()->second.begin()->second.longest, reason);
 }
 
 void ProblemList::finish_subject(const Occurrences& found) {
@@ -112,6 +158,7 @@ void ProblemList::add(const Occurrences& now, const Occurrences& before,
     } else {
       problem.status = problem.is_fault() ? New : Open;
     }
+    if (problem.status == New && is_stall_that_fell(problem, before)) problem.status = Persisting;
     if (problem.status != New) continue;
     problem.baseline_unchecked = !next_check(key, runs.rbegin()->second, before, 0, *estimator_);
     if (is_tuning_advice(problem)) problem.uncovered_by = speedup_of_kernel(now, before);
@@ -149,6 +196,15 @@ std::vector<Problem> merge_and_rank(std::vector<Problem> problems) {
       }
     }
     merged.push_back(std::move(problem));
+  }
+  std::ranges::sort(merged, by_rank);
+
+  std::map<std::size_t, std::vector<Problem>> by_subject;
+  for (Problem& problem : std::exchange(merged, {}))
+    by_subject[problem.subject].push_back(std::move(problem));
+  for (auto& [subject, its] : by_subject) {
+    fold_symptoms(its);
+    std::ranges::move(its, std::back_inserter(merged));
   }
   std::ranges::sort(merged, by_rank);
   return merged;

@@ -32,6 +32,7 @@ struct Problem {
   const Cause* cause = nullptr;
   bool is_change = false;
   Estimate estimate;
+  double weight_ns = 0;  ///< See Finding::weight_ns.
   std::optional<RunFinding> about_run;
   std::optional<Dates> dates;
 
@@ -71,13 +72,15 @@ class ProblemList {
 
  private:
   Problem last_seen(const ProblemKey& key, const Occurrences& found);
+  bool is_stall_that_fell(const Problem& problem, const Occurrences& before);
   void finish_subject(const Occurrences& found);
 
   Estimator* estimator_;
   std::size_t subject_ = 0;
 };
 
-/// Merges those with one cause and status, and sorts them as Findings::findings says.
+/// Merges those with one cause and status, folds symptoms into their cause, and sorts them as
+/// Findings::findings says.
 std::vector<Problem> merge_and_rank(std::vector<Problem> problems);
 
 }  // namespace profdb::analysis

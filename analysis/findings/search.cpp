@@ -10,10 +10,11 @@
 namespace profdb::analysis {
 namespace {
 
-FindingFilter filter_of(const FindingsOptions& options) {
+FindingFilter filter_of(const FindingsOptions& options, Changes changes) {
   FindingFilter filter{.rules = {options.rules.begin(), options.rules.end()},
                        .types = {options.types.begin(), options.types.end()},
                        .origin = options.origin,
+                       .has_changes = changes == Changes::Include,
                        // Whoever names two sides wants them compared.
                        .devices_apart = options.baseline.empty() && !options.baseline_action};
   if (filter.types.empty()) filter.types = {"none", "optimization", "warning", "error"};
@@ -22,14 +23,15 @@ FindingFilter filter_of(const FindingsOptions& options) {
 
 }  // namespace
 
-ProblemSearch::ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings)
+ProblemSearch::ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
+                             Changes changes)
     : store_(&store),
       db_(&store.db()),
       options_(&options),
       settings_(&settings),
-      filter_(filter_of(options)),
+      filter_(filter_of(options, changes)),
       finder_(*db_, settings.nvtx),
-      reader_(*db_, filter_),
+      reader_(store, finder_, filter_, settings.aliases),
       predecessors_(*db_, settings.aliases) {
   if (!options.baseline.empty()) baseline_ = db::find_run(*db_, options.baseline);
   if (!options.run.empty() || baseline_)
@@ -67,7 +69,7 @@ std::set<KernelId> ProblemSearch::names_in(const std::vector<RunId>& runs) {
 }
 
 Occurrences ProblemSearch::read(const Lineage& lineage) {
-  auto launches = finder_.of_kernels(lineage.names, std::nullopt);
+  auto launches = reader_.launches_of(lineage.names, std::nullopt);
   std::erase_if(launches, [&](const auto& it) { return !lineage.has(it.run, it.kernel); });
   return reader_.read(launches);
 }
@@ -80,11 +82,17 @@ bool ProblemSearch::is_against(ActionId action, const std::vector<KernelId>& ker
          std::ranges::count(kernels, previous->previous_kernel) > 0;
 }
 
+Occurrences ProblemSearch::read(const Launch& launch) {
+  std::vector<Launch> launches(launch.is_traced ? 2 : 1, launch);
+  launches.front().stands_for = launch.is_traced ? 1 : 0;
+  return reader_.read(launches);
+}
+
 void ProblemSearch::add_launch(ActionId action, ProblemList& list) {
-  const Occurrences now = reader_.read(std::array{finder_.of_action(action)});
+  const Occurrences now = read(finder_.of_action(action));
   if (!options_->baseline_action) return list.add(now, false);
   const Launch baseline = finder_.of_action(*options_->baseline_action);
-  list.add(now, reader_.read(std::array{baseline}),
+  list.add(now, read(baseline),
            [&](ActionId changed) { return is_against(changed, {baseline.kernel}, baseline.run); });
 }
 
@@ -99,7 +107,7 @@ void ProblemSearch::add_kernels(ProblemList& list) {
   }
   if (!baseline_) {
     for (const KernelId name : names_in({*run_}))
-      list.add(reader_.read(finder_.of_kernels(std::array{name}, run_)), false);
+      list.add(reader_.read(reader_.launches_of(std::array{name}, run_)), false);
     return;
   }
   const std::set<KernelId> wanted = names_in({*run_, *baseline_});
@@ -107,8 +115,8 @@ void ProblemSearch::add_kernels(ProblemList& list) {
   const std::size_t baseline = finder_.place_of(*baseline_);
   for (const KernelPair& pair : pair_kernels(predecessors_.reader(), *baseline_, *run_)) {
     if (std::ranges::none_of(pair.now, is_wanted) && std::ranges::none_of(pair.before, is_wanted)) continue;
-    list.add(reader_.read(finder_.of_kernels(pair.now, run_)),
-             reader_.read(finder_.of_kernels(pair.before, baseline_)),
+    list.add(reader_.read(reader_.launches_of(pair.now, run_)),
+             reader_.read(reader_.launches_of(pair.before, baseline_)),
              [&](ActionId changed) { return is_against(changed, pair.before, baseline); });
   }
 }
@@ -158,18 +166,19 @@ void ProblemSearch::add_dates(std::span<Problem> problems, Estimator& estimator)
     if (!problem.dates) undated[{problem.subject, problem.run}].push_back(&problem);
   }
   for (const auto& [subject, members] : undated) {
+    std::set<std::string> rules;
+    for (const Problem* problem : members) rules.insert(problem->key.rule);
+    reader_.narrow_to(std::move(rules));
     const Occurrences history = history_of(*members.front());
     for (Problem* problem : members)
       problem->dates = dates_of(problem->key, history, estimator).value_or(Dates{problem->run, problem->run});
   }
 }
 
-std::set<RuleAuthor> ProblemSearch::applied_authors() {
-  std::set<RuleAuthor> authors;
-  for (const std::int64_t rule : finder_.applied_rules(run_)) {
-    if (reader_.takes(rule)) authors.insert(reader_.author(rule));
-  }
-  return authors;
+bool ProblemSearch::has_applied_rules() {
+  return reader_.has_applied_rules() ||
+         std::ranges::any_of(finder_.applied_rules(run_),
+                             [&](std::int64_t rule) { return reader_.takes(rule); });
 }
 
 }  // namespace profdb::analysis

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/findings/findings.h"
 #include "analysis/findings/lineages.h"
 #include "analysis/findings/problems.h"
 #include "analysis/settings/settings.h"
@@ -16,23 +17,25 @@ namespace profdb::analysis {
 class ProblemSearch {
  public:
   /// Throws for an unknown run. The arguments must outlive it.
-  ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings);
+  ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
+                Changes changes);
 
   ProblemList find(Estimator& estimator);
   /// A step of its own, as it reads all of history for their kernels.
   void add_dates(std::span<Problem> problems, Estimator& estimator);
 
-  /// Those of the rules that pass the filter, and that have been applied without being skipped.
-  std::set<RuleAuthor> applied_authors();
+  /// Whether a rule that passes the filter has been applied without being skipped.
+  bool has_applied_rules();
 
   std::optional<RunId> run() const { return run_; }
   const LaunchFinder& finder() const { return finder_; }
-  const OccurrenceReader& reader() const { return reader_; }
+  OccurrenceReader& reader() { return reader_; }
 
  private:
   std::vector<const Lineage*> lineages_of(const std::vector<KernelId>& names);
   std::set<KernelId> names_in(const std::vector<RunId>& runs);
   Occurrences read(const Lineage& lineage);
+  Occurrences read(const Launch& launch);
   bool is_against(ActionId action, const std::vector<KernelId>& kernels, std::size_t baseline);
   void add_launch(ActionId action, ProblemList& list);
   void add_kernels(ProblemList& list);

@@ -9,10 +9,7 @@
 #include "db/query/kernel_names.h"
 #include "db/rules/versions.h"
 #include "db/store/runs.h"
-#include "gpu/bottleneck.h"
-#include "rules/builtin/builtin.h"
 #include "rules/load.h"
-#include "rules/result_keys.h"
 
 namespace profdb {
 namespace {
@@ -47,8 +44,8 @@ void check(const FindingsOptions& options) {
 void require_known_rules(db::Connection& db, const std::vector<std::string>& rules) {
   if (rules.empty()) return;
   auto known = db::stored_rule_names(db);
-  for (const auto& rule : rules::builtin_run_rules()) known.push_back(rule->info().identifier);
-  known.emplace_back(gpu::kDebugBuildRule);
+  const rules::RuleSet builtin = rules::load_rules({});
+  for (const auto& rule : builtin.rules()) known.push_back(rule.info.identifier);
   for (const std::string& rule : rules) {
     if (std::ranges::count(known, rule) > 0) continue;
     fail(ErrorKind::NotFound, "no rule '{}' has been applied; {}", rule,
@@ -56,24 +53,13 @@ void require_known_rules(db::Connection& db, const std::vector<std::string>& rul
   }
 }
 
-/// What the rules have not seen of a run, they cannot have found.
-std::vector<std::string> warnings_about_rules(db::Connection& db, RunId run,
-                                              const std::vector<Alias>& aliases) {
-  std::vector<std::string> warnings;
-  if (db.find<bool>(R"(
-          SELECT count(DISTINCT EXISTS (SELECT 1 FROM rule_results x WHERE x.action_id = a.action_id AND origin = 'rerun')) > 1
-          FROM reports r CROSS JOIN actions a ON a.report_id = r.report_id AND a.idx = 0 WHERE r.run_id = ?)",
-                    run) == true)
-    warnings.emplace_back(
-        "rules have seen only some of this run's reports; `profdb rules run` applies them to the rest");
-  if (aliases.empty()) return warnings;
-  const rules::RuleSet set = rules::load_rules({.only = {"RegistersRose"}});
-  const std::string plain = rules::ResultKeys(db, set, run, {}).key(set.rules().front(), run);
-  if (db::rule_ids(db, set.rules().front().info, plain).contains(plain))
-    warnings.emplace_back(
-        "the rules across runs were applied without aliases, so they missed what changed in a renamed "
-        "kernel; give `profdb rules run` the same aliases");
-  return warnings;
+/// What users' rules have not seen of a run, they cannot have found.
+bool has_unseen_reports(db::Connection& db, RunId run) {
+  return db.find<bool>(R"(
+      SELECT count(DISTINCT EXISTS (
+        SELECT 1 FROM rule_results x WHERE x.action_id = a.action_id AND origin = 'rerun' AND author <> 'profdb')) > 1
+      FROM reports r CROSS JOIN actions a ON a.report_id = r.report_id AND a.idx = 0 WHERE r.run_id = ?)",
+                       run) == true;
 }
 
 }  // namespace
@@ -95,7 +81,9 @@ Findings findings(const Database& database, const FindingsOptions& options) {
   std::vector<std::string> warnings = db::alias_warnings(db, settings.aliases);
   if (!options.run.empty() || !options.baseline.empty()) {
     const RunId run = db::find_run(db, options.run.empty() ? "latest" : options.run);
-    std::ranges::copy(warnings_about_rules(db, run, settings.aliases), std::back_inserter(warnings));
+    if (has_unseen_reports(db, run))
+      warnings.emplace_back(
+          "rules have seen only some of this run's reports; `profdb rules run` applies them to the rest");
   }
   for (const std::string& warning : warnings) found.notes.insert(found.notes.begin(), "warning: " + warning);
   return found;

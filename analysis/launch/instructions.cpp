@@ -7,20 +7,13 @@
 #include "analysis/launch/code.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "gpu/executed_code.h"
 #include "gpu/hot_lines.h"
 
 namespace profdb::analysis {
 namespace {
 
-constexpr std::uint64_t kInstructionBytes = 16;
-
 using ByAddress = std::map<std::uint64_t, CodeLine>;
-
-std::optional<std::uint64_t> entry_point(const IAction& action) {
-  if (action.workload_type() == IAction::WorkloadType::COMPILED) return 0;
-  const auto pcs = action.metric_by_name("launch__function_pcs");
-  return pcs && pcs->num_instances() > 0 ? std::optional(pcs->as_uint64(0)) : std::nullopt;
-}
 
 /// The profiler also lists the instructions that never ran.
 void add_executed(const IAction& action, ByAddress& code) {
@@ -30,15 +23,6 @@ void add_executed(const IAction& action, ByAddress& code) {
   for (std::size_t i = 0; i < std::min(counts->num_instances(), pcs->num_instances()); ++i) {
     CodeLine& instruction = code[pcs->as_uint64(i)];
     instruction.executed = instruction.executed.value_or(0) + static_cast<std::int64_t>(counts->as_uint64(i));
-  }
-}
-
-/// The compiler ends a kernel with a branch to itself, and pads the rest.
-void add_disassembled(const IAction& action, std::uint64_t entry, ByAddress& code) {
-  for (std::uint64_t pc = entry;; pc += kInstructionBytes) {
-    const std::string sass = action.sass_by_pc(pc);
-    if (sass.empty() || trim(sass) == fmt::format("BRA {:#x}", pc)) return;
-    code.try_emplace(pc);
   }
 }
 
@@ -88,9 +72,11 @@ SourceFiles read_source_files(const IAction& action) {
 
 std::vector<CodeLine> read_instructions(const IAction& action, const SourceFiles& files, Sass sass) {
   ByAddress code;
-  const std::optional<std::uint64_t> entry = entry_point(action);
+  const std::optional<std::uint64_t> entry = gpu::entry_point(action);
   add_executed(action, code);
-  if (code.empty() && entry) add_disassembled(action, *entry, code);
+  if (code.empty()) {
+    for (const auto& it : gpu::disassemble(action)) code.try_emplace(it.pc);
+  }
   add_samples(action, code);
   if (code.empty()) return {};
 

@@ -6,7 +6,9 @@ namespace profdb::kernels {
 
 PairScope::PairScope(db::Connection& db, std::vector<Alias> aliases)
     : db_(db), predecessors_(db, std::move(aliases)) {
-  if (predecessors_.reads_stored()) return;
+  if (predecessors_.reads_stored() ||
+      db.find<int>("SELECT 1 FROM temp.sqlite_master WHERE name = 'previous_actions'"))
+    return;
   view_.emplace(db, "previous_actions", R"(
       SELECT a.action_id, a.run_id, p.action_id AS previous_action_id, p.run_id AS previous_run_id, p.run_name AS previous_run
       FROM actions a CROSS JOIN main.actions p ON p.action_id = _previous_action(a.action_id))");

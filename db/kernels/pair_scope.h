@@ -7,7 +7,7 @@ namespace profdb::kernels {
 
 /// While it lives, `previous_actions` on this connection follows these aliases, and is right even where a
 /// writer was stopped before it had updated the stored pairs. It must outlive the statements that read the
-/// view.
+/// view. Inside another, it changes nothing.
 class PairScope {
  public:
   PairScope(db::Connection& db, std::vector<Alias> aliases);

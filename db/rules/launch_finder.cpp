@@ -1,12 +1,16 @@
 #include "db/rules/launch_finder.h"
 
+#include <algorithm>
 #include "base/fail.h"
+#include "gpu/launch_shape.h"
 
 namespace profdb::db {
 namespace {
 
 constexpr std::string_view kJudgedColumns = R"(a.action_id, a.kernel_id,
-    (SELECT name FROM _devices d WHERE d.device_id = a.device_id), a.duration_ns, a.debug_build)";
+    (SELECT name FROM _devices d WHERE d.device_id = a.device_id), a.duration_ns, a.debug_build,
+    (SELECT compute_capability FROM devices d WHERE d.device_id = a.device_id),
+    (SELECT workload NOT IN ('benchmark', 'compiled') FROM actions WHERE action_id = a.action_id))";
 
 /// The results `x` between the first and the last launch of a report, whose ids rise with their order.
 std::string results_within(std::string_view report) {
@@ -24,7 +28,9 @@ JudgedLaunch launch_in(const Rows& row, std::size_t run, bool is_traced) {
           row.get<std::string>(2),
           row.real(3),
           row.get<std::optional<bool>>(4),
-          is_traced};
+          is_traced,
+          row.get<std::string>(5),
+          row.get<bool>(6)};
 }
 
 }  // namespace
@@ -77,8 +83,30 @@ const std::vector<JudgedLaunch>& LaunchFinder::traced(const StoredReport& report
   return entry->second[kernel];
 }
 
+// Launches share their values if they differ only in duration. The rules ask of that only whether it is
+// brief.
+std::vector<JudgedLaunch> LaunchFinder::alike(const StoredReport& report, KernelId kernel) {
+  std::vector<Param> params = {kernel, report.id};
+  params.insert(params.end(), nvtx_.values.begin(), nvtx_.values.end());
+  const std::string sql = fmt::format(R"(
+      SELECT {}, launches, total_ns FROM (
+        SELECT action_id, max(duration_ns), count(*) AS launches, total(duration_ns) AS total_ns
+        FROM _actions a INDEXED BY _actions_by_kernel WHERE a.kernel_id = ? AND a.report_id = ? AND {}
+        GROUP BY device_id, value_set_id, duration_ns < {})
+      CROSS JOIN _actions a USING (action_id) ORDER BY 1)",
+                                      kJudgedColumns, nvtx_.sql, gpu::kBriefNs);
+  std::vector<JudgedLaunch> launches;
+  for (auto row = db_->query_with(sql, params); row.next();) {
+    JudgedLaunch& launch = launches.emplace_back(launch_in(row, report.run, true));
+    launch.stands_for = row.get<std::size_t>(7);
+    launch.duration_ns = row.real(8);
+  }
+  return launches;
+}
+
 std::vector<JudgedLaunch> LaunchFinder::of_kernels(std::span<const KernelId> kernels,
-                                                   std::optional<RunId> run) {
+                                                   std::optional<RunId> run,
+                                                   const std::function<bool(ActionId)>& has_results) {
   constexpr std::string_view kSource =
       "_actions a INDEXED BY _actions_by_kernel WHERE a.kernel_id = ? AND a.report_id = ?";
   const ReportsOfKernels& reports = reports_in(run);
@@ -86,6 +114,12 @@ std::vector<JudgedLaunch> LaunchFinder::of_kernels(std::span<const KernelId> ker
   for (const KernelId kernel : kernels) {
     if (!reports.contains(kernel)) continue;
     for (const StoredReport& report : reports.at(kernel)) {
+      const auto first =
+          !report.is_trace
+              ? std::nullopt
+              : db_->find<ActionId>(fmt::format("SELECT min(action_id) FROM {}", kSource), kernel, report.id);
+      if (first && !has_results(*first))
+        std::ranges::move(alike(report, kernel), std::back_inserter(launches));
       const auto more = report.is_trace ? traced(report, kernel) : read(report, kSource, {kernel, report.id});
       launches.insert(launches.end(), more.begin(), more.end());
     }
@@ -108,7 +142,7 @@ JudgedLaunch LaunchFinder::of_action(ActionId action) {
                                     kJudgedColumns),
                         action);
   if (!row.next()) fail(ErrorKind::NotFound, "no action has the id {}", raw(action));
-  return launch_in(row, place_of(row.get<RunId>(5)), row.get<bool>(6));
+  return launch_in(row, place_of(row.get<RunId>(7)), row.get<bool>(8));
 }
 
 std::vector<std::int64_t> LaunchFinder::applied_rules(std::optional<RunId> run) {

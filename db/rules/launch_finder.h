@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "db/nvtx/nvtx_filter.h"
 #include "db/store/connection.h"
 #include "profdb/ids.h"
@@ -24,14 +25,20 @@ struct JudgedLaunch {
   double duration_ns = 0;
   std::optional<bool> debug_build;
   bool is_traced = false;
+  std::string compute_capability;
+  bool is_launch = true;  ///< And no benchmark result or compiled kernel.
+  /// If not 0, it is the longest of so many traced launches that are alike, and `duration_ns` is their sum.
+  std::size_t stands_for = 0;
 };
 
 class LaunchFinder {
  public:
   LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx);
 
-  /// In one run, else in all of history.
-  std::vector<JudgedLaunch> of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run);
+  /// In one run, else in all of history. For a trace, it adds one launch for each set of launches that the
+  /// built-in rules cannot tell apart, unless `has_results` holds for the kernel's first launch.
+  std::vector<JudgedLaunch> of_kernels(std::span<const KernelId> kernels, std::optional<RunId> run,
+                                       const std::function<bool(ActionId)>& has_results);
   /// The places of the runs that have it.
   std::vector<std::size_t> runs_with(KernelId kernel);
 
@@ -57,6 +64,7 @@ class LaunchFinder {
   const ReportsOfKernels& reports_in(std::optional<RunId> run);
   std::vector<JudgedLaunch> read(const StoredReport& report, std::string_view source,
                                  std::vector<Param> params);
+  std::vector<JudgedLaunch> alike(const StoredReport& report, KernelId kernel);
   const std::vector<JudgedLaunch>& traced(const StoredReport& report, KernelId kernel);
 
   Connection* db_;

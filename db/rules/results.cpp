@@ -85,7 +85,7 @@ bool all_results(Connection& db, RunId run, std::int64_t rule_id, std::string_vi
 std::vector<Message> messages_about(Connection& db, ActionId action) {
   // A message without text or title only carries a table.
   return messages_in(db.query(R"(
-      SELECT x.rule_id, x.status = 'done', f.type, f.title, iif(f.title <> '', NULL, f.message), f.speedup_type = 'global',
+      SELECT x.rule_id, x.status = 'done', f.type, f.title, substr(f.message, 1, 1000), f.speedup_type = 'global',
         f.finding_id AND EXISTS (SELECT 1 FROM _rule_attachments WHERE result_id = x.result_id AND kind = ?),
         f.speedup, f.finding_id
       FROM _rule_results x

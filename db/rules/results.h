@@ -64,7 +64,7 @@ struct Message {
   bool is_done = false;
   std::string type;  ///< Empty without a finding.
   std::string title;
-  std::string message;  ///< About an action, only where there is no title.
+  std::string message;  ///< About an action, only its beginning.
   bool is_global = true;
   bool is_change = false;
   std::optional<double> speedup;

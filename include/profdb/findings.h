@@ -72,22 +72,28 @@ struct KernelInfo {
   std::string device;
 };
 
+/// A finding without an estimate ranks as if it could save this share of its kernel's time.
+constexpr double kUnknownSaving = 0.1;
+
 struct Finding : RuleMessage {
   KernelInfo kernel;
   std::string run;
   FindingStatus status = FindingStatus::Open;
-  std::vector<RuleMessage> same_cause;  ///< What other rules say about the same cause.
+  std::vector<RuleMessage> same_cause;  ///< What other rules say about the same cause, or its symptoms.
 
   std::size_t launches = 0;  ///< Those of the run that have it.
   double kernel_ns = 0;      ///< Their time.
   /// The percentage of the launch's time that a fix could save, within what the busiest unit allows.
   std::optional<double> speedup;
   std::optional<double> at_stake_ns;  ///< That saving, summed over the launches.
-  bool is_upper_bound = false;        ///< The saving may well be much less.
-  std::string caveat;                 ///< Why the rule's estimate was lowered, or why it passes the gate.
+  /// What it is ranked by: that time or a symptom's, else a fixed share of its kernel's.
+  double weight_ns = 0;
+  bool is_upper_bound = false;  ///< The saving may well be much less.
+  std::string caveat;           ///< Why the rule's estimate was lowered, or why it passes the gate.
 
   bool is_description = false;      ///< It says how the kernel behaves, and names no fault.
   bool repeats_bottleneck = false;  ///< A description that its kernel's summary makes needless.
+  bool baseline_unchecked = false;  ///< It is new, but the rule has not seen the kernel in the baseline.
   bool fails_gate = false;
   std::optional<std::size_t> summary;  ///< An index into Findings::kernels.
 
@@ -112,8 +118,7 @@ struct KernelSummary {
 };
 
 struct Findings {
-  /// By status, then by time at stake. Those without an estimate follow by their kernel's time, and
-  /// descriptions come last.
+  /// By status, then by `weight_ns`. Descriptions come last.
   std::vector<Finding> findings;
   /// The kernels whose bottleneck is known: those of `findings` first, then the others by their time.
   std::vector<KernelSummary> kernels;

@@ -131,8 +131,8 @@ void print_finding_list(Output& out, const Findings& found, bool verbose) {
     shown.push_back(&finding);
     if (finding.summary) of_kernel[*finding.summary].push_back(&finding);
   }
-  // A kernel stands where its first finding does. One without any stands before the first shorter kernel
-  // that has no time at stake.
+  // A kernel stands where its first finding does. One without any stands as if it had one without an
+  // estimate.
   std::size_t next = 0;
   const auto print_others_above = [&](double ns) {
     for (; next < found.kernels.size(); ++next) {
@@ -146,8 +146,8 @@ void print_finding_list(Output& out, const Findings& found, bool verbose) {
       printer.print(*finding);
     } else if (const auto& all = of_kernel[*finding->summary]; all.front() == finding) {
       const KernelSummary& kernel = found.kernels[*finding->summary];
-      if (!finding->at_stake_ns && finding->status == FindingStatus::Open)
-        print_others_above(kernel.total_ns);
+      if (finding->status == FindingStatus::Open)
+        print_others_above(std::max(kernel.total_ns, finding->weight_ns / kUnknownSaving));
       printer.print(kernel);
       for (const Finding* one : all) printer.print(*one);
     }

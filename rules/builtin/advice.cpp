@@ -10,9 +10,6 @@
 namespace profdb::rules::builtin {
 namespace {
 
-// The estimates are not good enough to promise less.
-constexpr double kNotableSaving = 0.02;
-
 void keep_notable(std::vector<HotSpot>& spots) {
   constexpr std::size_t kMostSpots = 3;
   constexpr double kLeastShare = 0.1;
@@ -38,6 +35,11 @@ std::string describe(const std::vector<HotSpot>& spots) {
 
 std::set<Unit> memory_units() { return {Unit::LoadStore, Unit::L1, Unit::L2, Unit::Dram, Unit::OtherMemory}; }
 
+std::set<Unit> units_of_multiprocessor() {
+  using enum Unit;
+  return {Issue, Fp16, Fp32, FmaHeavy, Integer, Special, Fp64, OtherCompute, LoadStore, L1};
+}
+
 void deliver(Advice advice, const IAction& action, IFrontend& frontend) {
   if (const auto library = closed_library(action.name(IAction::NameBase::DEMANGLED)); !library.empty()) {
     if (advice.library_step.empty()) return;
@@ -57,9 +59,7 @@ void deliver(Advice advice, const IAction& action, IFrontend& frontend) {
     text += " Expect little from this alone: something else limits the kernel.";
   const int id = frontend.message(type, text, advice.title);
 
-  if (advice.saving >= kNotableSaving) {
-    frontend.speedup(id, IFrontend::SpeedupType::GLOBAL, 100 * *advice.saving);
-  }
+  if (advice.saving) frontend.speedup(id, IFrontend::SpeedupType::GLOBAL, 100 * *advice.saving);
   auto severity = advice.is_problem ? SEVERITY_HIGH : SEVERITY_DEFAULT;
   for (const Measure& metric : advice.metrics) {
     frontend.focus_metric(id, metric.name, metric.value, severity, "");

@@ -32,6 +32,8 @@ struct Advice {
 
 /// The units that a memory access passes through.
 std::set<Unit> memory_units();
+/// Those of which each multiprocessor has its own.
+std::set<Unit> units_of_multiprocessor();
 
 void deliver(Advice advice, const IAction& action, IFrontend& frontend);
 

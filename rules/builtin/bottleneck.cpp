@@ -31,13 +31,16 @@ std::string_view way_to_relieve(Unit unit) {
     case Unit::OtherMemory:
       return "Make fewer and wider accesses, and keep reused values in registers.";
     case Unit::Fp64:
-      return "Do less in double precision, or run it on a GPU with more FP64 units.";
+      return "Do fewer operations in double precision, above all divisions and square roots, or use float "
+             "where it is enough.";
     case Unit::Fp16:
     case Unit::Fp32:
       return "Only less arithmetic, or matrix products on the tensor cores, take it past the peak of this "
              "pipe.";
     case Unit::Tensor:
       return "Only less arithmetic, a narrower type or sparse matrices take it past the peak of this pipe.";
+    case Unit::OtherCompute:
+      return "To see which, profile with --set full, and keep the report itself.";
     case Unit::Special:
       return "Convert between types less often, and hoist divisions and transcendental functions out of "
              "loops.";

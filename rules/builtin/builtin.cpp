@@ -27,9 +27,10 @@ class CheckRule : public Rule {
 RuleList builtin_rules() {
   using namespace builtin;
   RuleList rules;
-  for (const auto make : {bottleneck, small_grid, tail_wave, low_occupancy, uncoalesced_access,
-                          bank_conflicts, replayed_access, local_memory, divergence, double_precision,
-                          leading_stall, unused_tensor_cores, idle_tensor_pipe, debug_build}) {
+  for (const auto make :
+       {bottleneck, too_few_threads, small_grid, tail_wave, low_occupancy, uncoalesced_access, bank_conflicts,
+        replayed_access, many_accesses, narrow_access, local_memory, divergence, double_precision, slow_math,
+        leading_stall, unused_tensor_cores, idle_tensor_pipe, debug_build}) {
     rules.push_back(std::make_shared<CheckRule>(make()));
   }
   for (auto& rule : builtin_run_rules()) rules.push_back(std::move(rule));

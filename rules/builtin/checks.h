@@ -25,9 +25,13 @@ Check idle_tensor_pipe();
 Check leading_stall();
 Check local_memory();
 Check low_occupancy();
+Check many_accesses();
+Check narrow_access();
 Check replayed_access();
+Check slow_math();
 Check small_grid();
 Check tail_wave();
+Check too_few_threads();
 Check uncoalesced_access();
 Check unused_tensor_cores();
 

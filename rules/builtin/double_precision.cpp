@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "gpu/executed_code.h"
 #include "gpu/roofline.h"
 #include "gpu/utilization.h"
 #include "rules/builtin/checks.h"
@@ -21,17 +22,6 @@ std::optional<double> double_share(const IAction& action) {
   return opcode_mix(action).counts.empty() ? std::nullopt : std::optional(1.0);
 }
 
-/// PTX tells the type of an instruction without a disassembler.
-ByInstruction double_instructions(const IAction& action) {
-  ByInstruction executed = by_instruction(action, "inst_executed");
-  std::erase_if(executed, [&](const auto& entry) {
-    const std::string ptx = action.ptx_by_pc(entry.first);
-    const bool only_moves = ptx.starts_with("ld.") || ptx.starts_with("st.") || ptx.starts_with("mov.");
-    return only_moves || ptx.find(".f64") == std::string::npos;
-  });
-  return executed;
-}
-
 std::optional<Advice> check_double_precision(const IAction& action) {
   const Utilization use(action);
   const Load* pipe = use.find(Unit::Fp64);
@@ -47,6 +37,8 @@ std::optional<Advice> check_double_precision(const IAction& action) {
   const auto saving = use.saving({{Unit::Fp64, 1 - 1 / *ratio}});
   if (saving ? *saving < kLeastSaving : pipe->share < kBoundShare) return std::nullopt;
 
+  ExecutedCode code(action);
+  const bool converts = converts_to_double(code);
   Advice advice{
       .title = "Double precision",
       .evidence =
@@ -54,18 +46,21 @@ std::optional<Advice> check_double_precision(const IAction& action) {
                       percent(pipe->share), *ratio),
       .next_step =
           "If single precision is enough, make its variables, literals (0.5f) and calls (sqrtf, powf) float. "
-          "If not, it needs a GPU with more FP64 units.",
+          "If not, do fewer operations: reuse results, and hoist them out of loops.",
       .metrics = {pipe->source},
       .saving = saving,
       .relieved = {Unit::Fp64},
-      .spots = hot_spots(action, double_instructions(action)),
+      .spots = hot_spots(action, code.places(kFp64Instruction)),
       .spot_note = "of the instructions for double precision",
   };
-  if (is_mostly_single) {
+  if (is_mostly_single || converts) {
     advice.evidence +=
-        fmt::format(" Only {} of its arithmetic is FP64, which suggests an accident.", percent(*share));
+        is_mostly_single
+            ? fmt::format(" Only {} of its arithmetic is FP64, which suggests an accident.", percent(*share))
+            : " It converts its data to double and back, which suggests an accident.";
     advice.next_step =
-        "Look for literals without an f (0.5), double variables, and calls that they turn into double ones "
+        "Compute in float: look for literals without an f (0.5), double variables, and calls that they turn "
+        "into double ones "
         "(sqrt, pow).";
   }
   return advice;

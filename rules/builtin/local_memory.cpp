@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "base/units.h"
 #include "gpu/roofline.h"
 #include "gpu/stalls.h"
@@ -40,6 +41,25 @@ std::optional<Sectors> sectors_of(const IAction& action) {
   return sectors;
 }
 
+constexpr std::string_view kForSpills =
+    "keep fewer values live (less unrolling, smaller tiles) or allow more registers";
+
+/// A printed page has the count of spills, and no sectors.
+std::optional<Advice> counted_spills(const IAction& action, const Measure& spills) {
+  // Without a measure of the other accesses, a few spills for each warp are a trifle.
+  constexpr double kLeastSpillsOfWarp = 10;
+  const double threads = value_or(action, "launch__grid_size", 1) * value_or(action, "launch__block_size", 1);
+  const double each = spills.value / std::max(1.0, threads / action.warp_size());
+  if (each < kLeastSpillsOfWarp) return std::nullopt;
+  return Advice{
+      .title = "Register spills",
+      .evidence = fmt::format("Spills make {} requests to local memory, {} for each thread.",
+                              readable(spills.value), readable(std::round(each))),
+      .next_step = fmt::format("To stop the spills, {}.", kForSpills),
+      .metrics = {spills},
+  };
+}
+
 /// The default sections do not count local memory, but a compiler seldom lands on the limit by chance.
 std::optional<Advice> suspect_spills(const IAction& action) {
   const auto registers = measure(action, "launch__registers_per_thread");
@@ -69,18 +89,16 @@ std::optional<double> saving_of(const IAction& action, const Sectors& sectors, d
 
 std::optional<Advice> check_local_memory(const IAction& action) {
   const auto sectors = sectors_of(action);
-  if (!sectors) return suspect_spills(action);
+  // Only newer profilers tell spills from arrays.
+  const auto spills = measure(action, {"sass__inst_executed_register_spilling_mem_local",
+                                       "derived__local_spilling_requests", kPrintedSpills});
+  if (!sectors) return spills ? counted_spills(action, *spills) : suspect_spills(action);
   if (sectors->local <= 0) return std::nullopt;
   const double share = sectors->local / (sectors->local + sectors->global);
   if (share < kLeastLocalShare) return std::nullopt;
 
-  // Only newer profilers tell spills from arrays.
-  const auto spills = measure(
-      action, {"sass__inst_executed_register_spilling_mem_local", "derived__local_spilling_requests"});
   const bool is_spill =
       spills ? spills->value > 0 : value_or(action, "launch__registers_per_thread", 0) == kMostRegisters;
-  constexpr std::string_view kForSpills =
-      "keep fewer values live (less unrolling, smaller tiles) or allow more registers";
   constexpr std::string_view kForArrays =
       "index local arrays only with constants, so that they can stay in registers";
   return Advice{

@@ -9,8 +9,6 @@
 namespace profdb::rules::builtin {
 namespace {
 
-constexpr double kEmptyLaunchNs = 4000;
-
 std::optional<Advice> check_small_grid(const IAction& action) {
   const auto shape = launch_shape(action);
   if (!shape || !shape->is_small()) return std::nullopt;

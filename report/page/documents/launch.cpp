@@ -16,7 +16,7 @@ Findings findings_of(const Context& context, ActionId action) {
   found.notes.emplace_back(
       context.db().find<int>("SELECT 1 FROM rule_results WHERE action_id = ? AND origin = 'rerun'", action)
           ? "No rule has advice for this launch."
-          : "The report has no advice for this launch. `profdb rules run` applies profdb's own rules.");
+          : "No rule has advice for this launch.");
   return found;
 }
 
