@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -91,6 +92,14 @@ bool fits_wildcards(std::string_view text, std::string_view pattern) {
     text.remove_prefix(found + at);
     pattern.remove_prefix(at + length);
   }
+}
+
+std::string for_shell(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains("_.:/+-", std::string(1, static_cast<char>(c)));
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -32,6 +32,9 @@ inline constexpr std::string_view kEllipsis = "…";
 /// Whether `text` is `pattern`, with any text for each `*` and `…`.
 bool fits_wildcards(std::string_view text, std::string_view pattern);
 
+/// One word of a shell's command line, in quotes if it needs them.
+std::string for_shell(std::string_view text);
+
 std::string to_hex(std::string_view bytes);
 
 /// "1 launch", "2 launches": `plural` defaults to the singular and an "s".

@@ -48,6 +48,11 @@ class ExecutedCode {
   /// Its instructions, each with what it is worth.
   ByInstruction places(const Operation& operation);
 
+  /// Where they were executed. Nothing where that would be a guess, which takes long and says little.
+  ByInstruction counted_places(const Operation& operation) {
+    return executed_.empty() ? ByInstruction() : places(operation);
+  }
+
   /// The report counts no instructions, so each loop is taken to run many times.
   bool is_guess() const { return mix_.counts.empty() && executed_.empty(); }
   /// By address. Empty without `nvdisasm`.

@@ -12,12 +12,13 @@ std::string_view setup_kernel_of(std::string_view demangled_name) {
     std::string_view name;
     RE2 kernels;
   };
-  static const std::array<Framework, 6> kFrameworks{{
+  static const std::array<Framework, 7> kFrameworks{{
       {"PyTorch",
        R"(distribution_elementwise_grid_stride_kernel|\bFillFunctor\b|\belementwise_kernel_with_index|)"
        R"(elementwise_kernel<.*(direct|float16|bfloat16)_copy_kernel_cuda|\brandperm_handle_duplicate_keys)"},
       {"CuPy", R"(^cupy_(random|fill|arange|copy|linspace)\w*)"},
       {"cuRAND", R"(\bgen_sequenced<curandState|\bgenerate_seed_pseudo\b)"},
+      {"OpenACC", R"(^__pgi_uacc_cuda_fill)"},
       {"Thrust", R"(\b__uninitialized_fill::functor\b)"},
       {"Kokkos", R"(\bViewValueFunctor<|\binit_lock_arrays?_\w*kernel|\bquery_cuda_kernel_arch\b)"},
       {"CUTLASS", R"(\bBlockForEach<.*\bRandom(Uniform|Gaussian)Func\b)"},

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   RecordTypes types;
   const std::set<std::string> whole =
-      add<Comparison, GateResult, History, Diff, Timeline, ExportedReport>(types);
+      add<Comparison, GateResult, History, Diff, Timeline, Tuning, ExportedReport>(types);
   add<Subject, FindingRow, RooflineRow, RuleTally>(types);
   std::ofstream python(argv[1]);
   std::ofstream typescript(argv[2]);

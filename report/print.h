@@ -10,6 +10,7 @@
 #include "profdb/roofline.h"
 #include "profdb/run_rules.h"
 #include "profdb/timeline.h"
+#include "profdb/tune.h"
 #include "profdb/upkeep.h"
 #include "report/output.h"
 
@@ -23,6 +24,7 @@ void print(Output& out, const Findings& found, Format format, bool verbose = fal
 void print(Output& out, const RuleRun& run, Format format);
 void print(Output& out, const Roofline& roofline, Format format);
 void print(Output& out, const Timeline& result, Format format);
+void print(Output& out, const Tuning& tuning, Format format);
 void print(Output& out, const ExportedReport& exported, Format format);
 void print(Output& out, const Edit& edit, Format format);
 void print(Output& out, const Removal& removal, Format format);

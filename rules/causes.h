@@ -2,6 +2,7 @@
 
 // What profdb knows about its own rules and those of Nsight Compute: which of them report the same cause.
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <string_view>
@@ -22,6 +23,12 @@ struct Cause {
   std::set<std::string_view> symptoms;
   bool is_description = false;    ///< Findings restate the bottleneck, or name what nobody can change.
   bool differs_by_topic = false;  ///< Each stall reason is a cause of its own.
+
+  /// Whether a fix takes work off a unit that moves data as this one does, or computes as this one does.
+  bool relieves_side_of(const gpu::Load& load) const {
+    return std::ranges::any_of(
+        relieved, [&](gpu::Unit unit) { return gpu::Load{.unit = unit}.moves_data() == load.moves_data(); });
+  }
 };
 
 /// By its built-in rule. Null for one that stands alone.

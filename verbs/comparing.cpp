@@ -7,6 +7,7 @@
 #include "db/query/action_selection.h"
 #include "profdb/report_page.h"
 #include "report/comparison/formats.h"
+#include "verbs/run_files.h"
 #include "verbs/verb.h"
 
 namespace profdb::verbs {
@@ -32,17 +33,17 @@ Action compare_verb(Usage& usage) {
       "Tell whether a build made a kernel slower, and why; exit 1 if so, 3 if that cannot be told.",
       {"profdb compare build-11 build-12", "profdb compare main latest --format markdown",
        "profdb compare build-11 build-12 --metric launch__registers_per_thread"});
-  auto& baseline = usage.require(
-      "BASELINE",
-      "A run, a branch (the runs of its newest commit), a commit or a tag KEY=VALUE (all their runs).");
-  auto& candidate = usage.require("CANDIDATE", "Likewise, or 'latest'.");
+  auto& baseline = usage.require("BASELINE",
+                                 "A run, a report's file, a branch (the runs of its newest commit), a commit "
+                                 "or a tag KEY=VALUE (all their runs).");
+  auto& candidate = usage.require("CANDIDATE", "Likewise, or 'latest'; 'latest~1' is the run before.");
   auto& options = usage.keep<CompareOptions>();
   add_comparing(usage, options);
   usage.formats.emplace_back("junit");
   return [&](Caller& caller) {
     // A mistake in the settings is told even before there is a database.
     if (!exists(caller.path)) analysis::settings_from(options);
-    const Database database = caller.open();
+    const Database database = open_with_files(caller, {&baseline, &candidate});
     const Comparison found = compare(database, baseline, candidate, options);
     if (caller.notice && found.verdict == Verdict::CannotCompare && !found.candidate.runs.empty()) {
       const auto nvtx = sql::NvtxFilter::parse(options.matching.nvtx_include, options.matching.nvtx_exclude);
@@ -133,7 +134,10 @@ Action report_verb(Usage& usage) {
   add_comparing(usage, options.comparing);
   usage.formats.clear();
   return [&](Caller& caller) -> Outcome {
-    const Database database = caller.open();
+    if (!options.baseline.empty() && options.candidate.empty() && options.branch.empty() &&
+        options.run.empty())
+      options.candidate = "latest";
+    const Database database = open_with_files(caller, {&options.baseline, &options.candidate, &options.run});
     if (output == "-" && caller.notice)
       return {kDone, [page = make_report(database, options)](
                          report::Output& out, std::string_view /*format*/) { out.print(page.html); }};

@@ -1,5 +1,6 @@
 // The verbs about a launch, or about the launches of one run.
 
+#include "verbs/run_files.h"
 #include "verbs/verb.h"
 
 namespace profdb::verbs {
@@ -11,7 +12,7 @@ Action diff_verb(Usage& usage) {
                   "profdb diff build-11:gemm gemm --source", "profdb diff 1 7 --sass --format json"});
   auto& baseline = usage.require("BASELINE",
                                  "An action_id, a kernel's name for its longest launch in its latest run, "
-                                 "RUN:KERNEL, or a run of one kernel.");
+                                 "RUN:KERNEL, or a run of one kernel. A report's file will do for a run.");
   auto& candidate = usage.require("CANDIDATE", "Likewise. The two may have different names.");
   auto& options = usage.keep<DiffOptions>();
   usage.add("--all", &options.all, "Every metric, line and instruction.");
@@ -19,7 +20,10 @@ Action diff_verb(Usage& usage) {
             "Only the metrics with this in their name or label; * is any text. May be repeated.", "PATTERN");
   usage.add("--source", &options.source, "The two versions of the source, aligned, in place of the metrics.");
   usage.add("--sass", &options.sass, "Their instructions, aligned, in place of the metrics. Needs nvdisasm.");
-  return [&](Caller& caller) { return outcome_of(diff(caller.open(), baseline, candidate, options)); };
+  return [&](Caller& caller) {
+    const Database database = open_with_files(caller, {&baseline, &candidate}, Beside::Kernels);
+    return outcome_of(diff(database, baseline, candidate, options));
+  };
 }
 
 Action roofline_verb(Usage& usage) {
@@ -27,24 +31,31 @@ Action roofline_verb(Usage& usage) {
                  "Show each launch's operations and memory traffic, against the peaks of its GPU.",
                  {"profdb roofline", "profdb roofline gemm --run build-11 --format json"});
   auto& options = usage.keep<RooflineOptions>();
-  usage.add("KERNEL", &options.kernel, "Only this kernel; * is any text.");
+  usage.add("KERNEL", &options.kernel, "Only this kernel, run or RUN:KERNEL; * is any text.");
   usage.add("--run", &options.run,
-            "A name, an id or 'latest'. By default the newest run that has the kernel.", "RUN");
-  return [&](Caller& caller) { return outcome_of(roofline(caller.open(), options)); };
+            "A name, an id, 'latest' or a file. By default the newest run that has the kernel.", "RUN");
+  return [&](Caller& caller) {
+    const Database database = open_for_kernel(caller, options.kernel, options.run);
+    return outcome_of(roofline(database, options));
+  };
 }
 
 Action timeline_verb(Usage& usage) {
   usage.describe(
       "timeline",
       "Show where a traced run's time went: compute, communication, copies, and why the GPU was idle.",
-      {"profdb timeline", "profdb timeline --run latest --limit 20 --format json"});
+      {"profdb timeline", "profdb timeline latest --limit 20 --format json"});
   auto& options = usage.keep<TimelineOptions>();
-  usage.add("--run", &options.run, "A name, an id or 'latest'; by default the newest run with a trace.",
-            "RUN");
+  usage.add("RUN", &options.run,
+            "A name, an id, 'latest' or a file; by default the newest run with a trace.");
+  usage.add("--run", &options.run, "The same, as in the other commands.", "RUN");
   usage.add("--limit", &options.limit, "At most this many rows in each list; by default 5, and 0 for all.",
             "N");
   add_aliases(usage, options.aliases.config, options.aliases.aliases);
-  return [&](Caller& caller) { return outcome_of(timeline(caller.open(), options)); };
+  return [&](Caller& caller) {
+    const Database database = open_with_files(caller, {&options.run});
+    return outcome_of(timeline(database, options));
+  };
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "db/objects/object_store.h"
 #include "report/table.h"
+#include "verbs/run_files.h"
 #include "verbs/verb.h"
 
 namespace profdb::verbs {
@@ -34,10 +35,14 @@ Action kernels_verb(Usage& usage) {
   usage.describe("kernels", "List the kernels, most total time first.",
                  {"profdb kernels", "profdb kernels gemm --run latest"});
   auto& options = usage.keep<ListOptions>();
-  usage.add("TEXT", &options.kernel, "Only those that this names, or that have it in their name.");
-  usage.add("--run", &options.run, "Only this run: a name, an id or 'latest'.", "RUN");
+  usage.add("TEXT", &options.kernel,
+            "Only those that this names or that have it in their name, or those of this run.");
+  usage.add("--run", &options.run, "Only this run: a name, an id, 'latest' or a file.", "RUN");
   add_nvtx_filters(usage, options.nvtx_include, options.nvtx_exclude);
-  return [&](Caller& caller) { return rows_from(caller.open(), options, db::listing_of_kernels); };
+  return [&](Caller& caller) {
+    const Database database = open_for_kernel(caller, options.kernel, options.run);
+    return rows_from(database, options, db::listing_of_kernels);
+  };
 }
 
 Action actions_verb(Usage& usage) {
@@ -46,20 +51,20 @@ Action actions_verb(Usage& usage) {
                   "profdb actions --nvtx-include 'step/*/attention' --nvtx-exclude 'backward/'"});
   auto& options = usage.keep<ListOptions>();
   auto& explain = usage.keep<bool>();
-  usage.add("KERNEL", &options.kernel, "Only this kernel, by any of its names; * stands for any text.");
+  usage.add("KERNEL", &options.kernel, "Only this kernel, run or RUN:KERNEL; * stands for any text.");
   usage.add("--kernel", &options.kernel, "The same, as in the other commands.", "NAME");
-  usage.add("--run", &options.run, "Only this run: a name, an id or 'latest'.", "RUN");
+  usage.add("--run", &options.run, "Only this run: a name, an id, 'latest' or a file.", "RUN");
   add_nvtx_filters(usage, options.nvtx_include, options.nvtx_exclude);
   usage.add("--explain", &explain, "Print the SQL instead, and its values on stderr.");
   return [&](Caller& caller) -> Outcome {
+    const Database database = open_for_kernel(caller, options.kernel, options.run);
     if (!explain) {
-      return rows_from<ListOptions>(caller.open(), options,
-                                    [](const Database& database, const ListOptions& given, Format format) {
-                                      return db::listing_of_actions(database, given, format);
+      return rows_from<ListOptions>(database, options,
+                                    [](const Database& from, const ListOptions& given, Format format) {
+                                      return db::listing_of_actions(from, given, format);
                                     });
     }
-    const db::Listing listing =
-        db::listing_of_actions(caller.open(), options, format_named(caller.format), true);
+    const db::Listing listing = db::listing_of_actions(database, options, format_named(caller.format), true);
     return {kDone, [listing](report::Output& out, std::string_view /*format*/) {
               out.print(listing.sql + ";\n");
               for (int position = 1; const Cell& value : listing.values) {

@@ -1,19 +1,39 @@
 // The verbs that apply rules, and list what they found.
 
+#include <charconv>
+#include "verbs/run_files.h"
 #include "verbs/verb.h"
 
 namespace profdb::verbs {
 namespace {
 
+/// Puts what the positional argument names into the options.
+Database open_subject(const Caller& caller, std::string subject, FindingsOptions& options) {
+  const bool has_run = !subject.empty() || !options.run.empty() || options.action;
+  if (!options.baseline.empty() && !has_run) options.run = "latest";
+  const Database database = open_for_kernel(caller, subject, options.run, &options.baseline);
+  std::int64_t id = 0;
+  const char* end = subject.data() + subject.size();
+  if (subject.empty()) return database;
+  if (std::from_chars(subject.data(), end, id).ptr == end) {
+    options.action = ActionId{id};
+  } else {
+    options.kernels.push_back(subject);
+  }
+  return database;
+}
+
 Action findings_verb(Usage& usage) {
   usage.describe("findings", "List each kernel's bottleneck, and what rules found, by time at stake.",
-                 {"profdb findings --run latest", "profdb findings --kernel transpose",
+                 {"profdb findings latest", "profdb findings --kernel transpose",
                   "profdb findings --baseline build-11 --run build-12 --fail-on warning",
                   "profdb findings --run latest --format sarif --source-root /synthetic"});
   auto& options = usage.keep<FindingsOptions>();
   auto& all = usage.keep<bool>();
   auto& verbose = usage.keep<bool>();
   auto& source_root = usage.keep<std::filesystem::path>();
+  auto& subject = usage.keep<std::string>();
+  usage.add("SUBJECT", &subject, "Only this run, report's file, kernel, RUN:KERNEL or action_id.");
   usage.add("--run", &options.run, "Only this run; by default every finding of history, as last seen.",
             "RUN");
   usage.add("--baseline", &options.baseline,
@@ -47,7 +67,8 @@ Action findings_verb(Usage& usage) {
     if (!options.limit && (caller.format == "table" || caller.format == "markdown"))
       options.limit = kFewFindings;
     if (all) options.limit.reset();
-    const Findings found = findings(caller.open(), options);
+    const Database database = open_subject(caller, subject, options);
+    const Findings found = findings(database, options);
     return {found.fails_gate ? kGateFailed : kDone,
             [found, verbose, source_root](report::Output& out, std::string_view format) {
               if (format != "sarif") return report::print(out, found, format_named(format), verbose);

@@ -11,7 +11,7 @@ Format format_named(std::string_view name) {
 }
 
 std::vector<Verb> all_verbs() {
-  std::vector<Verb> all;
+  std::vector<Verb> all = {tune_verb};
   for (const auto& some : {comparing_verbs(), launch_verbs(), listing_verbs(), rule_verbs(), upkeep_verbs()})
     all.insert(all.end(), some.begin(), some.end());
   return all;

@@ -88,7 +88,8 @@ struct Caller {
   std::function<std::function<void(double)>(const char* label)> progress;
   /// For what cannot wait for the result. It is null in Python.
   std::function<void(std::string_view)> notice;
-  /// How a gate measures a build, given the words of the argument of this name. Null if it is not given.
+  /// How `gate` and `tune` measure a build, given the words of the argument of this name. Null if it is not
+  /// given.
   std::function<Profile(const char* argument, const Texts& command)> profile;
 
   Database open(Database::Access access = Database::Access::Read) const { return open_as(access); }
@@ -120,6 +121,7 @@ std::vector<Verb> launch_verbs();
 std::vector<Verb> listing_verbs();
 std::vector<Verb> rule_verbs();
 std::vector<Verb> upkeep_verbs();
+Action tune_verb(Usage& usage);
 
 // Arguments that several verbs and commands share.
 

@@ -43,7 +43,7 @@ inline constexpr MetricNames kInstructions = {"smsp__inst_executed.sum", "sm__in
 inline constexpr double kSpillCost = 50;
 
 inline Quantity spill(std::string_view label, const MetricNames& names) {
-  return {label, names, Role::Waste, 0, {LoadStore, L1, L2, Issue}, kInstructions, kSpillCost};
+  return {label, names, Role::Waste, 0, {LoadStore, L1, L2, Dram, Issue}, kInstructions, kSpillCost};
 }
 
 inline constexpr double kRequestCycles = 2;

@@ -11,14 +11,13 @@
 namespace profdb::analysis {
 namespace {
 
+// What a finding without an estimate is taken to save, where more is known of it than that.
+constexpr double kLittleSaving = 0.005;
+constexpr double kSavingOfChange = 0.02;
+constexpr double kSavingAtLimit = 0.25;
+
 auto weight_of(const Estimate& one) {
   return std::tuple(!one.is_description, one.severity, one.at_stake_ns.value_or(0), one.kernel_ns);
-}
-
-bool relieves_side_of(const Cause& cause, const gpu::Load& load) {
-  return std::ranges::any_of(cause.relieved, [&](gpu::Unit unit) {
-    return gpu::Load{.unit = unit}.moves_data() == load.moves_data();
-  });
 }
 
 }  // namespace
@@ -73,7 +72,7 @@ void Estimator::bound(const Occurrence& occurrence, ActionId action, Estimate& o
   if (limit == use.loads().end()) return;
 
   if (cause != nullptr && use.busiest_share() >= gpu::kSaturatedShare &&
-      !relieves_side_of(*cause, *use.busiest())) {
+      !cause->relieves_side_of(*use.busiest())) {
     one.caveat = fmt::format("Expect little from this alone: {} is at {} of its peak.",
                              use.busiest()->label(), gpu::percent(use.busiest_share()));
     one.speedup.reset();
@@ -84,6 +83,15 @@ void Estimator::bound(const Occurrence& occurrence, ActionId action, Estimate& o
     one.speedup = most;
     one.is_upper_bound = true;
   }
+}
+
+double Estimator::assumed_saving(const Occurrence& occurrence, const Launch& launch) {
+  if (occurrence.is_change) return kSavingOfChange;
+  if (occurrence.cause == nullptr || occurrence.author != RuleAuthor::Profdb || launch.is_traced)
+    return kUnknownSaving;
+  const gpu::Load* limit = utilization(launch.action).busiest();
+  return limit != nullptr && occurrence.cause->relieved.contains(limit->unit) ? kSavingAtLimit
+                                                                              : kUnknownSaving;
 }
 
 Estimate Estimator::of_launch(const Occurrence& occurrence, const LaunchFinding& finding,
@@ -113,7 +121,10 @@ Estimate Estimator::of_launch(const Occurrence& occurrence, const LaunchFinding&
   if (occurrence.author == RuleAuthor::Profdb && one.speedup && *one.speedup < 100 * gpu::kNotableSaving)
     one.is_little = true;
   if (one.is_little) one.speedup.reset();
-  if (one.speedup) one.at_stake_ns = one.kernel_ns * std::clamp(*one.speedup, 0.0, 100.0) / 100;
+  if (one.speedup)
+    one.at_stake_ns = one.kernel_ns * std::clamp(*one.speedup, 0.0, 100.0) / 100;
+  else
+    one.assumed_saving = one.is_little ? kLittleSaving : assumed_saving(occurrence, finding.launch);
   return one;
 }
 

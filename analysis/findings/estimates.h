@@ -25,13 +25,11 @@ struct Estimate {
   double kernel_ns = 0;
   std::optional<double> at_stake_ns;
   bool is_description = false;
-  bool is_little = false;  ///< It has no estimate because a fix would gain next to nothing.
+  bool is_little = false;                  ///< It has no estimate because a fix would gain next to nothing.
+  double assumed_saving = kUnknownSaving;  ///< For want of an estimate.
 
   /// See Finding::weight_ns.
-  double weight_ns() const {
-    constexpr double kLittleSaving = 0.005;
-    return at_stake_ns.value_or(kernel_ns * (is_little ? kLittleSaving : kUnknownSaving));
-  }
+  double weight_ns() const { return at_stake_ns.value_or(kernel_ns * assumed_saving); }
 };
 
 class Estimator {
@@ -61,6 +59,7 @@ class Estimator {
   bool has_any(ActionId action, std::span<const std::string_view> metrics);
   bool is_symptom(const Occurrence& occurrence, ActionId action);
   void bound(const Occurrence& occurrence, ActionId action, Estimate& one);
+  double assumed_saving(const Occurrence& occurrence, const Launch& launch);
   Estimate of_launch(const Occurrence& occurrence, const LaunchFinding& finding, bool has_own_verdict);
 
   db::ObjectStore* store_;

@@ -22,7 +22,7 @@ std::optional<RunId> run_named(db::Connection& db, std::string_view text) {
   try {
     return db::find_run(db, text);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::NotFound) throw;
+    if (error.kind() != ErrorKind::NotFound || db::steps_before_latest(text).value_or(0) > 0) throw;
     return std::nullopt;
   }
 }
@@ -103,6 +103,14 @@ FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional
   if (!row.next() || row.is_null(0)) fail_to_find(db, request);
   return {row.get<ActionId>(0),    row.get<std::size_t>(1), row.get<std::size_t>(2),
           row.get<std::size_t>(3), request.launch.empty(),  row.get<std::string>(4)};
+}
+
+void split_off_run(db::Connection& db, std::string& text, std::string& run) {
+  if (!run.empty()) return;
+  const Request request = parse(db, trim(text));
+  if (!request.run) return;
+  run = db::run_name(db, *request.run);
+  text = std::string(request.launch);
 }
 
 LaunchInfo describe_launch(db::Connection& db, ActionId action, std::optional<ActionId> other) {

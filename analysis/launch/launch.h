@@ -31,6 +31,10 @@ struct FoundLaunch {
 FoundLaunch find_launch(db::Connection& db, std::string_view text, std::optional<RunId> run = std::nullopt,
                         std::optional<ActionId> beside = std::nullopt);
 
+/// Takes a text of that kind apart. Where it names a run, that becomes `run`, and the rest stays in `text`.
+/// It does nothing if `run` is given.
+void split_off_run(db::Connection& db, std::string& text, std::string& run);
+
 /// Its label tells it from `other`.
 LaunchInfo describe_launch(db::Connection& db, ActionId action, std::optional<ActionId> other = std::nullopt);
 

@@ -69,7 +69,7 @@ std::optional<NamedRuns> by_bare_name(db::Connection& db, std::string_view text)
   const bool is_run_id =
       db.find<bool>("SELECT 1 FROM runs WHERE run_id = ?1 AND run_id || '' = ?1", text).has_value();
   for (const Kind& kind : kKinds) {
-    if (kind.name == "tag" && (is_run_id || text == "latest")) return named_by_id(db, text);
+    if (kind.name == "tag" && (is_run_id || db::steps_before_latest(text))) return named_by_id(db, text);
     if (Runs runs = kind.find(db, text); !runs.empty()) return named(kind.name, text, std::move(runs));
   }
   return std::nullopt;

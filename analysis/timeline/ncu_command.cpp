@@ -1,4 +1,5 @@
 #include "analysis/timeline/traced_kernels.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -12,13 +13,6 @@ namespace {
 constexpr std::size_t kLongestSymbol = 120;
 constexpr std::size_t kMostWords = 4;
 constexpr std::size_t kLongestFileName = 40;
-
-std::string for_shell(std::string text) {
-  static const RE2 plain(R"([\w.:/+-]+)");
-  if (RE2::FullMatch(text, plain)) return text;
-  RE2::GlobalReplace(&text, "'", R"('\\'')");
-  return "'" + text + "'";
-}
 
 /// The names and numbers after the function's name. Demanglers differ in all the rest.
 std::vector<std::string> words_of(const gpu::KernelName& kernel) {

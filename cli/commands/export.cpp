@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "report/escape.h"
+#include "verbs/run_files.h"
 
 namespace profdb::cli {
 namespace {
@@ -75,10 +76,16 @@ Action export_command(Usage& usage) {
   usage.formats.clear();
   return [&](Caller& caller) -> Outcome {
     refuse_if(given.prune && given.format != "parquet", "--prune is only for a Parquet dataset");
+    const auto open = [&] {
+      std::vector<std::string*> runs;
+      for (std::string& run : given.runs) runs.push_back(&run);
+      return open_with_files(caller, runs);
+    };
     if (given.format == "ncu-rep") {
+      const Database database = open();
       const ExportReportOptions options{given.runs, parse_ids<ReportId>(given.reports, "--report"),
                                         parse_ids<ActionId>(given.actions, "--action"), given.kernel};
-      return outcome_of(export_report(caller.open(), given.output, options));
+      return outcome_of(export_report(database, given.output, options));
     }
     const bool picks_launches = !given.reports.empty() || !given.actions.empty() || !given.kernel.empty();
     if (given.format == "parquet") {
@@ -88,8 +95,9 @@ Action export_command(Usage& usage) {
     }
     refuse_if(given.runs.size() > 1 || picks_launches,
               "a trace is one whole run, so it takes one --run, and no --report, --action or --kernel");
+    const Database database = open();
     const std::size_t events =
-        export_trace(caller.open(), given.output, given.runs.empty() ? "" : given.runs.front());
+        export_trace(database, given.output, given.runs.empty() ? "" : given.runs.front());
     print(fmt::format("{}: {}; open it at https://ui.perfetto.dev\n", report::for_terminal(given.output),
                       count_of(events, "event")));
     return {};

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "report/launch/launch_page.h"
 #include "report/launch/source_page.h"
+#include "verbs/run_files.h"
 
 namespace profdb::cli {
 namespace {
@@ -65,7 +66,8 @@ Action show_command(Usage& usage) {
        "profdb show gemm --source", "profdb show gemm --sass", "profdb show 17 --format json"});
   auto& options = usage.keep<ShowOptions>();
   usage.add("LAUNCH", &options.launch,
-            "An action_id, a kernel's name for its longest launch in its latest run, or RUN:KERNEL. By "
+            "An action_id, a kernel's name for its longest launch in its latest run, a run, a report's file "
+            "or RUN:KERNEL. By "
             "default the longest launch of the latest run.");
   usage.add("--run", &options.run, "Look in this run: a name, an id or 'latest'.", "RUN");
   usage.add("--all", &options.all, "Every metric, not just each section's summary.");
@@ -80,7 +82,10 @@ Action show_command(Usage& usage) {
             static_cast<int>(!options.patterns.empty()) >
         1)
       fail(ErrorKind::InvalidArgument, "give only one of --metric, --source and --sass");
-    show(caller.open(), options, format_named(caller.format));
+    const Database database = options.run.empty()
+                                  ? open_with_files(caller, {&options.launch}, Beside::Kernels)
+                                  : open_with_files(caller, {&options.run});
+    show(database, options, format_named(caller.format));
     return Outcome();
   };
 }

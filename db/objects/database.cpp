@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "db/objects/object_store.h"
+#include "db/store/open_file.h"
 #include "db/store/runs.h"
 
 namespace profdb {
@@ -20,6 +21,17 @@ Database Database::open(const std::filesystem::path& path, Access access) {
 }
 
 Database Database::temporary() { return Database(open_store({}, db::OpenMode::Create)); }
+
+Database db::temporary_copy_of(const Database& database) {
+  Database copy = Database::temporary();
+  Connection& source = connection_of(database);
+  const Connection::Hold hold(source);
+  if (const int code = copy_pages(source.handle(), connection_of(copy).handle(), source.path());
+      code != SQLITE_OK)
+    fail(ErrorKind::Storage, "{}: cannot make a temporary copy: {}", source.path().string(),
+         sqlite3_errstr(code));
+  return copy;
+}
 
 std::vector<Run> Database::runs() const {
   db::Connection& db = store_->db();

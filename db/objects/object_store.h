@@ -65,4 +65,7 @@ struct Internals {
 inline ObjectStore& store_of(const Database& database) { return Internals::unwrap(database); }
 inline Connection& connection_of(const Database& database) { return store_of(database).db(); }
 
+/// A private database with the same content, which can be written and leaves nothing behind.
+Database temporary_copy_of(const Database& database);
+
 }  // namespace profdb::db

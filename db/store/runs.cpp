@@ -1,5 +1,6 @@
 #include "db/store/runs.h"
 
+#include <charconv>
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/text.h"
@@ -70,12 +71,28 @@ void complete_run(Connection& db, RunId run, const RunOptions& facts) {
   }
 }
 
+std::optional<std::int64_t> steps_before_latest(std::string_view name) {
+  constexpr std::string_view kBefore = "latest~";
+  if (name == "latest") return 0;
+  if (name == kBefore) return 1;
+  if (!name.starts_with(kBefore)) return std::nullopt;
+  std::uint32_t steps = 0;
+  const auto [end, error] = std::from_chars(name.data() + kBefore.size(), name.data() + name.size(), steps);
+  return error == std::errc() && end == name.data() + name.size() ? std::optional<std::int64_t>(steps)
+                                                                  : std::nullopt;
+}
+
 RunId find_run(Connection& db, std::string_view name) {
   std::optional<RunId> run = run_named(db, name);
   if (!run)
     run = db.find<RunId>("SELECT run_id FROM _runs WHERE run_id = ?1 AND CAST(run_id AS TEXT) = ?1", name);
-  if (!run && name == "latest")
-    run = db.find<RunId>("SELECT run_id FROM _runs ORDER BY time DESC, run_id DESC");
+  if (const auto back = steps_before_latest(name); back && !run) {
+    run = db.find<RunId>("SELECT run_id FROM _runs ORDER BY time DESC, run_id DESC LIMIT 1 OFFSET ?", *back);
+    if (!run && *back > 0) {
+      fail(ErrorKind::NotFound, "there is no '{}': the database has {}", name,
+           count_of(*db.find<std::size_t>("SELECT count(*) FROM _runs"), "run"));
+    }
+  }
   if (run) return *run;
 
   fail(ErrorKind::NotFound, "no run is named '{}'; {}", name,

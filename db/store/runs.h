@@ -19,8 +19,11 @@ RunId open_run(Connection& db, const RunOptions& options, std::string_view defau
 /// Gives the run the commit, branch and tags of `facts` that it does not have yet.
 void complete_run(Connection& db, RunId run, const RunOptions& facts);
 
-/// The run with this name, else with this id, else for "latest" the newest. Otherwise throws, with the
-/// names that may have been meant.
+/// 0 for "latest", and 2 for "latest~2". Nothing for any other text.
+std::optional<std::int64_t> steps_before_latest(std::string_view name);
+
+/// The run with this name, else with this id, else for "latest" the newest and for "latest~1" the one before.
+/// Otherwise throws, with the names that may have been meant.
 RunId find_run(Connection& db, std::string_view name);
 
 std::string run_name(Connection& db, RunId run);

@@ -64,7 +64,8 @@ class Database {
   std::vector<Run> runs() const;
   /// All reports, or those of one run, in the order of their ids.
   std::vector<Report> reports(std::optional<RunId> run = std::nullopt) const;
-  /// The run with this name, else with this id, else for "latest" the newest.
+  /// The run with this name, else with this id, else for "latest" the newest and for "latest~1" the one
+  /// before.
   RunId find_run(std::string_view name) const;
 
   std::shared_ptr<IContext> report(ReportId id) const;

@@ -11,6 +11,7 @@
 #include "profdb/roofline.h"
 #include "profdb/run_rules.h"
 #include "profdb/timeline.h"
+#include "profdb/tune.h"
 #include "report/results/fields.h"
 
 namespace profdb::report {
@@ -58,6 +59,7 @@ void describe(Fields& field, const RooflineRow& it);
 void describe(Fields& field, const RuleTally& it);
 void describe(Fields& field, const DeviceTime& it);
 void describe(Fields& field, const Timeline& it);
+void describe(Fields& field, const Tuning& it);
 void describe(Fields& field, const ExportedReport& it);
 
 }  // namespace profdb::report

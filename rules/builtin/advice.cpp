@@ -3,12 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "base/text.h"
 #include "gpu/closed_library.h"
 
 namespace profdb::rules::builtin {
 namespace {
+
+/// The compiler gives its own routines, such as that of a square root, the last line of the kernel.
+void drop_closing_braces(std::vector<HotSpot>& spots, const IAction& action) {
+  if (spots.empty() || spots.front().file.empty()) return;
+  const auto files = action.source_files();
+  std::map<std::string_view, std::vector<std::string_view>> lines;
+  std::erase_if(spots, [&](const HotSpot& spot) {
+    const auto file = files.find(spot.file);
+    if (file == files.end()) return false;
+    if (!lines.contains(file->first)) lines[file->first] = split(file->second, '\n');
+    const auto& its = lines.at(file->first);
+    return spot.line > 0 && std::cmp_less_equal(spot.line, its.size()) && trim(its[spot.line - 1]) == "}";
+  });
+}
 
 void keep_notable(std::vector<HotSpot>& spots) {
   constexpr std::size_t kMostSpots = 3;
@@ -40,13 +56,18 @@ std::set<Unit> units_of_multiprocessor() {
   return {Issue, Fp16, Fp32, FmaHeavy, Integer, Special, Fp64, OtherCompute, LoadStore, L1};
 }
 
+std::string next_step_of(const Advice& advice, const IAction& action) {
+  const auto library = closed_library(action.name(IAction::NameBase::DEMANGLED));
+  if (library.empty()) return advice.next_step;
+  return fmt::format("The kernel is from {}, so only the call can change. {}", library, advice.library_step);
+}
+
 void deliver(Advice advice, const IAction& action, IFrontend& frontend) {
-  if (const auto library = closed_library(action.name(IAction::NameBase::DEMANGLED)); !library.empty()) {
+  if (!closed_library(action.name(IAction::NameBase::DEMANGLED)).empty()) {
     if (advice.library_step.empty()) return;
-    advice.next_step =
-        fmt::format("The kernel is from {}, so only the call can change. {}", library, advice.library_step);
     advice.spots.clear();
   }
+  drop_closing_braces(advice.spots, action);
   keep_notable(advice.spots);
   if (advice.saving)
     advice.saving = std::min(*advice.saving, Utilization(action).most_saving(advice.relieved));
@@ -54,7 +75,8 @@ void deliver(Advice advice, const IAction& action, IFrontend& frontend) {
   using enum IFrontend::MsgType;
   using enum IFrontend::Severity;
   const auto type = advice.is_warning ? MSG_WARNING : advice.is_problem ? MSG_OPTIMIZATION : MSG_OK;
-  std::string text = fmt::format("{}{} {}", advice.evidence, describe(advice.spots), advice.next_step);
+  std::string text =
+      fmt::format("{}{} {}", advice.evidence, describe(advice.spots), next_step_of(advice, action));
   if (advice.saving && *advice.saving < kNotableSaving)
     text += " Expect little from this alone: something else limits the kernel.";
   const int id = frontend.message(type, text, advice.title);

@@ -35,6 +35,9 @@ std::set<Unit> memory_units();
 /// Those of which each multiprocessor has its own.
 std::set<Unit> units_of_multiprocessor();
 
+/// Its `next_step` or, for the kernel of a closed library, its `library_step`.
+std::string next_step_of(const Advice& advice, const IAction& action);
+
 void deliver(Advice advice, const IAction& action, IFrontend& frontend);
 
 }  // namespace profdb::rules::builtin

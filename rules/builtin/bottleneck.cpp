@@ -7,6 +7,7 @@
 #include "gpu/roofline.h"
 #include "gpu/stalls.h"
 #include "gpu/utilization.h"
+#include "rules/builtin/builtin.h"
 #include "rules/builtin/checks.h"
 
 namespace profdb::rules::builtin {
@@ -156,3 +157,8 @@ Check bottleneck() {
 }
 
 }  // namespace profdb::rules::builtin
+
+std::string profdb::rules::step_past_limit(const IAction& action) {
+  const auto advice = builtin::check_bottleneck(action);
+  return advice ? builtin::next_step_of(*advice, action) : "";
+}

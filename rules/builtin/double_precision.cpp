@@ -50,7 +50,7 @@ std::optional<Advice> check_double_precision(const IAction& action) {
       .metrics = {pipe->source},
       .saving = saving,
       .relieved = {Unit::Fp64},
-      .spots = hot_spots(action, code.places(kFp64Instruction)),
+      .spots = hot_spots(action, code.counted_places(kFp64Instruction)),
       .spot_note = "of the instructions for double precision",
   };
   if (is_mostly_single || converts) {

@@ -34,7 +34,7 @@ std::optional<Advice> check_many_accesses(const IAction& action) {
       .metrics = {unit->source},
       .saving = saving,
       .relieved = {Unit::LoadStore, Unit::L1},
-      .spots = hot_spots(action, code.places(kMemoryAccess)),
+      .spots = hot_spots(action, code.counted_places(kMemoryAccess)),
       .spot_note = "of the loads and stores",
   };
 }

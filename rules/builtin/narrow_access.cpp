@@ -18,10 +18,11 @@ constexpr double kWidening = 0.75;
 constexpr double kStreamingShare = 0.9;
 
 std::optional<Advice> check_narrow_access(const IAction& action) {
-  // Only an access to neighbouring addresses can be widened.
+  // Only an access to neighbouring addresses can be widened, and local memory has its own rule.
   const auto sectors = measure(action, "memory_l2_theoretical_sectors_global");
   const auto ideal = measure(action, "memory_l2_theoretical_sectors_global_ideal");
   if (!sectors || !ideal || ideal->value < 0.75 * sectors->value || is_brief(action)) return std::nullopt;
+  if (value_or(action, "memory_l2_theoretical_sectors_local", 0) > sectors->value) return std::nullopt;
   const Utilization use(action);
   if (!use.is_complete() || use.memory_share() < kLeastMemoryLoad) return std::nullopt;
 

@@ -1,4 +1,4 @@
-"""What `Database.gate` takes."""
+"""What `Database.gate` and `Database.tune` take."""
 
 import os
 import subprocess

@@ -1,12 +1,15 @@
 """The verbs about a launch or one run, and what they return. Each command's page describes its fields."""
 
 import os
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import _core, _results
-from .base import AnyPath, Verbs
-from .options import Aliases, RunName, Texts, name_of
+from .base import AnyPath, Verbs, path_texts
+from .gate import Command, profile_with
+from .options import Aliases, RunName, Texts, arguments_of, name_of
 from .result import Result, frame_of
 
 if TYPE_CHECKING:
@@ -43,11 +46,41 @@ class Timeline(Result, _results.Timeline):
     """Where a traced run's time went. `pandas.DataFrame(timeline.devices)` works for each of its lists."""
 
 
+class Tuning(Result, _results.Tuning):
+    """One step of tuning a kernel: what it changed, and what to try next."""
+
+
 class LaunchVerbs(Verbs):
+    def tune(
+        self,
+        step: RunName | Command | None = None,
+        *,
+        kernel: str | None = None,
+        run: str | None = None,
+        rules: AnyPath | Iterable[AnyPath] | None = None,
+        config: AnyPath | None = None,
+        alias: Aliases | None = None,
+    ) -> Tuning:
+        """Stores a step and says what to try next, as `profdb tune` does.
+
+        `step` is a report's file, a stored run, or a command or function as for `gate`.
+        """
+        arguments = arguments_of(locals()) | {"step": None, "rules": rules and path_texts(rules)}
+        profiles = {}
+        if callable(step) or (
+            isinstance(step, Sequence) and not isinstance(step, str) and not hasattr(step, "run_id")
+        ):
+            profiles["step"] = profile_with(step)
+        elif step is not None:
+            arguments["step"] = name_of(step)
+        stores = bool(profiles) or Path(str(arguments["step"])).is_file()
+        database = self._write(create=True) if stores else self._read()
+        return Tuning(_core.call(database, "tune", arguments, profiles, False))
+
     def diff(
         self,
-        baseline: str | int,
-        candidate: str | int,
+        baseline: RunName,
+        candidate: RunName,
         *,
         all: bool = False,
         metric: Texts | None = None,
@@ -56,7 +89,7 @@ class LaunchVerbs(Verbs):
     ) -> Diff:
         """Sets any two launches side by side, as `profdb diff` does.
 
-        Each is an `action_id`, a kernel's name, "RUN:KERNEL", or a run that has only one kernel.
+        Each is an `action_id`, a kernel's name, "RUN:KERNEL", or a run or file that has only one kernel.
         """
         return Diff(self._ask("diff", locals()))
 

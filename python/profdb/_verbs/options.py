@@ -1,5 +1,6 @@
 """Arguments that several verbs share."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
@@ -17,8 +18,8 @@ class Named(Protocol):
 
 Texts = str | Iterable[str]  # an option that can be repeated
 Aliases = Mapping[str, str] | Texts  # from old names to new ones, or "OLD=NEW" as on the command line
-SideName = str | int | Named  # a run, branch, commit or tag
-RunName = str | int | Named  # a name, an id or "latest"
+SideName = str | int | Named | os.PathLike[str]  # a run, branch, commit, tag or file
+RunName = str | int | Named | os.PathLike[str]  # a name, an id, "latest" or a report's file
 
 
 def _alias_map(aliases: Aliases) -> dict[str, str]:
@@ -34,7 +35,7 @@ def _alias_map(aliases: Aliases) -> dict[str, str]:
 
 
 def name_of(run: RunName) -> str:
-    return str(getattr(run, "name", run))
+    return os.fspath(run) if isinstance(run, os.PathLike) else str(getattr(run, "name", run))
 
 
 def chosen(given: object, field: str, argument: str) -> list[Any]:
@@ -50,7 +51,9 @@ def chosen(given: object, field: str, argument: str) -> list[Any]:
 
 
 def side_text(side: SideName | None) -> str | None:
-    return side if side is None or isinstance(side, str) else f"run:{name_of(side)}"
+    if side is None:
+        return None
+    return name_of(side) if isinstance(side, str | os.PathLike) else f"run:{name_of(side)}"
 
 
 def arguments_of(variables: Mapping[str, Any]) -> dict[str, object]:
