@@ -85,17 +85,29 @@ const std::vector<ExecutedCode::Instruction>& ExecutedCode::sass() {
   return code;
 }
 
-ByInstruction ExecutedCode::places(const Operation& operation) {
+ByInstruction ExecutedCode::places_in_ptx(const Operation& operation) const {
   ByInstruction found;
-  const RE2& pattern = compiled(sass().empty() ? operation.ptx : operation.sass);
-  for (const Instruction& it : sass()) {
-    if (has_opcode(it.text, pattern)) found[it.pc] = it.count * operation.cost;
-  }
-  if (!sass().empty()) return found;
+  const RE2& pattern = compiled(operation.ptx);
   for (const auto& [pc, count] : executed_) {
     if (has_opcode(action_->ptx_by_pc(pc), pattern)) found[pc] = count;
   }
   return found;
+}
+
+ByInstruction ExecutedCode::places(const Operation& operation) {
+  if (sass().empty()) return places_in_ptx(operation);
+  ByInstruction found;
+  const RE2& pattern = compiled(operation.sass);
+  for (const Instruction& it : sass()) {
+    if (has_opcode(it.text, pattern)) found[it.pc] = it.count * operation.cost;
+  }
+  return found;
+}
+
+ByInstruction ExecutedCode::counted_places(const Operation& operation) {
+  if (executed_.empty()) return {};
+  const ByInstruction found = places(operation);
+  return found.empty() ? places_in_ptx(operation) : found;
 }
 
 double ExecutedCode::share(const Operation& part, const Operation& whole) {

@@ -48,10 +48,8 @@ class ExecutedCode {
   /// Its instructions, each with what it is worth.
   ByInstruction places(const Operation& operation);
 
-  /// Where they were executed. Nothing where that would be a guess, which takes long and says little.
-  ByInstruction counted_places(const Operation& operation) {
-    return executed_.empty() ? ByInstruction() : places(operation);
-  }
+  /// For marking lines: where the SASS or else the PTX has them. Nothing where their counts would be a guess.
+  ByInstruction counted_places(const Operation& operation);
 
   /// The report counts no instructions, so each loop is taken to run many times.
   bool is_guess() const { return mix_.counts.empty() && executed_.empty(); }
@@ -59,6 +57,8 @@ class ExecutedCode {
   const std::vector<Instruction>& sass();
 
  private:
+  ByInstruction places_in_ptx(const Operation& operation) const;
+
   const IAction* action_;
   OpcodeMix mix_;
   ByInstruction executed_;

@@ -73,7 +73,7 @@ struct KernelInfo {
 };
 
 /// A finding without an estimate ranks as if it could save this share of its kernel's time.
-constexpr double kUnknownSaving = 0.1;
+constexpr double kUnknownSaving = 0.05;
 
 struct Finding : RuleMessage {
   KernelInfo kernel;

@@ -37,7 +37,7 @@ constexpr auto kInOtherPipes = std::to_array<SlowOperation>({
      {"FCHK", R"(div\.(rn|full)\..*f32)", 10},
      "Compute a reciprocal once and multiply by it, or call __fdividef."},
     {"integer divisions and remainders",
-     {R"(I2F(\.U(32|64))?\.RP)", R"((div|rem)\.[su]\d+)", 20},
+     {R"(U?I2F(\.U(32|64))?\.RP)", R"((div|rem)\.[su]\d+)", 20},
      "Make the divisor a constant or a power of two, or take the indices from a grid of more dimensions."},
     {"special functions (exp, log, sqrt, sin, 1/x)",
      {R"(MUFU\.(RCP|RSQ|SQRT|EX2|LG2|SIN|COS|TANH))", R"((rcp|r?sqrt|ex2|lg2|sin|cos|tanh)\..*f32)", 8},

@@ -33,19 +33,18 @@ def samples(request, tmp_path_factory):
     cli = Profdb(tmp_path_factory.mktemp("samples"))
     for path in nsight_compute.samples():
         cli("ingest", path, "--run", path.stem)
-    cli.has_own_rules = request.param == "applied"
-    if cli.has_own_rules:
+    if request.param == "applied":
         cli("rules", "run")
     return cli
 
 
 @pytest.mark.parametrize(("before", "after", "alias", "own", "vendors"), SAMPLES)
 def test_the_first_advice_is_the_problem_and_the_fix_is_seen(samples, before, after, alias, own, vendors):
-    rule = own if samples.has_own_rules else vendors
-    assert samples.json("findings", "--run", before)[0]["rule"] == rule
+    first = samples.json("findings", "--run", before)[0]
+    assert first["rule"] == own and vendors in first["same_cause"]
     sides = ["--baseline", before, "--run", after, "--alias", alias or f"{before}={after}"]
     rows = samples.json("findings", *sides, "--fail-on", "new")
-    assert [row["status"] for row in rows if row["rule"] == rule] == ["fixed"]
+    assert [row["status"] for row in rows if row["rule"] == own] == ["fixed"]
     assert "[fixed]" in samples("findings", *sides).stdout
     assert not any(row["is_description"] and row["status"] in ("new", "fixed") for row in rows)
 

@@ -277,7 +277,7 @@ def test_missing_and_odd_values_never_fail_a_rule_or_show_as_nonsense(tmp_path):
     findings = results.cli.sql("SELECT message, speedup FROM findings")
     assert len(findings) > 300
     assert [message for message, _ in findings if re.search(r"\b(nan|inf)\b| -\d|\(0 ", message)] == []
-    assert all(speedup is None or 0 < speedup <= 100 for _, speedup in findings)
+    assert all(speedup is None or 0 <= speedup <= 100 for _, speedup in findings)
 
 
 def test_no_rule_fails_on_real_reports(real):

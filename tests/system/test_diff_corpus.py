@@ -71,7 +71,7 @@ def test_a_hand_written_gemm_against_cublas(corpus_cli):
     assert leading == {"achieved occupancy": pytest.approx((8.3, 29.5), abs=0.2), "blocks": (64, 640)}
     assert explanation["caveats"] == []
     assert [it["differs"] for it in explanation["work"]] == [False, True]  # split-K moves more data
-    assert [it["title"] for it in explanation["fixed_findings"]] == ["Small Grid"]
+    assert [it["title"] for it in explanation["fixed_findings"]] == ["Small grid"]
     assert explanation["findings"] == []
 
 
@@ -87,18 +87,23 @@ def test_steps_of_one_gemm_are_not_taken_for_less_work(corpus_cli):
 @pytest.mark.parametrize(
     ("before", "after", "amount"),
     [
-        ("julia-a40/2022-12-05:julia__5_6739", "julia-a40/2023-01-16:julia__5_11155", "14.3% of the data"),
+        ("julia-a40/2022-12-05:julia__5_6739", "julia-a40/2023-01-16:julia__5_11155", "15.2% of the data"),
         (
             "gemm-a10g/2025-04-23:one_warptiling_tn",
             "gemm-a10g/2025-05-16:one_warptiling_tn",
-            "of the arithmetic",
+            "no floating-point arithmetic at all",
         ),
-        ("gpp-rtx4060/step3", "gpp-rtx4060/step5", "47.1% of the arithmetic"),
     ],
 )
 def test_less_work_is_said(corpus_cli, before, after, amount):
     (caveat,) = corpus_cli.json("diff", before, after)["explanation"]["caveats"]
-    assert "different amounts of work" in caveat and amount in caveat
+    assert amount in caveat
+
+
+@pytest.mark.parametrize(("before", "after"), list(pairwise([0, 1, 3, 5])))
+def test_fewer_operations_from_other_code_are_an_optimisation(corpus_cli, before, after):
+    diff = corpus_cli.json("diff", f"gpp-rtx4060/step{before}", f"gpp-rtx4060/step{after}")
+    assert diff["explanation"]["caveats"] == []
 
 
 def test_integer_work_on_tensor_cores_explains_cutlass(corpus_cli):

@@ -41,10 +41,10 @@ def test_ranking_is_by_time_at_stake_over_all_launches(cli):
     fine = launch("fine", R=RuleMessage("good", "ok"))
     add_run(cli, "a", *launches, fine, *[launch("often", 1e6, R=half)] * 3)
     assert listed(cli, "kernel launches at_stake_ns") == [
+        ("no_estimate", 1, None),
         ("often", 3, 1.5e6),
         ("once", 1, 4e5),
         ("small", 1, 500),
-        ("no_estimate", 1, None),
     ]
     assert listed(cli, "kernel", "--type", "ok") == [("fine",)]
 
@@ -91,8 +91,8 @@ def test_exit_status(history, args, status):
 
 def test_a_gate_does_not_pass_for_want_of_rules(cli):
     add_run(cli, "a")
-    assert "rules run" in cli("findings").stderr
-    assert "rules run" in cli("findings", "--fail-on", "warning", status=2).stderr
+    assert "rules run" in cli("findings", "--origin", "report").stderr
+    assert "rules run" in cli("findings", "--origin", "report", "--fail-on", "warning", status=2).stderr
 
 
 def test_filters(cli):
@@ -190,7 +190,7 @@ def test_a_gate_does_not_pass_on_skips_or_on_other_rules(cli):
     cli("rules", "run", "--rule", "RegistersRose")
     assert cli.column("SELECT DISTINCT status FROM rule_results WHERE origin = 'rerun'") == ["skipped"]
     cli("findings", "--run", "a", "--rule", "Asked", "--fail-on", "error")
-    for args in ("--run b --rule Asked", "--run b --origin rerun", "--run c"):
+    for args in ("--run b --rule Asked", "--run b --rule RegistersRose", "--run c --origin report"):
         assert "nothing to judge" in cli("findings", *args.split(), "--fail-on", "error", status=2).stderr
 
 

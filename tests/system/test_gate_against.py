@@ -23,7 +23,7 @@ def test_it_needs_no_history_and_takes_the_builds_in_turn(cli):
     result = gate(cli, [1.1], *PR, *against(1), status=1)
     assert len(result["baseline"]["runs"]) == len(result["candidate"]["runs"]) == result["runs"] == 5
     calls = (cli.folder / "calls.log").read_text().splitlines()
-    assert ["against" in call for call in calls] == [True, False] * 5
+    assert ["-against-" in call for call in calls] == [True, False] * 5
     assert result["kernels"][0]["threshold_source"] == "repeats" and result["notes"] == []
     assert stored(cli, result) == ("feed001", "feature", "failed")
     assert not list(cli.folder.glob(".profdb-*"))

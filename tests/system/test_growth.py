@@ -56,6 +56,7 @@ ABOUT_ALL_RUNS = [
     "rules forget LowOccupancy",
     "rules run --force",
     "runs",
+    "tune build-12",
 ]
 ABOUT_NO_LAUNCH = ["runs"]
 # These wait for, or run, another program, or do not read what is stored.

@@ -137,15 +137,23 @@ def test_rules_that_read_the_findings_about_runs_come_after_them(builds):
     assert "Nothing to do" in rules.run().stderr
 
 
-def test_findings_say_what_the_rules_have_not_seen(builds):
-    builds.add_pair([launch("before")], [launch("after")])
-    renamed = ("findings", "--baseline", "old", "--run", "new", "--alias", "before=after")
-    builds.cli("rules", "run")
-    assert "without aliases" in builds.cli(*renamed).stderr
-    builds.cli("rules", "run", *renamed[-2:])
-    assert "warning" not in builds.cli(*renamed).stderr
+def test_findings_say_what_your_rules_have_not_seen(builds):
+    builds.add_pair([launch()], [launch()])
+    (builds.cli.folder / "Mine.sql").write_text("SELECT action_id, 'hello' AS message FROM actions")
+    builds.cli("rules", "run", "--rules", "Mine.sql")
+    assert "warning" not in builds.cli("findings", "new").stderr
     builds.cli("ingest", write_report(builds.cli.folder / "late.ncu-rep", [launch("late")]), "--run", "new")
-    assert "only some of this run's reports" in builds.cli(*renamed).stderr
+    assert "only some of this run's reports" in builds.cli("findings", "new").stderr
+
+
+def test_built_in_rules_follow_an_alias_that_their_stored_results_lack(builds):
+    before, after = ({"launch__registers_per_thread": count} for count in (32, 64))
+    builds.add_pair([launch("before", metrics=before)], [launch("after", metrics=after)])
+    builds.cli("rules", "run")
+    assert builds.cli.json("findings", "new") == []
+    assert [it["rule"] for it in builds.cli.json("findings", "new", "--alias", "before=after")] == [
+        "RegistersRose"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The verbs about a launch or one run, and what they return. Each command's page describes its fields."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .. import _core, _results
 from .base import AnyPath, Verbs, path_texts
 from .gate import Command, profile_with
-from .options import Aliases, RunName, Texts, arguments_of, name_of
+from .options import Aliases, Named, RunName, Texts, arguments_of, name_of
 from .result import Result, frame_of
 
 if TYPE_CHECKING:
@@ -67,12 +67,10 @@ class LaunchVerbs(Verbs):
         """
         arguments = arguments_of(locals()) | {"step": None, "rules": rules and path_texts(rules)}
         profiles = {}
-        if callable(step) or (
-            isinstance(step, Sequence) and not isinstance(step, str) and not hasattr(step, "run_id")
-        ):
-            profiles["step"] = profile_with(step)
-        elif step is not None:
+        if isinstance(step, str | int | os.PathLike | Named):
             arguments["step"] = name_of(step)
+        elif step is not None:
+            profiles["step"] = profile_with(step)
         stores = bool(profiles) or Path(str(arguments["step"])).is_file()
         database = self._write(create=True) if stores else self._read()
         return Tuning(_core.call(database, "tune", arguments, profiles, False))

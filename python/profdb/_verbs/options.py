@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from ..errors import InvalidArgumentError
 
 
+@runtime_checkable
 class Named(Protocol):
     """A `Run`."""
 
