@@ -10,9 +10,9 @@
 #include <re2/re2.h>
 #include <map>
 #include <ranges>
+#include "base/option_name.h"
 #include "gpu/opcodes.h"
 #include "gpu/sass.h"
-#include "base/option_name.h"
 
 namespace profdb::analysis {
 namespace {

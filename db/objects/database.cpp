@@ -1,5 +1,7 @@
 #include "profdb/database.h"
 
+#include <sqlite3.h>
+
 #include "base/fail.h"
 #include "db/objects/object_store.h"
 #include "db/store/open_file.h"
