@@ -88,7 +88,7 @@ std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::strin
         "the command left no file; put {} where it takes the name of its output, as in `ncu -o {}`");
   }
   std::vector<IngestResult> results =
-      ingest_files(database_, {folder},
+      ingest_files(database_, {output_in(folder)},
                    {.run = {.name = run}, .device = options_.device, .takes_commit_from_file = false});
   if (std::ranges::count(results, Status::Stored, &IngestResult::status) > 0) {
     db::Transaction transaction(db_);

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <cctype>
+#include <vector>
 
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 
 namespace profdb::gating {
+
+std::filesystem::path output_in(const std::filesystem::path& folder) {
+  const std::vector<std::filesystem::path> entries(std::filesystem::directory_iterator(folder), {});
+  return entries.size() == 1 && !entries.front().has_extension() ? entries.front() : folder;
+}
 
 // The current folder is the one that a container or a cluster's compute node is most likely to see too.
 Folder::Folder(const std::filesystem::path& keep, const std::string& name)

@@ -10,6 +10,10 @@
 
 namespace profdb::gating {
 
+/// What to ingest of the folder that a command has written into. A lone file is named, and so needs no
+/// extension.
+std::filesystem::path output_in(const std::filesystem::path& folder);
+
 class Folder {
  public:
   /// Makes `keep`, or else a folder of this name in the current one, which is removed in the end.

@@ -26,7 +26,10 @@ const std::vector<Cause>& own_causes() {
       {.own_rule = "TailWave"},
       {.own_rule = "UncoalescedAccess",
        .relieved = caches,
-       .symptoms = {"long_scoreboard", "lg_throttle", "drain"}},
+       .symptoms = {"long_scoreboard", "lg_throttle", "drain"},
+       .title = "Uncoalesced global access",
+       .remedy = "Let neighbouring threads access neighbouring addresses: swap the indices, use a structure "
+                 "of arrays, or go through shared memory."},
       {.own_rule = "ReplayedAccess",
        .relieved = caches,
        .symptoms = {"long_scoreboard", "lg_throttle", "mio_throttle"}},
@@ -44,7 +47,10 @@ const std::vector<Cause>& own_causes() {
        .relieved = {LoadStore, L1, OtherMemory},
        .evidence = {"memory_l1_wavefronts_shared_ideal",
                     "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"},
-       .symptoms = {"mio_throttle", "short_scoreboard"}},
+       .symptoms = {"mio_throttle", "short_scoreboard"},
+       .title = "Shared memory bank conflicts",
+       .remedy = "Pad the rows of the array by one element, or swizzle its columns, so that the threads of a "
+                 "warp hit different banks."},
       {.own_rule = "Divergence",
        .relieved = compute,
        .evidence = {"smsp__thread_inst_executed_per_inst_executed.ratio", "thread_inst_executed_true"}},

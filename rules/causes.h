@@ -21,6 +21,8 @@ struct Cause {
   /// What it brings about: the built-in rules of other causes, and reasons for stalls. "stalls" stands for
   /// all.
   std::set<std::string_view> symptoms;
+  std::string_view title;
+  std::string_view remedy;        ///< Only where it is the same for every launch.
   bool is_description = false;    ///< Findings restate the bottleneck, or name what nobody can change.
   bool differs_by_topic = false;  ///< Each stall reason is a cause of its own.
 

@@ -1,6 +1,7 @@
 #include "verbs/run_files.h"
 
 #include <optional>
+#include <set>
 
 #include "analysis/launch/launch.h"
 #include "base/fail.h"
@@ -11,14 +12,14 @@
 namespace profdb::verbs {
 namespace {
 
-/// The file that an argument is or, in FILE:KERNEL, begins with. Empty if there is none.
-std::string file_in(const std::string& text, Beside beside) {
-  if (names_a_file(text)) return text;
-  for (std::size_t colon = text.find(':'); beside == Beside::Kernels && colon != std::string::npos;
-       colon = text.find(':', colon + 1)) {
-    if (names_a_file(text.substr(0, colon))) return text.substr(0, colon);
-  }
-  return {};
+/// A word such as "main" is a name, even beside a program that is called so. A report that is missing is a
+/// file, so that the error says so.
+bool names_a_file(const std::string& text) {
+  std::error_code ignored;
+  static const std::set<std::filesystem::path> kExtensions = {".ncu-rep", ".ncu-repz", ".nsys-rep", ".sqlite",
+                                                              ".csv",     ".json",     ".gz",       ".txt"};
+  return kExtensions.contains(std::filesystem::path(text).extension()) ||
+         (text.find_first_of("./") != std::string::npos && std::filesystem::is_regular_file(text, ignored));
 }
 
 /// The runs of files are no part of history, so "latest" must not become one of them.
@@ -31,10 +32,13 @@ void pin_latest(db::Connection& db, std::string& text, Beside beside) {
 
 }  // namespace
 
-bool names_a_file(const std::string& text) {
-  std::error_code ignored;
-  return text.ends_with(".ncu-rep") ||
-         (text.find_first_of("./") != std::string::npos && std::filesystem::is_regular_file(text, ignored));
+std::string file_in(const std::string& text, Beside beside) {
+  if (names_a_file(text)) return text;
+  for (std::size_t colon = text.find(':'); beside == Beside::Kernels && colon != std::string::npos;
+       colon = text.find(':', colon + 1)) {
+    if (names_a_file(text.substr(0, colon))) return text.substr(0, colon);
+  }
+  return {};
 }
 
 std::vector<IngestResult> store_run(const Caller& caller, const Database& database,

@@ -9,15 +9,14 @@
 
 namespace profdb::verbs {
 
-/// A word such as "main" is a name, even beside a program that is called so. A report that is missing is a
-/// file, so that the error says so.
-bool names_a_file(const std::string& text);
-
 /// What an argument can be apart from a run.
 enum class Beside {
   Nothing,
   Kernels,  ///< A kernel, or RUN:KERNEL.
 };
+
+/// The file that an argument is or, in FILE:KERNEL, begins with. Empty if there is none.
+std::string file_in(const std::string& text, Beside beside);
 
 /// The caller's database, unless some of these arguments are files. Then it is a temporary one, in which each
 /// file is a run, and the arguments name those runs. It has the caller's runs too, if the others need them.

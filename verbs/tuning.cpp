@@ -42,7 +42,24 @@ std::string profile_step(const Caller& caller, const Database& database, const P
   if (is_empty(folder.path()))
     fail(ErrorKind::BadInput,
          "the command left no file; put {{}} where it takes the name of its output, as in `ncu -o {{}}`");
-  return store_step(caller, database, folder.path(), name.empty() ? unused_step_name(database) : name);
+  return store_step(caller, database, gating::output_in(folder.path()),
+                    name.empty() ? unused_step_name(database) : name);
+}
+
+/// A second profile in one run would pass for more launches of the first.
+void require_unused(const Database& database, const std::string& name) {
+  if (db::connection_of(database).find<int>("SELECT 1 FROM runs WHERE name = ?", name))
+    fail(ErrorKind::InvalidArgument,
+         "there is a run named '{}' already; give this step another name, or none", name);
+}
+
+/// `text` names a launch as for `show`.
+void take_stored(db::Connection& db, std::string text, TuneOptions& options) {
+  analysis::split_off_run(db, text, options.run);
+  if (text.empty()) return;
+  if (options.run.empty())
+    options.run = analysis::describe_launch(db, analysis::find_launch(db, text).action).run.name;
+  options.kernel = std::move(text);
 }
 
 /// Empty where a command finds the database by itself.
@@ -78,32 +95,31 @@ Action tune_verb(Usage& usage) {
   usage.formats = {"table", "json", "markdown"};
 
   return [&](Caller& caller) {
-    const RuleRequest request{.choice = {.sources = rules}, .aliases = read_aliases(options.aliases)};
     const bool is_command = words.size() > 1 || (!words.empty() && contains(words.front(), "{}"));
-    if (is_command && std::ranges::none_of(words, [](const std::string& it) { return contains(it, "{}"); }))
+    const std::string text = words.empty() || is_command ? "" : words.front();
+    const std::string file = file_in(text, Beside::Kernels);
+    if (is_command ? std::ranges::none_of(words, [](const std::string& it) { return contains(it, "{}"); })
+                   : text.ends_with('/'))
       fail(ErrorKind::InvalidArgument,
            "give one file, or a command with {{}} for the name of its output, as in `ncu -o {{}}`");
+    if (!file.empty() && !std::filesystem::exists(file)) fail(ErrorKind::NotFound, "{}: no such file", file);
+
+    RuleRequest request{.choice = {.sources = rules}, .aliases = read_aliases(options.aliases)};
     const Profile profile = caller.profile("step", is_command ? words : Texts());
-    std::string text = words.empty() ? "" : words.front();
-    const bool is_new = profile || names_a_file(text);
+    const bool is_new = profile || !file.empty();
     const Database database = caller.open(is_new ? Database::Access::Create : Database::Access::Read);
     if (is_new) {
+      require_unused(database, name);
       options.run =
-          profile ? profile_step(caller, database, profile, name) : store_step(caller, database, text, name);
-      RuleRequest whole = request;
-      whole.run = options.run;
-      whole.choice.sources.emplace_back("builtin");
-      if (caller.notice) whole.on_failure = caller.notice;
-      run_rules(database, whole);
+          profile ? profile_step(caller, database, profile, name) : store_step(caller, database, file, name);
+      if (text.size() > file.size() + 1) options.kernel = text.substr(file.size() + 1);
+      request.run = options.run;
+      request.choice.sources.emplace_back("builtin");
+      if (caller.notice) request.on_failure = caller.notice;
+      run_rules(database, request);
     } else {
       options.run = name;
-      analysis::split_off_run(db::connection_of(database), text, options.run);
-      if (options.run.empty() && !text.empty())
-        options.run =
-            analysis::describe_launch(db::connection_of(database),
-                                      analysis::find_launch(db::connection_of(database), text).action)
-                .run.name;
-      if (!text.empty()) options.kernel = text;
+      take_stored(db::connection_of(database), text, options);
     }
     options.database_argument = argument_for(caller.path);
     return outcome_of(tune(database, options));

@@ -5,6 +5,7 @@
 
 #include "analysis/diff/explanation.h"
 #include "analysis/diff/parts.h"
+#include "analysis/diff/same_job.h"
 #include "analysis/launch/code_changes.h"
 #include "analysis/launch/launch.h"
 #include "base/fail.h"
@@ -63,7 +64,7 @@ void add_circumstances(const ProfilePair& pair, Diff& diff) {
   }
 }
 
-std::string summary_of(const Diff& diff) {
+std::string summary_of(const Diff& diff, const JobMatch& jobs) {
   if (!diff.change) {
     return fmt::format("{} no measured duration", diff.baseline.duration_ns > 0.0    ? "the candidate has"
                                                   : diff.candidate.duration_ns > 0.0 ? "the baseline has"
@@ -75,6 +76,11 @@ std::string summary_of(const Diff& diff) {
     return fmt::format("the two take about the same time ({})", signed_percent(change));
   std::string summary = fmt::format("the candidate takes {} {} time", readable_percent(std::abs(change)),
                                     change > 0 ? "more" : "less");
+  if (jobs.is_shared_out) {
+    return fmt::format("{}, but the same work takes {} in place of {}: in all, {}", summary,
+                       count_of(jobs.after.count, "launch", "launches"), jobs.before.count,
+                       signed_percent(relative_change(jobs.before.total_ns, jobs.after.total_ns)));
+  }
   if (!diff.explanation.caveats.empty()) return summary + ", but see below";
   return summary + (change > 0 ? fmt::format(": {} times as long", readable(1 + change))
                                : fmt::format(": it is {} times as fast", readable(1 / (1 + change))));
@@ -144,7 +150,7 @@ Diff diff(const Database& database, std::string_view baseline, std::string_view 
   if (before == after)
     diff.explanation.caveats = {
         "both sides are the same launch; RUN:KERNEL names a kernel's launch in another run"};
-  diff.summary = summary_of(diff);
+  diff.summary = summary_of(diff, match_jobs(db, pair));
   if (diff.baseline.is_compiled() && diff.candidate.is_compiled()) explain_code(db, diff);
   add_tables(db, pair, diff);
   if (diff.baseline.is_launch() || diff.candidate.is_launch()) add_notes(pair, diff);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "analysis/findings/findings.h"
 #include "analysis/findings/lineages.h"
 #include "base/fail.h"
 #include "base/text.h"
@@ -16,19 +17,6 @@
 namespace profdb::analysis {
 namespace {
 
-/// The runs before a kernel's that measured launches in the same way, and on its GPU. The newest is first.
-std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel) {
-  constexpr int kMostSteps = 100;
-  return db.list<RunId>(R"(
-      SELECT run_id FROM runs r
-      WHERE (time, run_id) < (SELECT time, run_id FROM runs WHERE run_id = ?1) AND EXISTS (
-        SELECT 1 FROM reports p CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
-        WHERE p.run_id = r.run_id AND has_counters = ?2 AND a.idx = 0 AND workload NOT IN ('benchmark', 'compiled')
-          AND (a.device = ?3 OR a.device IS NULL OR ?3 = ''))
-      ORDER BY time DESC, run_id DESC LIMIT ?4)",
-                        kernel.run, kernel.has_counters, kernel.device, kMostSteps);
-}
-
 /// As in "gemm_naive" and "gemmTiled", and not in "scan_kernel" and "sort_kernel".
 bool begin_alike(std::string_view a, std::string_view b) {
   constexpr std::size_t kLeastLetters = 4;
@@ -38,13 +26,9 @@ bool begin_alike(std::string_view a, std::string_view b) {
   return start(a) == start(b);
 }
 
-bool can_be_edited(const TunedKernel& kernel) {
-  return gpu::setup_kernel_of(kernel.signature).empty() && gpu::closed_library(kernel.signature).empty();
-}
-
 /// A plain version that the program runs to check the tuned one is often the slowest of all.
 bool checks_results(const TunedKernel& kernel) {
-  static const RE2 kNames(R"((?i)reference|verify|(^|_)ref(_|$))");
+  static const RE2 kNames(R"(Reference|Verify|(^|_)(ref|reference|verify)([_A-Z]|$))");
   return RE2::PartialMatch(kernel.name, kNames);
 }
 
@@ -68,10 +52,11 @@ std::optional<TunedKernel> renamed_from(db::Connection& db, const TunedKernel& k
   const std::vector<TunedKernel> gone = unpaired(earlier, paired);
   if (earlier.empty() || gone.size() > 1 || unpaired(kernels_by_time(db, kernel.run), paired).size() > 1)
     return std::nullopt;
-  const TunedKernel before = gone.empty() ? kernel_that_matters(db, run) : gone.front();
+  TunedKernel before = gone.empty() ? kernel_that_matters(db, run) : gone.front();
+  before.is_named_otherwise = !begin_alike(kernel.name, before.name);
   const bool is_same_program =
       !kernel.program.empty() && kernel.program == before.program && !contains(kernel.program, "python");
-  return is_same_program || begin_alike(kernel.name, before.name) ? std::optional(before) : std::nullopt;
+  return is_same_program || !before.is_named_otherwise ? std::optional(before) : std::nullopt;
 }
 
 std::optional<TunedKernel> paired_with(db::Connection& db, const TunedKernel& kernel, RunId run,
@@ -87,6 +72,24 @@ std::optional<TunedKernel> paired_with(db::Connection& db, const TunedKernel& ke
 }
 
 }  // namespace
+
+bool can_be_edited(const TunedKernel& kernel) {
+  static const RE2 kOpenLibraries(R"(^(void )?(at::|cub::|thrust::))");
+  return gpu::setup_kernel_of(kernel.signature).empty() && gpu::closed_library(kernel.signature).empty() &&
+         !RE2::PartialMatch(kernel.signature, kOpenLibraries);
+}
+
+std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel) {
+  constexpr int kMostSteps = 100;
+  return db.list<RunId>(R"(
+      SELECT run_id FROM runs r
+      WHERE (time, run_id) < (SELECT time, run_id FROM runs WHERE run_id = ?1) AND EXISTS (
+        SELECT 1 FROM reports p CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
+        WHERE p.run_id = r.run_id AND has_counters = ?2 AND a.idx = 0 AND workload NOT IN ('benchmark', 'compiled')
+          AND (a.device = ?3 OR a.device IS NULL OR ?3 = ''))
+      ORDER BY time DESC, run_id DESC LIMIT ?4)",
+                        kernel.run, kernel.has_counters, kernel.device, kMostSteps);
+}
 
 std::vector<TunedKernel> kernels_by_time(db::Connection& db, RunId run) {
   // Beside max(), SQLite takes the plain columns from the row that has the maximum.
@@ -109,15 +112,16 @@ TunedKernel kernel_that_matters(db::Connection& db, RunId run) {
     if (std::ranges::any_of(kernels, is_wanted)) std::erase_if(kernels, std::not_fn(is_wanted));
   };
   keep_if_any([](const TunedKernel& it) { return gpu::setup_kernel_of(it.signature).empty(); });
+  const double least_ns = kLeastShareOfLongest * kernels.front().total_ns;
+  keep_if_any([&](const TunedKernel& it) { return it.total_ns >= least_ns; });
   keep_if_any(can_be_edited);
   keep_if_any([](const TunedKernel& it) { return !checks_results(it); });
 
   const std::vector<RunId> runs = runs_before(db, kernels.front());
   const std::vector<TunedKernel> before =
       runs.empty() ? std::vector<TunedKernel>() : kernels_by_time(db, runs.front());
-  const double least_ns = kLeastShareOfLongest * kernels.front().total_ns;
   keep_if_any([&](const TunedKernel& it) {
-    return it.total_ns >= least_ns && std::ranges::count(before, it.version, &TunedKernel::version) == 0;
+    return std::ranges::count(before, it.version, &TunedKernel::version) == 0;
   });
   return kernels.front();
 }
@@ -128,6 +132,7 @@ std::vector<TunedKernel> earlier_steps(db::Connection& db, const kernels::Select
   std::vector<TunedKernel> steps;
   bool is_adjacent = true;
   for (const RunId run : runs_before(db, kernel)) {
+    if (!warning_about_setup(db, run).empty()) continue;
     const std::vector<KernelPair> pairs = pair_kernels(reader, run, kernel.run);
     std::optional<TunedKernel> found = paired_with(db, kernel, run, pairs);
     if (!found && is_adjacent) found = renamed_from(db, kernel, run, pairs);

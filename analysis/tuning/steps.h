@@ -23,7 +23,14 @@ struct TunedKernel {
   std::string program;
   std::string version;  ///< Differs where the name, the code or the launch shape does.
   bool has_counters = false;
+  bool is_named_otherwise = false;  ///< Its name has nothing in common with that of the next step.
 };
+
+/// Neither a library's kernel nor one that sets up data.
+bool can_be_edited(const TunedKernel& kernel);
+
+/// The runs before a kernel's that measured launches in the same way, and on its GPU. The newest is first.
+std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel);
 
 /// Most time first.
 std::vector<TunedKernel> kernels_by_time(db::Connection& db, RunId run);

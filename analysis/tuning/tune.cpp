@@ -1,22 +1,18 @@
 #include "profdb/tune.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "analysis/findings/finding_text.h"
 #include "analysis/findings/findings.h"
 #include "analysis/launch/launch.h"
 #include "analysis/settings/options.h"
+#include "analysis/tuning/progress.h"
 #include "analysis/tuning/steps.h"
 #include "base/fail.h"
-#include "base/ranges.h"
-#include "base/statistics.h"
 #include "base/text.h"
 #include "db/query/hot_lines.h"
 #include "db/store/runs.h"
 #include "gpu/bottleneck.h"
-#include "profdb/diff.h"
 #include "rules/builtin/builtin.h"
 #include "rules/causes.h"
 
@@ -32,63 +28,12 @@ TunedKernel kernel_named(db::Connection& db, RunId run, const std::string& name)
   return *found;
 }
 
-std::string id_of(const TunedKernel& kernel) { return std::to_string(raw(kernel.longest)); }
-
-Explanation explain_step(const Database& database, const TunedKernel& before, const TunedKernel& after) {
-  return diff(database, id_of(before), id_of(after)).explanation;
-}
-
-/// More launches are more repetitions of a benchmark, unless each now does only its part of the work.
-bool is_work_shared_out(const Database& database, const TunedKernel& before, const TunedKernel& now) {
-  if (before.launches == now.launches) return false;
-  const double more_launches =
-      std::log(static_cast<double>(now.launches) / static_cast<double>(before.launches));
-  for (const WorkDone& work : explain_step(database, before, now).work) {
-    if (work.baseline <= 0 || work.candidate <= 0) continue;
-    const double more_work = std::log(work.candidate / work.baseline);
-    return work.differs && std::abs(more_work + more_launches) < std::abs(more_work);
-  }
-  return false;
-}
-
-EarlierStep step_of(const Database& database, const TunedKernel& before, const TunedKernel& now) {
-  const bool is_of_all = is_work_shared_out(database, before, now);
-  const auto time = is_of_all ? &TunedKernel::total_ns : &TunedKernel::duration_ns;
-  return {describe_launch(db::connection_of(database), before.longest, now.longest), before.*time,
-          relative_change(before.*time, now.*time), is_of_all};
-}
-
-void add_previous(const Database& database, const TunedKernel& before, const TunedKernel& now,
-                  Tuning& tuning) {
-  constexpr std::size_t kMostReasons = 3;
-  tuning.previous = step_of(database, before, now);
-  if (tuning.previous->is_of_all_launches) {
-    tuning.why = {fmt::format("launches that share the work: {} → {}", before.launches, now.launches)};
-    return;
-  }
-  const Explanation explanation = explain_step(database, before, now);
-  tuning.warnings = explanation.caveats;
-  for (const MovedMetric& metric : explanation.metrics) {
-    if (!metric.opposes && tuning.why.size() < kMostReasons) tuning.why.push_back(metric.text);
-  }
-}
-
-/// A step that was fast by mistake, as with a smaller problem, sets no record.
-std::optional<EarlierStep> best_of(const Database& database, const std::vector<TunedKernel>& steps,
-                                   const TunedKernel& now) {
-  const auto is_fair = [&](const TunedKernel& before, const TunedKernel& after) {
-    return is_work_shared_out(database, before, after) ||
-           explain_step(database, before, after).caveats.empty();
-  };
-  const auto earlier = each_of(steps, [&](const TunedKernel& it) { return step_of(database, it, now); });
-  std::vector<std::size_t> order(steps.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return earlier[i].change; });
-  for (const std::size_t i : order) {
-    const bool is_gain = i + 1 < steps.size() && earlier[i].change > earlier[i + 1].change;
-    if (is_fair(steps[i], now) && (!is_gain || is_fair(steps[i + 1], steps[i]))) return earlier[i];
-  }
-  return std::nullopt;
+std::string warning_about_failed_launches(db::Connection& db, RunId run) {
+  const auto names = db.list<std::string>(R"(
+      SELECT DISTINCT name FROM actions WHERE run_id = ? AND workload = 'kernel' AND NOT ifnull(duration_ns > 0, 0) LIMIT 3)",
+                                          run);
+  return names.empty() ? ""
+                       : fmt::format("a launch of {} failed, or has no measured duration", join(names, ", "));
 }
 
 /// Nsight Compute says much that has no estimate, and no bearing on the time.
@@ -107,6 +52,16 @@ bool is_beside(const gpu::Bottleneck& limit, const Finding& finding) {
 
 NextStep step_from(db::Connection& db, const Finding& finding, ActionId action) {
   NextStep step{finding.rule, finding.title, readable_message(finding.message), finding.speedup};
+  const bool has_own_title = finding.title != finding.rule_title && finding.title != finding.rule;
+  const rules::Cause* cause =
+      finding.author != RuleAuthor::NsightCompute
+          ? nullptr
+          : rules::cause_in_vendor_rule(finding.rule, has_own_title ? finding.title : finding.message);
+  // Nsight Compute's message tells where to look in its own windows, and not what to do.
+  if (cause != nullptr && !cause->remedy.empty()) {
+    step.title = cause->title;
+    step.advice = fmt::format("{} {}", abridged_message(step.advice, 0), cause->remedy);
+  }
   if (finding.lines.empty()) return step;
   std::tie(step.file, step.line) = std::tie(finding.lines.front().file, finding.lines.front().line);
   for (const CodeLine& line : db::hot_lines(db, action)) {
@@ -142,13 +97,15 @@ void add_advice(db::ObjectStore& store, const Settings& settings, const TunedKer
         "too few counters were collected to tell the limit; profile with `ncu --set full`");
 }
 
-void add_commands(const std::string& database, Tuning& tuning) {
+void add_commands(db::Connection& db, const TunedKernel& kernel, const std::string& database,
+                  Tuning& tuning) {
   const std::int64_t id = raw(tuning.launch.action);
   tuning.more = {fmt::format("profdb findings {}", id)};
   if (tuning.previous)
     tuning.more.push_back(fmt::format("profdb diff {} {}", raw(tuning.previous->launch.action), id));
-  if (tuning.next && !tuning.next->file.empty())
+  if (tuning.next && !tuning.next->file.empty() && !db::hot_lines(db, kernel.longest, 1).empty())
     tuning.more.push_back(fmt::format("profdb show {} --source", id));
+  if (!kernel.has_counters) tuning.more.push_back(fmt::format("profdb timeline {}", raw(kernel.run)));
   for (std::string& command : tuning.more) command += database.empty() ? "" : " --db " + for_shell(database);
 }
 
@@ -177,13 +134,11 @@ profdb::Tuning profdb::tune(const Database& database, const TuneOptions& options
     return tuning;
   }
 
-  if (const std::vector<TunedKernel> steps = earlier_steps(db, settings, kernel); !steps.empty()) {
-    add_previous(database, steps.front(), kernel, tuning);
-    // A gain that is in doubt sets no record either.
-    if (tuning.warnings.empty() || tuning.previous->change > 0)
-      tuning.best = best_of(database, steps, kernel);
-  }
+  if (all.front().id != kernel.id) tuning.passed_over = all.front().name;
+  if (std::string warning = warning_about_failed_launches(db, run); !warning.empty())
+    tuning.warnings.push_back(std::move(warning));
+  add_progress(database, kernel, earlier_steps(db, settings, kernel), tuning);
   add_advice(db::store_of(database), settings, kernel, tuning);
-  add_commands(options.database_argument, tuning);
+  add_commands(db, kernel, options.database_argument, tuning);
   return tuning;
 }

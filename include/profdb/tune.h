@@ -21,6 +21,9 @@ struct TuneOptions {
   std::string database_argument;  ///< What the commands that it suggests need for `--db`, if anything.
 };
 
+/// A smaller change of time, as a fraction, is told as none.
+constexpr double kSameTime = 0.01;
+
 /// The kernel in an earlier run.
 struct EarlierStep {
   LaunchInfo launch;
@@ -52,6 +55,7 @@ struct Tuning {
   double total_ns = 0;       ///< Their time.
   std::size_t kernels = 1;   ///< In its run.
   double share = 1;          ///< Of their time.
+  std::string passed_over;   ///< The kernel with most time, if that is another.
   std::optional<EarlierStep> previous;
   std::optional<EarlierStep> best;    ///< The fastest earlier step that is a fair measure.
   std::vector<std::string> why;       ///< What moved with the time since the previous step.

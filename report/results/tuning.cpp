@@ -38,6 +38,7 @@ void describe(Fields& field, const Tuning& it) {
   field("launches", it.launches);
   field("total_ns", it.total_ns);
   field("share", it.share);
+  field("passed_over", nullable(it.passed_over));
   field("previous", it.previous);
   field("best", it.best);
   field("why", it.why);

@@ -23,6 +23,7 @@ Tuning cut_to(Tuning tuning, std::size_t most) {
     cut(launch.run.name, most / 5);
   };
   cut_names(tuning.launch);
+  cut(tuning.passed_over, most / 10);
   if (tuning.previous) cut_names(tuning.previous->launch);
   if (tuning.best) cut_names(tuning.best->launch);
   for (std::string& text : tuning.why) cut(text, most / 2);
@@ -39,7 +40,7 @@ Tuning cut_to(Tuning tuning, std::size_t most) {
 /// "66.3% less time than in naive (transpose_naive, 678.39 µs)"
 std::string against(const EarlierStep& step, const LaunchInfo& now) {
   const LaunchInfo& then = step.launch;
-  constexpr double kSameTime = 0.01;
+
   const std::string change = std::abs(step.change) < kSameTime ? "about the same time as"
                              : step.change >= 1
                                  ? fmt::format("{} times as long as", readable(1 + step.change))
@@ -108,9 +109,13 @@ void print_whole(Output& out, const Tuning& tuning, Format format) {
                                    ? ""
                                    : fmt::format(", the longest of {} launches ({} in all)", tuning.launches,
                                                  readable(tuning.total_ns, "ns"));
-  const std::string others = tuning.kernels == 1 ? ""
-                                                 : fmt::format("; {} of the time of {} kernels",
-                                                               gpu::percent(tuning.share), tuning.kernels);
+  const std::string others =
+      tuning.kernels == 1
+          ? ""
+          : fmt::format("; {} of the time of {} kernels{}", gpu::percent(tuning.share), tuning.kernels,
+                        tuning.passed_over.empty()
+                            ? ""
+                            : fmt::format(", of which {} takes most", tuning.passed_over));
   print_part(out, format, "Kernel",
              {fmt::format("{}: {} in {}{}{}", launch.label, readable(duration_ns, "ns"), launch.run.name,
                           launches, others)});

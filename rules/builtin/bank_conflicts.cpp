@@ -2,6 +2,7 @@
 
 #include "gpu/utilization.h"
 #include "rules/builtin/checks.h"
+#include "rules/causes.h"
 
 namespace profdb::rules::builtin {
 namespace {
@@ -46,9 +47,7 @@ std::optional<Advice> check_bank_conflicts(const IAction& action) {
       .evidence = fmt::format(
           "Accesses to shared memory take {:.1f} times the passes that they would without bank conflicts.",
           passes->made / passes->needed),
-      .next_step =
-          "Pad the rows of the array by one element, or swizzle its columns, so that the threads of a warp "
-          "hit different banks.",
+      .next_step = std::string(cause_named("BankConflicts")->remedy),
       .metrics = passes->metrics,
       .saving = use.saving({{Unit::L1, l1_waste}}),
       .relieved = {Unit::L1},

@@ -41,7 +41,7 @@ std::string_view way_to_relieve(Unit unit) {
     case Unit::Tensor:
       return "Only less arithmetic, a narrower type or sparse matrices take it past the peak of this pipe.";
     case Unit::OtherCompute:
-      return "To see which, profile with --set full, and keep the report itself.";
+      return "To see which unit is the limit, profile with --set full, and keep the report itself.";
     case Unit::Special:
       return "Convert between types less often, and hoist divisions and transcendental functions out of "
              "loops.";

@@ -46,7 +46,8 @@ std::optional<Advice> check_double_precision(const IAction& action) {
                       percent(pipe->share), *ratio),
       .next_step =
           "If single precision is enough, make its variables, literals (0.5f) and calls (sqrtf, powf) float. "
-          "If not, do fewer operations: reuse results, and hoist them out of loops.",
+          "If not, do fewer operations, above all divisions and square roots: reuse results, and hoist them "
+          "out of loops.",
       .metrics = {pipe->source},
       .saving = saving,
       .relieved = {Unit::Fp64},

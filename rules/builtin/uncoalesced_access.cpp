@@ -5,6 +5,7 @@
 #include "gpu/roofline.h"
 #include "gpu/utilization.h"
 #include "rules/builtin/checks.h"
+#include "rules/causes.h"
 
 namespace profdb::rules::builtin {
 namespace {
@@ -33,9 +34,7 @@ std::optional<Advice> check_uncoalesced_access(const IAction& action) {
       .title = "Uncoalesced global access",
       .evidence = fmt::format("Global loads and stores touch {:.1f} times the sectors that their data needs.",
                               sectors->value / ideal->value),
-      .next_step =
-          "Let neighbouring threads access neighbouring addresses: swap the indices, use a structure of "
-          "arrays, or go through shared memory.",
+      .next_step = std::string(cause_named("UncoalescedAccess")->remedy),
       .metrics = {*sectors, *ideal},
       .saving = use.saving({{Unit::L1, l1_waste},
                             {Unit::L2, std::min(waste, l2_waste)},

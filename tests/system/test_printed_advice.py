@@ -79,3 +79,21 @@ def test_a_reworded_message_is_not_fixed(cli, add):
         add(run, speed(2, 30, 85), counters, capability=capability)
     assert [it["status"] for it in cli.json("findings")] == ["open", "open"]
     assert [it["status"] for it in cli.json("findings", "--baseline", "a")] == ["persisting"]
+
+
+def test_equal_totals_are_the_load_store_unit(cli, add):
+    shares = {"Memory": 71.5, "DRAM": 12, "Compute (SM)": 71.5}
+    add(
+        "a",
+        section(
+            SPEED_OF_LIGHT, [("Duration", "ms", 2), *((f"{it} Throughput", "%", shares[it]) for it in shares)]
+        ),
+    )
+    assert cli.json("tune")["next"]["rule"] == "ManyAccesses"
+
+
+def test_a_vendors_finding_gets_a_remedy(cli, add):
+    message = estimated(30, "This kernel has uncoalesced shared accesses. Check the table.")
+    add("a", speed(2, 30, 50), section("Source Counters", [("Branch Efficiency", "%", 100)], message))
+    first = cli.json("tune")["next"]
+    assert first["title"] == "Shared memory bank conflicts" and "Pad the rows" in first["advice"]

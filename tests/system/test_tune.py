@@ -59,6 +59,40 @@ def test_a_smaller_problem_is_said_and_sets_no_record(cli, steps):
     assert cli.json("tune", steps["tiled"])["best"]["run"] == "padded"
 
 
+def test_the_steps_after_a_smaller_problem_stay_apart_until_its_size_returns(cli):
+    small = {"flops": 5e7, "bytes_read": 5e7, "bytes_written": 2.5e7}
+    step(cli, "fast", FAST)
+    step(cli, "small", dataclasses.replace(FAST, **small))
+    assert step(cli, "small_slow", dataclasses.replace(SLOW, **small))["best"]["run"] == "small"
+    back = step(cli, "back", FAST, time=5)
+    assert back["best"]["run"] == "fast" and "another size" in back["warnings"][0]
+    assert step(cli, "slow", SLOW)["best"]["run"] in ("fast", "back")
+
+
+def test_work_that_moves_between_kernels_is_told_in_all(cli):
+    step(cli, "two", Kernel("scale"), Kernel("add"))
+    fused = step(cli, "one", Kernel("scale", bytes_read=2.6e8, registers=40))
+    assert fused["previous"]["change"] > 0 and fused["best"] is None
+    assert "two had 2 kernels in place of 1" in fused["warnings"][0] and "(-40" in fused["warnings"][0]
+
+
+def test_a_name_alone_is_no_step_unless_the_arithmetic_is_the_same(cli):
+    step(cli, "a", SLOW)
+    assert step(cli, "b", Kernel("coalesced"))["best"]["run"] == "a"
+    other = step(cli, "c", Kernel("softmax", flops=1e7, bytes_read=1e7))
+    assert other["best"] is None and "only because the program is the same" in other["warnings"][0]
+
+
+def test_a_failed_launch_is_named(cli):
+    assert "crash failed" in step(cli, "a", FAST, Launch("crash"))["warnings"][0]
+
+
+def test_a_name_is_for_one_step(cli, steps):
+    cli("tune", f"{steps['naive']}:transpose_naive", "--run", "v1")
+    assert "another name" in cli("tune", steps["tiled"], "--run", "v1", status=2).stderr
+    assert cli.one("SELECT count(*) FROM reports") == 1
+
+
 def test_steps_are_in_the_order_in_which_they_are_given(cli):
     step(cli, "fast", FAST, time=2_000_000)
     step(cli, "slow", SLOW, time=3_000_000)
@@ -82,6 +116,7 @@ def test_a_command_is_a_step_and_leaves_no_file(cli, steps):
         found = json.loads(cli("tune", "--format", "json", "--", "cp", steps[name], "{}.ncu-rep").stdout)
     assert (found["run"], found["previous"]["run"]) == ("step-2", "step-1")
     assert not list(cli.folder.glob(".profdb*"))
+    assert "step-3" in cli("tune", "--", "cp", steps["padded"], "{}").stdout
 
 
 @pytest.mark.parametrize(
@@ -127,6 +162,7 @@ def test_work_that_is_split_over_launches_counts_in_all_and_repetitions_do_not(c
     assert split["is_of_all_launches"] and abs(split["change"]) < 0.05
     repeated = step(cli, "repeated", *[half] * 6)["previous"]
     assert not repeated["is_of_all_launches"] and repeated["change"] == 0
+    assert "2 launches in place of 1: in all" in cli.json("diff", "whole", "split")["summary"]
 
 
 def test_only_a_frameworks_set_up_is_the_wrong_kernel(cli):
@@ -137,7 +173,7 @@ def test_only_a_frameworks_set_up_is_the_wrong_kernel(cli):
     assert "wrong kernel" in found["warnings"][0] and "ncu -k" in found["warnings"][0] and not found["next"]
     assert "wrong kernel" in cli("findings", "a").stderr
     found = step(cli, "b", setup, SLOW)
-    assert (found["kernel"], found["warnings"]) == ("blur", [])
+    assert (found["kernel"], found["warnings"], found["previous"]) == ("blur", [], None)
 
 
 def test_too_few_threads_lead_and_their_symptoms_fold_into_them(cli):

@@ -25,6 +25,8 @@ void fill(db::Connection& db, int runs, int kernels) {
              kernels);
   db.execute_script(R"(
       INSERT INTO _value_sets (value_set_id) VALUES (1);
+      INSERT INTO _formats (format, profiler, has_counters, has_timeline, is_suite, is_printed, coarsest_tick_ns)
+      VALUES ('ncu-rep', 'Nsight Compute', 1, 0, 1, 0, 0);
       INSERT INTO _reports (run_id, digest, path, format, bytes, partial, rounded)
       SELECT run_id, run_id, name, 'ncu-rep', 0, 0, 0 FROM _runs;
       INSERT INTO _actions (report_id, idx, workload, kernel_id, duration_ns, value_set_id)

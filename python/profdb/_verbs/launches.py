@@ -71,7 +71,7 @@ class LaunchVerbs(Verbs):
             arguments["step"] = name_of(step)
         elif step is not None:
             profiles["step"] = profile_with(step)
-        stores = bool(profiles) or Path(str(arguments["step"])).is_file()
+        stores = bool(profiles) or Path(str(arguments["step"]).partition(":")[0]).is_file()
         database = self._write(create=True) if stores else self._read()
         return Tuning(_core.call(database, "tune", arguments, profiles, False))
 
