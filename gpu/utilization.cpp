@@ -31,8 +31,7 @@ Utilization::Utilization(const IAction& action) {
       named && find(named->unit) == nullptr)
     loads_.push_back({named->unit, compute->source, named->share});
   // Only the load/store unit counts in both totals.
-  if (is_unexplained() && memory && memory->share == compute->share &&
-      memory->share > memory_share() + kTolerance && find(LoadStore) == nullptr)
+  if (is_unexplained() && memory && memory->share == compute->share && find(LoadStore) == nullptr)
     loads_.push_back({LoadStore, memory->source, memory->share});
   if (is_unexplained()) loads_.push_back(*compute);
   if (memory && memory->share > memory_share() + kTolerance) loads_.push_back(*memory);

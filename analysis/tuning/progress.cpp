@@ -94,8 +94,7 @@ void add_why(const Database& database, const LinkedStep& step, const TunedKernel
 
 /// Work that moves to another kernel or comes from one, as when they are fused, is no gain or loss. Empty
 /// unless the total tells another story than the kernel's own `change`.
-std::string warning_about_total(db::Connection& db, const TunedKernel& now, RunId earlier,
-                                std::optional<double> change) {
+std::string warning_about_total(db::Connection& db, const TunedKernel& now, RunId earlier, double change) {
   const auto own_launches = [&](RunId run) {
     std::pair<std::size_t, double> sum;
     for (const TunedKernel& it : kernels_by_time(db, run)) {
@@ -106,7 +105,7 @@ std::string warning_about_total(db::Connection& db, const TunedKernel& now, RunI
   const auto [count_before, before] = own_launches(earlier);
   const auto [count, after] = own_launches(now.run);
   if (count == count_before || count == 0 || count_before == 0) return {};
-  if (change && (std::abs(*change) < kSameTime || (*change < 0) == (after < before))) return {};
+  if (std::abs(change) < kSameTime || (change < 0) == (after < before)) return {};
   return fmt::format("{} had {} in place of {}; in all, their time went from {} to {} ({})",
                      db::run_name(db, earlier), count_of(count_before, "kernel"), count,
                      readable(before, "ns"), readable(after, "ns"),
@@ -119,14 +118,7 @@ void add_progress(const Database& database, const TunedKernel& kernel,
                   const std::vector<TunedKernel>& earlier, Tuning& tuning) {
   db::ObjectStore& store = db::store_of(database);
   const std::vector<LinkedStep> steps = link_steps(store, kernel, earlier);
-  if (steps.empty()) {
-    const std::vector<RunId> runs = runs_before(store.db(), kernel);
-    if (std::string warning =
-            runs.empty() ? "" : warning_about_total(store.db(), kernel, runs.front(), std::nullopt);
-        !warning.empty())
-      tuning.warnings.push_back(std::move(warning));
-    return;
-  }
+  if (steps.empty()) return;
   const LinkedStep& last = steps.front();
   tuning.previous = earlier_step(store.db(), last, kernel);
   add_why(database, last, kernel, tuning);

@@ -17,6 +17,19 @@
 namespace profdb::analysis {
 namespace {
 
+/// The runs before a kernel's that measured launches in the same way, and on its GPU. The newest is first.
+std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel) {
+  constexpr int kMostSteps = 100;
+  return db.list<RunId>(R"(
+      SELECT run_id FROM runs r
+      WHERE (time, run_id) < (SELECT time, run_id FROM runs WHERE run_id = ?1) AND EXISTS (
+        SELECT 1 FROM reports p CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
+        WHERE p.run_id = r.run_id AND has_counters = ?2 AND a.idx = 0 AND workload NOT IN ('benchmark', 'compiled')
+          AND (a.device = ?3 OR a.device IS NULL OR ?3 = ''))
+      ORDER BY time DESC, run_id DESC LIMIT ?4)",
+                        kernel.run, kernel.has_counters, kernel.device, kMostSteps);
+}
+
 /// As in "gemm_naive" and "gemmTiled", and not in "scan_kernel" and "sort_kernel".
 bool begin_alike(std::string_view a, std::string_view b) {
   constexpr std::size_t kLeastLetters = 4;
@@ -77,18 +90,6 @@ bool can_be_edited(const TunedKernel& kernel) {
   static const RE2 kOpenLibraries(R"(^(void )?(at::|cub::|thrust::))");
   return gpu::setup_kernel_of(kernel.signature).empty() && gpu::closed_library(kernel.signature).empty() &&
          !RE2::PartialMatch(kernel.signature, kOpenLibraries);
-}
-
-std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel) {
-  constexpr int kMostSteps = 100;
-  return db.list<RunId>(R"(
-      SELECT run_id FROM runs r
-      WHERE (time, run_id) < (SELECT time, run_id FROM runs WHERE run_id = ?1) AND EXISTS (
-        SELECT 1 FROM reports p CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
-        WHERE p.run_id = r.run_id AND has_counters = ?2 AND a.idx = 0 AND workload NOT IN ('benchmark', 'compiled')
-          AND (a.device = ?3 OR a.device IS NULL OR ?3 = ''))
-      ORDER BY time DESC, run_id DESC LIMIT ?4)",
-                        kernel.run, kernel.has_counters, kernel.device, kMostSteps);
 }
 
 std::vector<TunedKernel> kernels_by_time(db::Connection& db, RunId run) {

@@ -29,9 +29,6 @@ struct TunedKernel {
 /// Neither a library's kernel nor one that sets up data.
 bool can_be_edited(const TunedKernel& kernel);
 
-/// The runs before a kernel's that measured launches in the same way, and on its GPU. The newest is first.
-std::vector<RunId> runs_before(db::Connection& db, const TunedKernel& kernel);
-
 /// Most time first.
 std::vector<TunedKernel> kernels_by_time(db::Connection& db, RunId run);
 
