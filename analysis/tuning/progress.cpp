@@ -1,5 +1,7 @@
 #include "analysis/tuning/progress.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analysis/diff/same_job.h"

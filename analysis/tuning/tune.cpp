@@ -1,5 +1,7 @@
 #include "profdb/tune.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analysis/findings/finding_text.h"
