@@ -30,7 +30,7 @@ ProblemSearch::ProblemSearch(db::ObjectStore& store, const FindingsOptions& opti
       options_(&options),
       settings_(&settings),
       filter_(filter_of(options, changes)),
-      finder_(*db_, settings.nvtx),
+      finder_(*db_, settings.nvtx, options.action, options.baseline_action),
       reader_(store, finder_, filter_, settings.aliases),
       predecessors_(*db_, settings.aliases) {
   if (!options.baseline.empty()) baseline_ = db::find_run(*db_, options.baseline);
@@ -78,7 +78,7 @@ Occurrences ProblemSearch::read(const Lineage& lineage) {
 bool ProblemSearch::is_against(ActionId action, const std::vector<KernelId>& kernels, std::size_t baseline) {
   const std::optional<Predecessor> previous = predecessors_.of(action);
   if (!previous) return true;  // the rule looks back in a way of its own
-  return finder_.place_of(previous->previous_run) == baseline &&
+  return previous->previous_run == finder_.runs()[baseline] &&
          std::ranges::count(kernels, previous->previous_kernel) > 0;
 }
 

@@ -35,9 +35,16 @@ JudgedLaunch launch_in(const Rows& row, std::size_t run, bool is_traced) {
 
 }  // namespace
 
-LaunchFinder::LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx)
+LaunchFinder::LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx, std::optional<ActionId> one,
+                           std::optional<ActionId> other)
     : db_(&db), nvtx_(nvtx.on_state("a.nvtx_state_id")) {
-  for (auto row = db.query("SELECT run_id, name FROM _runs ORDER BY time, run_id"); row.next();) {
+  Rows row = one ? db.query(R"(
+      SELECT run_id, name FROM _runs
+      WHERE run_id IN (SELECT run_id FROM _actions JOIN _reports USING (report_id) WHERE action_id IN (?, ?))
+      ORDER BY time, run_id)",
+                            one, other)
+                 : db.query("SELECT run_id, name FROM _runs ORDER BY time, run_id");
+  while (row.next()) {
     places_[row.get<RunId>(0)] = runs_.size();
     runs_.push_back(row.get<RunId>(0));
     run_names_.emplace_back(row.text(1));

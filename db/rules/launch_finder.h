@@ -33,7 +33,9 @@ struct JudgedLaunch {
 
 class LaunchFinder {
  public:
-  LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx);
+  /// Given a launch or two, it knows only their runs, and so costs the same in any history.
+  LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx, std::optional<ActionId> one = {},
+               std::optional<ActionId> other = {});
 
   /// In one run, else in all of history. For a trace, it adds one launch for each set of launches that the
   /// built-in rules cannot tell apart, unless `has_results` holds for the kernel's first launch.

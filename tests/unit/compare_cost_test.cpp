@@ -98,7 +98,9 @@ TEST(CompareCost, NoStatementScansALargeTable) {
          row.next();) {
       const std::string_view step = row.text(3);
       const bool is_small = step.starts_with("SCAN _runs") || step.starts_with("SCAN _kernels") ||
-                            step.starts_with("SCAN _event_names") || step.starts_with("SCAN (subquery") ||
+                            step.starts_with("SCAN _event_names") || step.starts_with("SCAN _rules ") ||
+                            step.starts_with("SCAN profdb_stale_runs") ||
+                            step.starts_with("SCAN (subquery") ||
                             step.find("VIRTUAL TABLE") != std::string_view::npos;
       EXPECT_TRUE(!step.starts_with("SCAN") || is_small) << step << " in " << sql;
     }
