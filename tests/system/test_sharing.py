@@ -205,11 +205,16 @@ def test_a_command_that_waits_for_its_turn_ends_at_a_signal(hosts, tmp_path):
 
 @pytest.mark.parametrize("job", [Profdb, Contained])
 @pytest.mark.parametrize("other_host", ["waits", "comes later"])
-def test_the_turn_of_a_job_that_was_killed_whole_is_cleared_by_its_own_host(hosts, tmp_path, job, other_host):
+def test_the_turn_of_a_job_that_was_killed_whole_is_cleared_by_its_own_host(
+    hosts, tmp_path, job, other_host, request
+):
     a, b = hosts
     a("ingest", report(tmp_path, "first"))
     turn = tmp_path / "server/profdb.sqlite-lock/turn"
     with reading(job(tmp_path, "a/profdb.sqlite")) as holder:
+        # Or the other host could get the number of this pid namespace, and so see that the job has ended.
+        namespace = os.open(f"/proc/{holder.pid}/ns/pid_for_children", os.O_RDONLY)
+        request.addfinalizer(lambda: os.close(namespace))
         kill_whole(holder)
     assert turn.exists()
     if other_host == "waits":
