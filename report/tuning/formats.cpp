@@ -65,8 +65,8 @@ std::vector<std::string> changes_of(const Tuning& tuning) {
 }
 
 std::string limit_of(const Limit& limit, double duration_ns) {
-  const std::string load = fmt::format("{}: the busiest unit is {}, at {} of its peak.", limit.kind,
-                                       limit.unit, gpu::percent(limit.share));
+  std::string load = fmt::format("{}: the busiest unit is {}, at {} of its peak.", limit.kind, limit.unit,
+                                 gpu::percent(limit.share));
   if (limit.share < gpu::kBoundShare || limit.share >= 1) return load;
   return fmt::format("{} At the peak, this work would take {}.", load,
                      readable(duration_ns * limit.share, "ns"));

@@ -12,11 +12,7 @@ namespace {
 Findings findings_of(const Context& context, ActionId action) {
   Findings found =
       listed_findings(context.database, {.action = action, .dates = false}, context.options.matching);
-  if (!found.findings.empty()) return found;
-  found.notes.emplace_back(
-      context.db().find<int>("SELECT 1 FROM rule_results WHERE action_id = ? AND origin = 'rerun'", action)
-          ? "No rule has advice for this launch."
-          : "No rule has advice for this launch.");
+  if (found.findings.empty()) found.notes.emplace_back("No rule has advice for this launch.");
   return found;
 }
 
