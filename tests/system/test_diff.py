@@ -215,3 +215,32 @@ def test_launches_of_a_series_are_told_apart_and_show_has_their_properties(build
     shown = builds.cli("show", 2).stdout
     for text in ("block=128", "on SpeedOfLight: Look here", "green context", "does not fully support"):
         assert text in shown
+
+
+def test_the_work_of_the_unit_that_was_the_limit_leads(builds):
+    def with_loads(ms, busy, shared, sectors):
+        units = ("sm__inst_executed_pipe_lsu", "gpu__compute_memory_throughput", "sm__throughput")
+        metrics = {f"{unit}.avg.pct_of_peak_sustained_elapsed": busy for unit in units} | {
+            "smsp__inst_executed_op_shared_ld.sum": shared,
+            "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum": sectors,
+            "launch__grid_size": 4096.0,
+            "gpc__cycles_elapsed.avg.per_second": 1.3e9,
+        }
+        return launch(ms=ms, metrics=metrics)
+
+    found = explanation(builds, with_loads(7.5, 90.0, 336e6, 8e7), with_loads(3, 70.0, 101e6, 1e7))
+    assert found["metrics"][0]["label"] == "shared memory loads"
+
+
+@pytest.mark.parametrize(("ms", "is_new"), [(1, False), (10, True)])
+def test_a_stall_whose_share_rose_is_new_only_if_its_time_did(builds, ms, is_new):
+    def stalled(ms, **cycles):
+        name = "smsp__average_warps_issue_stalled_{}_per_issue_active.ratio"
+        return launch(
+            ms=ms, metrics={name.format(it): float(n) for it, n in {"selected": 1, **cycles}.items()}
+        )
+
+    found = explanation(
+        builds, stalled(10, long_scoreboard=80, barrier=20), stalled(ms, long_scoreboard=1, barrier=15)
+    )
+    assert [it["title"] for it in found["findings"]] == ["Stalled on barrier"] * is_new

@@ -125,3 +125,9 @@ def test_estimated_bytes_agree_with_the_least_that_a_gemm_moves(corpus_cli):
         "work"
     ][1]
     assert (moved["unit"], moved["baseline"]) == ("byte", pytest.approx(3 * 4 * 1024**2, rel=0.05))
+
+
+@pytest.mark.skipif(not shutil.which("nvdisasm"), reason="needs nvdisasm")
+def test_a_long_alignment_keeps_the_regions_that_matter(corpus_cli):
+    sides = ("diff", "gpp-rtx4060/step0", "gpp-rtx4060/step1", "--sass")
+    assert len(corpus_cli.json(*sides)["sass"]) <= 72 < len(corpus_cli.json(*sides, "--all")["sass"])
