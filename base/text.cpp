@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -94,12 +93,12 @@ bool fits_wildcards(std::string_view text, std::string_view pattern) {
   }
 }
 
+std::string quoted_for_shell(std::string_view text) { return "'" + replace_all(text, "'", R"('\'')") + "'"; }
+
 std::string for_shell(std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || contains("_.:/+-", std::string(1, static_cast<char>(c)));
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  return "'" + replace_all(text, "'", R"('\'')") + "'";
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/+-";
+  const bool is_plain = !text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos;
+  return is_plain ? std::string(text) : quoted_for_shell(text);
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -32,6 +32,8 @@ inline constexpr std::string_view kEllipsis = "…";
 /// Whether `text` is `pattern`, with any text for each `*` and `…`.
 bool fits_wildcards(std::string_view text, std::string_view pattern);
 
+/// In single quotes, within which a shell takes nothing for its own.
+std::string quoted_for_shell(std::string_view text);
 /// One word of a shell's command line, in quotes if it needs them.
 std::string for_shell(std::string_view text);
 

@@ -83,12 +83,10 @@ bool Build::measure(const Profile& profile, const analysis::Commits& other_side)
 }
 
 std::vector<IngestResult> Build::ingest(const fs::path& folder, const std::string& run) const {
-  if (std::error_code error; fs::is_empty(folder, error) || error) {
-    throw NotMeasured(
-        "the command left no file; put {} where it takes the name of its output, as in `ncu -o {}`");
-  }
+  const std::optional<fs::path> output = output_in(folder);
+  if (!output) throw NotMeasured(kLeftNoFile);
   std::vector<IngestResult> results =
-      ingest_files(database_, {output_in(folder)},
+      ingest_files(database_, {*output},
                    {.run = {.name = run}, .device = options_.device, .takes_commit_from_file = false});
   if (std::ranges::count(results, Status::Stored, &IngestResult::status) > 0) {
     db::Transaction transaction(db_);

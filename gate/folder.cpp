@@ -10,7 +10,8 @@
 
 namespace profdb::gating {
 
-std::filesystem::path output_in(const std::filesystem::path& folder) {
+std::optional<std::filesystem::path> output_in(const std::filesystem::path& folder) {
+  if (std::error_code error; is_empty(folder, error) || error) return std::nullopt;
   const std::vector<std::filesystem::path> entries(std::filesystem::directory_iterator(folder), {});
   return entries.size() == 1 && !entries.front().has_extension() ? entries.front() : folder;
 }

@@ -12,7 +12,11 @@ namespace profdb::gating {
 
 /// What to ingest of the folder that a command has written into. A lone file is named, and so needs no
 /// extension.
-std::filesystem::path output_in(const std::filesystem::path& folder);
+std::optional<std::filesystem::path> output_in(const std::filesystem::path& folder);
+
+/// For where there is nothing.
+inline constexpr const char* kLeftNoFile =
+    "the command left no file; put {} where it takes the name of its output, as in `ncu -o {}`";
 
 class Folder {
  public:

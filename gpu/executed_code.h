@@ -36,7 +36,7 @@ class ExecutedCode {
  public:
   struct Instruction {
     std::uint64_t pc = 0;
-    std::string text;  ///< SASS or PTX.
+    std::string text;  ///< SASS.
     double count = 0;  ///< Executions by a warp, or a guess.
   };
 
@@ -53,10 +53,10 @@ class ExecutedCode {
 
   /// The report counts no instructions, so each loop is taken to run many times.
   bool is_guess() const { return mix_.counts.empty() && executed_.empty(); }
-  /// By address. Empty without `nvdisasm`.
-  const std::vector<Instruction>& sass();
 
  private:
+  /// By address. Empty without `nvdisasm`.
+  const std::vector<Instruction>& sass();
   ByInstruction places_in_ptx(const Operation& operation) const;
 
   const IAction* action_;

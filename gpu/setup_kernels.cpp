@@ -41,8 +41,7 @@ std::string warning_about_setup_kernels(std::span<const std::string> demangled_n
   if (framework.empty()) return {};
   return fmt::format(
       "The wrong kernel was probably profiled: there are only those with which {} sets up data. Select yours "
-      "with "
-      "`ncu -k regex:NAME`, or leave out `-c` to see them all.",
+      "with `ncu -k regex:NAME`, or leave out `-c` to see them all.",
       framework);
 }
 

@@ -39,11 +39,9 @@ std::string profile_step(const Caller& caller, const Database& database, const P
   gating::Folder folder({}, random_digest().hex());
   if (const std::string failure = profile(folder.for_command(false) / "profile"); !failure.empty())
     fail(ErrorKind::BadInput, "nothing was stored: {}", failure);
-  if (is_empty(folder.path()))
-    fail(ErrorKind::BadInput,
-         "the command left no file; put {{}} where it takes the name of its output, as in `ncu -o {{}}`");
-  return store_step(caller, database, gating::output_in(folder.path()),
-                    name.empty() ? unused_step_name(database) : name);
+  const auto output = gating::output_in(folder.path());
+  if (!output) fail(ErrorKind::BadInput, "{}", gating::kLeftNoFile);
+  return store_step(caller, database, *output, name.empty() ? unused_step_name(database) : name);
 }
 
 /// A second profile in one run would pass for more launches of the first.

@@ -53,7 +53,8 @@ std::vector<TunedKernel> unpaired(std::vector<TunedKernel> kernels, const std::s
 
 /// A step often has a new name. If it is the only new kernel, it follows the only one that is gone or, where
 /// none is, the one that was being tuned. That must be of the same program, or named alike.
-std::optional<TunedKernel> renamed_from(db::Connection& db, const TunedKernel& kernel, RunId run,
+std::optional<TunedKernel> renamed_from(db::Connection& db, const TunedKernel& kernel,
+                                        const std::vector<TunedKernel>& earlier,
                                         const std::vector<KernelPair>& pairs) {
   std::set<KernelId> paired;
   for (const KernelPair& pair : pairs) {
@@ -61,24 +62,23 @@ std::optional<TunedKernel> renamed_from(db::Connection& db, const TunedKernel& k
     paired.insert(pair.now.begin(), pair.now.end());
     paired.insert(pair.before.begin(), pair.before.end());
   }
-  const std::vector<TunedKernel> earlier = kernels_by_time(db, run);
   const std::vector<TunedKernel> gone = unpaired(earlier, paired);
   if (earlier.empty() || gone.size() > 1 || unpaired(kernels_by_time(db, kernel.run), paired).size() > 1)
     return std::nullopt;
-  TunedKernel before = gone.empty() ? kernel_that_matters(db, run) : gone.front();
+  TunedKernel before = gone.empty() ? kernel_that_matters(db, earlier.front().run) : gone.front();
   before.is_named_otherwise = !begin_alike(kernel.name, before.name);
   const bool is_same_program =
       !kernel.program.empty() && kernel.program == before.program && !contains(kernel.program, "python");
   return is_same_program || !before.is_named_otherwise ? std::optional(before) : std::nullopt;
 }
 
-std::optional<TunedKernel> paired_with(db::Connection& db, const TunedKernel& kernel, RunId run,
+std::optional<TunedKernel> paired_with(const TunedKernel& kernel, const std::vector<TunedKernel>& earlier,
                                        const std::vector<KernelPair>& pairs) {
   std::set<KernelId> names = {kernel.id};
   for (const KernelPair& pair : pairs) {
     if (std::ranges::count(pair.now, kernel.id) > 0) names.insert(pair.before.begin(), pair.before.end());
   }
-  for (const TunedKernel& it : kernels_by_time(db, run)) {
+  for (const TunedKernel& it : earlier) {
     if (names.contains(it.id)) return it;
   }
   return std::nullopt;
@@ -135,8 +135,9 @@ std::vector<TunedKernel> earlier_steps(db::Connection& db, const kernels::Select
   for (const RunId run : runs_before(db, kernel)) {
     if (!warning_about_setup(db, run).empty()) continue;
     const std::vector<KernelPair> pairs = pair_kernels(reader, run, kernel.run);
-    std::optional<TunedKernel> found = paired_with(db, kernel, run, pairs);
-    if (!found && is_adjacent) found = renamed_from(db, kernel, run, pairs);
+    const std::vector<TunedKernel> earlier = kernels_by_time(db, run);
+    std::optional<TunedKernel> found = paired_with(kernel, earlier, pairs);
+    if (!found && is_adjacent) found = renamed_from(db, kernel, earlier, pairs);
     is_adjacent = found.has_value();
     if (found) kernel = steps.emplace_back(*found);
   }

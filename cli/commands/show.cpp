@@ -67,8 +67,7 @@ Action show_command(Usage& usage) {
   auto& options = usage.keep<ShowOptions>();
   usage.add("LAUNCH", &options.launch,
             "An action_id, a kernel's name for its longest launch in its latest run, a run, a report's file "
-            "or RUN:KERNEL. By "
-            "default the longest launch of the latest run.");
+            "or RUN:KERNEL. By default the longest launch of the latest run.");
   usage.add("--run", &options.run, "Look in this run: a name, an id or 'latest'.", "RUN");
   usage.add("--all", &options.all, "Every metric, not just each section's summary.");
   usage.add("--metric", &options.patterns,

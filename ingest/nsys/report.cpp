@@ -15,12 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr auto kLongestExport = std::chrono::hours(2);
 
-std::string quoted_for_shell(const fs::path& path) {
-  std::string quoted = "'";
-  for (const char c : path.string()) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
 /// Empty for the exports of old versions, and for other files.
 std::string session_id(const fs::path& path) {
   try {
@@ -66,7 +60,7 @@ fs::path export_report(const fs::path& report, const fs::path& folder) {
     fail(ErrorKind::BadInput,
          "only Nsight Systems can read its own format, and `nsys` is not on PATH. Ingest the file that this "
          "writes: nsys export --type sqlite --force-overwrite true {}",
-         quoted_for_shell(report));
+         quoted_for_shell(report.string()));
   }
   fail(ErrorKind::BadInput,
        "`nsys export` {}. The report must be whole, and the `nsys` on PATH as new as the one that made it",

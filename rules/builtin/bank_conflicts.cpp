@@ -43,7 +43,7 @@ std::optional<Advice> check_bank_conflicts(const IAction& action) {
   if (use.find(Unit::L1) != nullptr && use.share(Unit::L1) * l1_waste < kNegligibleShare / 2)
     return std::nullopt;
   return Advice{
-      .title = "Shared memory bank conflicts",
+      .title = std::string(cause_named("BankConflicts")->title),
       .evidence = fmt::format(
           "Accesses to shared memory take {:.1f} times the passes that they would without bank conflicts.",
           passes->made / passes->needed),
@@ -61,7 +61,7 @@ std::optional<Advice> check_bank_conflicts(const IAction& action) {
 
 Check bank_conflicts() {
   return {{.identifier = "BankConflicts",
-           .title = "Shared memory bank conflicts",
+           .title = std::string(cause_named("BankConflicts")->title),
            .description = "The threads of a warp access the same bank of shared memory."},
           check_bank_conflicts};
 }

@@ -61,8 +61,7 @@ std::optional<Advice> check_double_precision(const IAction& action) {
             : " It converts its data to double and back, which suggests an accident.";
     advice.next_step =
         "Compute in float: look for literals without an f (0.5), double variables, and calls that they turn "
-        "into double ones "
-        "(sqrt, pow).";
+        "into double ones (sqrt, pow).";
   }
   return advice;
 }

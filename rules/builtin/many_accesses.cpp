@@ -23,13 +23,11 @@ std::optional<Advice> check_many_accesses(const IAction& action) {
   ExecutedCode code(action);
   return Advice{
       .title = "Too many loads and stores",
-      .evidence =
-          fmt::format("The load/store unit is at {} of its peak: what limits the kernel is the number of "
-                      "its accesses, and not their bytes.",
-                      percent(unit->share)),
+      .evidence = fmt::format("The load/store unit is at {} of its peak: what limits the kernel is the "
+                              "number of its accesses, and not their bytes.",
+                              percent(unit->share)),
       .next_step = fmt::format("Load each value less often: {}let each thread compute several results from "
-                               "values in registers, and "
-                               "move 16 bytes at a time (float4).",
+                               "values in registers, and move 16 bytes at a time (float4).",
                                has_tiles ? "" : "stage reused data in shared memory, "),
       .metrics = {unit->source},
       .saving = saving,

@@ -31,7 +31,7 @@ std::optional<Advice> check_uncoalesced_access(const IAction& action) {
   const double l2_waste = l2_sectors > ideal->value ? 1 - ideal->value / l2_sectors : 0;
   const double dram_waste = avoidable_dram_share(action, ideal->value * kSectorBytes);
   return Advice{
-      .title = "Uncoalesced global access",
+      .title = std::string(cause_named("UncoalescedAccess")->title),
       .evidence = fmt::format("Global loads and stores touch {:.1f} times the sectors that their data needs.",
                               sectors->value / ideal->value),
       .next_step = std::string(cause_named("UncoalescedAccess")->remedy),
@@ -50,7 +50,7 @@ std::optional<Advice> check_uncoalesced_access(const IAction& action) {
 
 Check uncoalesced_access() {
   return {{.identifier = "UncoalescedAccess",
-           .title = "Uncoalesced global access",
+           .title = std::string(cause_named("UncoalescedAccess")->title),
            .description = "The threads of a warp access scattered addresses in global memory.",
            .required_metrics = {kSectorsMetric, kIdealMetric}},
           check_uncoalesced_access};
