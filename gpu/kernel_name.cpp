@@ -92,6 +92,17 @@ KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const
   return it;
 }
 
+KernelName name_part(std::string_view name, std::string_view kind, std::span<const Alias> aliases) {
+  KernelName it{.function = std::string(name), .part_kind = std::string(kind)};
+  it.signature = it.spelled = it.brief = it.function;
+  // Inductor's operators have the names of its kernels, counters included.
+  it.stable_name = name.starts_with("triton_") ? without_build_marks(name) : it.function;
+  it.exact = it.spelling = key_of(fmt::format("{}\n{}", kind, name));
+  it.stable = it.unqualified = it.stable_function = key_of(fmt::format("{}\n{}", kind, it.stable_name));
+  apply_aliases(it, aliases);
+  return it;
+}
+
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,
                       std::span<const Alias> aliases) {
   KernelName event{

@@ -46,6 +46,11 @@ struct KernelName {
   std::string event_kind;  ///< Empty for a kernel.
   std::string name_space;  ///< Of an event.
   std::optional<Case> benchmark;
+  std::string part_kind;  ///< "operator" or "module", for what stands for its kernels. Else empty.
+
+  // Of a traced kernel.
+  std::string operator_name;  ///< What launched it: "aten::mul", "aten::mm or aten::addmm"; or empty.
+  bool communicates = false;
 
   // Names are equal in each of these senses where the keys are.
   Key exact = 0;
@@ -71,6 +76,9 @@ KernelName name_kernel(std::string_view function, std::string_view demangled, st
 /// Nothing in such a name is a build's mark, so it is equal only to itself, in the same unit. The program
 /// only decides between several.
 KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const Alias> aliases = {});
+
+/// `kind` is "operator" or "module".
+KernelName name_part(std::string_view name, std::string_view kind, std::span<const Alias> aliases = {});
 
 KernelName name_event(std::string_view name_space, std::string_view name, std::string_view kind,
                       std::span<const Alias> aliases = {});

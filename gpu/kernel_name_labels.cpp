@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 
@@ -74,11 +75,23 @@ void tell_apart(std::vector<std::string>& labels, std::span<const KernelName* co
 }  // namespace
 
 std::vector<std::string> kernel_labels(std::span<const KernelName* const> names) {
-  std::vector<std::string> labels;
-  for (const KernelName* name : names) labels.push_back(name->function);
-  tell_apart(labels, names, &KernelName::brief);
-  tell_apart(labels, names, &KernelName::spelled);
-  return labels;
+  std::map<std::string_view, std::vector<std::size_t>> by_operator;
+  for (std::size_t i = 0; i < names.size(); ++i) by_operator[names[i]->operator_name].push_back(i);
+
+  std::vector<std::string> all(names.size());
+  for (const auto& [launcher, members] : by_operator) {
+    const auto kernels = each_of(members, [&](std::size_t i) { return names[i]; });
+    std::vector<std::string> labels = each_of(kernels, &KernelName::function);
+    tell_apart(labels, kernels, &KernelName::brief);
+    tell_apart(labels, kernels, &KernelName::spelled);
+    const bool is_one = std::ranges::count(labels, labels.front()) == std::ssize(labels);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      all[members[i]] = launcher.empty() ? labels[i]
+                        : is_one         ? std::string(launcher)
+                                         : std::string(launcher) + ": " + labels[i];
+    }
+  }
+  return all;
 }
 
 }  // namespace profdb::gpu

@@ -27,11 +27,19 @@ KernelPattern::KernelPattern(std::string_view text) {
   readings_.push_back({std::string(text), in_one_spelling(trim(text))});
   const std::string_view name = without_details(trim(text));
   if (name != text) readings_.push_back({std::string(name), in_one_spelling(name)});
+  // An operator's name can have a colon too.
+  for (const std::size_t at : {name.find(": "), name.rfind(": ")}) {
+    if (at == std::string_view::npos) break;
+    const std::string_view kernel = name.substr(at + 2);
+    readings_.push_back({std::string(kernel), in_one_spelling(kernel), std::string(name.substr(0, at))});
+  }
 }
 
 Fit KernelPattern::fit(const KernelName& name) const {
   std::vector<std::string> forms = {name.function, name.signature};
-  const bool is_literal = name.is_event() || name.benchmark;
+  const bool is_literal = name.is_event() || name.benchmark || !name.part_kind.empty();
+  if (!name.operator_name.empty()) forms.push_back(name.operator_name);
+  if (name.part_kind == "module") forms.push_back(name.function.substr(name.function.rfind('/') + 1));
   if (name.benchmark) forms.push_back(name.benchmark->benchmark);
   if (!is_literal) {
     forms.insert(forms.end(), {name.spelled, name.brief, std::string(without_parameters(name.spelled)),
@@ -42,6 +50,7 @@ Fit KernelPattern::fit(const KernelName& name) const {
   }
   Fit best = Fit::None;
   for (const Reading& reading : readings_) {
+    if (!reading.operator_name.empty() && reading.operator_name != name.operator_name) continue;
     const std::string& spelled = is_literal ? reading.text : reading.spelled;
     if (spelled.ends_with(')') && spelled == name.spelled) return Fit::WholeSignature;
     // Only text that begins like a symbol is tried on it with wildcards, or "*Pf" would pick by what no

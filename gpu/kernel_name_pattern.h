@@ -28,6 +28,7 @@ class KernelPattern {
   struct Reading {
     std::string text;
     std::string spelled;
+    std::string operator_name;  ///< Unless it is empty, only for the kernels of this operator.
   };
   std::vector<Reading> readings_;
 };
@@ -38,7 +39,8 @@ std::vector<std::size_t> pick_kernels(std::span<const KernelName* const> names, 
 
 /// For each name, a short text that tells it from the others and that picks it again: the function name, with
 /// as much of the rest as that takes. A wrapper such as CUTLASS's `Kernel` always says what it wraps. Names
-/// that are spelled alike get the same label.
+/// that are spelled alike get the same label. That of a traced kernel is its operator, and only where that
+/// has several kernels goes on like this: "aten::addmm: splitKreduce_kernel".
 std::vector<std::string> kernel_labels(std::span<const KernelName* const> names);
 
 }  // namespace profdb::gpu

@@ -1,4 +1,5 @@
 #include "gpu/kernel_name_spelling.h"
+#include "base/text.h"
 
 #include <cxxabi.h>
 #include <re2/re2.h>
@@ -76,10 +77,25 @@ std::string_view without_static_prefix(std::string_view symbol) {
   return inner == std::string_view::npos ? symbol : symbol.substr(inner + 1);
 }
 
-std::optional<std::string> demangle(std::string_view symbol) {
+std::optional<std::string> demangle_whole(std::string_view symbol) {
   const std::unique_ptr<char, decltype(&std::free)> text(
       abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), &std::free);
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
+}
+
+/// "lib::kernel" for _ZN3lib6kernelI...
+std::string qualified_name_in(std::string_view symbol) {
+  static const RE2 kStart("_ZN?L?");
+  static const RE2 kLength(R"((\d{1,4}))");
+  re2::StringPiece rest(symbol.data(), symbol.size());
+  RE2::Consume(&rest, kStart);
+  std::vector<std::string> parts;
+  for (std::size_t length = 0; RE2::Consume(&rest, kLength, &length) && length <= rest.size();) {
+    parts.emplace_back(rest.data(), length);
+    rest.remove_prefix(length);
+    if (!symbol.starts_with("_ZN")) break;
+  }
+  return join(parts, "::");
 }
 
 }  // namespace
@@ -154,7 +170,18 @@ std::string fullest_signature(std::string_view function, std::string_view demang
   if (!says_nothing || demangled.ends_with(')')) return std::string(demangled);
   const std::string_view symbol = mangled.empty() ? demangled : without_static_prefix(mangled);
   if (!symbol.starts_with("_Z")) return std::string(symbol);
-  return demangle(symbol).value_or(std::string(demangled));
+  return demangle_whole(symbol).value_or(std::string(demangled));
+}
+
+std::string demangle(std::string_view symbol) {
+  if (!symbol.starts_with("_Z")) return std::string(symbol);
+  // Older demanglers lack the 16-bit floats, so two built-in types that no kernel uses stand in for them.
+  const std::string older = replace_all(replace_all(symbol, "DF16b", "Df"), "DF16_", "Dd");
+  if (const std::optional<std::string> text = demangle_whole(older))
+    return replace_all(replace_all(*text, "decimal32", "__bf16"), "decimal64", "_Float16");
+  if (std::optional<std::string> text = demangle_whole(symbol)) return std::move(*text);
+  const std::string name = qualified_name_in(symbol);
+  return name.empty() ? std::string(symbol) : name + '<' + std::string(symbol) + '>';
 }
 
 }  // namespace profdb::gpu

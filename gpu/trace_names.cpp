@@ -51,20 +51,47 @@ bool names_a_step(std::string_view folded_name) {
   return RE2::PartialMatch(name, step) && !RE2::PartialMatch(name, part_of_a_step);
 }
 
-bool is_communication(std::string_view name, std::string_view demangled_name) {
+std::string_view serving_step(std::string_view range_name) {
+  if (!range_name.starts_with("execute_") && !range_name.starts_with("step[")) return {};
+  // vLLM counts the requests of each phase: execute_context_1(512)_generation_31(31), execute_new_1_cached_31
+  static const RE2 vllm(R"(execute_(?:\d+_)?(?:context|new)_(.*)_(?:generation|cached)_(.*))");
+  static const RE2 sglang(R"(step\[([A-Z_]+).*)");  // step[DECODE bs=8]
+  const re2::StringPiece name(range_name.data(), range_name.size());
+  std::string first;
+  std::string second;
+  bool prefills = false;
+  bool decodes = false;
+  if (RE2::FullMatch(name, vllm, &first, &second)) {
+    prefills = first.find_first_of("123456789") != std::string::npos;
+    decodes = second.find_first_of("123456789") != std::string::npos;
+  } else if (RE2::FullMatch(name, sglang, &first)) {
+    prefills = first == "EXTEND" || first == "MIXED" || contains(first, "PREFILL");
+    decodes = first == "DECODE" || first == "MIXED" || first == "TARGET_VERIFY";
+  }
+  return prefills && decodes ? "mixed step" : prefills ? "prefill step" : decodes ? "decode step" : "";
+}
+
+bool names_communication(std::string_view name, std::string_view demangled_name) {
   static const RE2 function(
-      "(?i)^(nccl|rccl|msccl|nvshmem)|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_"
-      "reduce|A2A(Dispatch|Combine)");
+      "(?i)^(nccl|rccl|msccl|nvshmem|rocshmem|oneccl|k?userbuffers)|all_?reduce|all_?gather|reduce_?scatter|"
+      "all_?to_?all|cross_device_reduce|(A2A|^Ep)(Dispatch|Combine)");
+  static const RE2 library(
+      R"(^(void )?((nccl|mscclpp|deep_ep|hybrid_ep|quickreduce|uccl|ccl)\w*|dpsk::ep|mori::(moe|shmem))::)");
   // Inductor names a kernel after all the operators around it.
   if (name.starts_with("triton_")) return false;
-  static const RE2 library(R"(^(void )?(nccl|mscclpp|deep_ep)\w*::)");
   return RE2::PartialMatch(std::string(name), function) ||
          RE2::PartialMatch(std::string(demangled_name), library);
 }
 
+bool names_tf32(std::string_view demangled_name) {
+  return contains(demangled_name, "tf32") || contains(demangled_name, "tensorop_s1688") ||
+         contains(demangled_name, "_MX_");  // AMD's libraries
+}
+
 bool waits_for_gpu(std::string_view function) {
-  if (contains(function, "Synchronize")) return true;
-  return !contains(function, "Async") && !contains(function, "Graph") &&
+  if (contains(function, "Synchronize") || function == "urEventWait" || function == "urQueueFinish")
+    return true;
+  return !contains(function, "Async") && !contains(function, "Graph") && !contains(function, "Enqueue") &&
          (contains(function, "Memcpy") || contains(function, "Free"));
 }
 

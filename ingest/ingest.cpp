@@ -21,6 +21,7 @@
 #include "ingest/file_list.h"
 #include "ingest/rank.h"
 #include "ingest/read_ahead.h"
+#include "ingest/run_clock.h"
 #include "profdb/database.h"
 
 namespace profdb {
@@ -139,10 +140,14 @@ IngestResult store_report(Destination& to, const fs::path& path, FileStream& str
     stream.offer(to.modules ? *to.modules : to.modules.emplace(db::recent_modules(db)));
   const RunId run = db::open_run(db, run_options, default_name(path, *info, to.options.run), info->unix_time);
   if (to.options.takes_commit_from_file) db::complete_run(db, run, info->run);
+  const RunClock clock(db, run, *info);
   const ReportId report = db::create_report(db, run, *info);
   db::ReportWriter writer(db, report, &to.names);
-  while (const std::optional<FileStream::Batch> batch = stream.next()) {
-    for (const db::Record& record : batch->records) writer.add(record);
+  while (std::optional<FileStream::Batch> batch = stream.next()) {
+    for (db::Record& record : batch->records) {
+      clock.adjust(record);
+      writer.add(record);
+    }
     on_progress(batch->progress);
   }
   if (const auto error = stream.error()) return failed(path, *error);

@@ -48,7 +48,7 @@ int main(int argc, char** argv) {
   RecordTypes types;
   const std::set<std::string> whole =
       add<Comparison, GateResult, History, Diff, Timeline, Tuning, ExportedReport>(types);
-  add<Subject, FindingRow, RooflineRow, RuleTally>(types);
+  add<Subject, FindingRow, RooflineRow, OperatorTime, RuleTally>(types);
   std::ofstream python(argv[1]);
   std::ofstream typescript(argv[2]);
   python << "\"\"\"" << kNotice << "\"\"\"\n\nfrom dataclasses import dataclass\n";

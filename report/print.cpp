@@ -36,6 +36,7 @@ std::string to_string(const Findings& findings, Format format, bool verbose) {
 }
 std::string to_string(const RuleRun& run, Format format) { return printed(run, format); }
 std::string to_string(const Roofline& roofline, Format format) { return printed(roofline, format); }
+std::string to_string(const Operators& result, Format format) { return printed(result, format); }
 std::string to_string(const Timeline& result, Format format) { return printed(result, format); }
 std::string to_string(const Tuning& tuning, Format format) { return printed(tuning, format); }
 std::string to_string(const ExportedReport& exported, Format format) { return printed(exported, format); }

@@ -7,6 +7,7 @@
 #include "profdb/findings.h"
 #include "profdb/gate.h"
 #include "profdb/history.h"
+#include "profdb/operators.h"
 #include "profdb/roofline.h"
 #include "profdb/run_rules.h"
 #include "profdb/timeline.h"
@@ -24,6 +25,7 @@ void print(Output& out, const Findings& found, Format format, bool verbose = fal
 void print(Output& out, const RuleRun& run, Format format);
 void print(Output& out, const Roofline& roofline, Format format);
 void print(Output& out, const Timeline& result, Format format);
+void print(Output& out, const Operators& result, Format format);
 void print(Output& out, const Tuning& tuning, Format format);
 void print(Output& out, const ExportedReport& exported, Format format);
 void print(Output& out, const Edit& edit, Format format);

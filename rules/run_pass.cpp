@@ -27,7 +27,7 @@ db::RuleResult apply_to_run(const LoadedRule& rule, db::ObjectStore& store, RunI
   });
 }
 
-RunResults results_of_run(db::ObjectStore& store, RunId run) {
+RunResults results_of_run(db::ObjectStore& store, RunId run, const std::vector<DeviceTime>& devices) {
   db::Connection& db = store.db();
   RunResults results;
   const auto add = [&](const std::string& rule, RuleAuthor author, const db::Finding& it) {
@@ -35,7 +35,7 @@ RunResults results_of_run(db::ObjectStore& store, RunId run) {
     results.findings.push_back({rule, it.title.value_or(""), it.message,
                                 std::round(share * db::time_of_run(db, run)), share, it.type, author});
   };
-  for (auto& builtin : db::is_traced(db, run) ? builtin_run_rules() : RuleList()) {
+  for (auto& builtin : db::is_traced(db, run) ? builtin_run_rules(db, run, devices) : RuleList()) {
     const LoadedRule rule = load_native_rule(std::move(builtin));
     results.done.insert(rule.info.identifier);
     for (const db::Finding& it : apply_to_run(rule, store, run, {}).findings)

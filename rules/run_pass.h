@@ -23,7 +23,7 @@ struct RunResults {
 };
 
 /// What `rules run` has stored, and what the built-in rules say. Those read a few rows, so they are applied
-/// anew.
-RunResults results_of_run(db::ObjectStore& store, RunId run);
+/// anew. `devices` are the run's db::device_times().
+RunResults results_of_run(db::ObjectStore& store, RunId run, const std::vector<DeviceTime>& devices);
 
 }  // namespace profdb::rules

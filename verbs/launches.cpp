@@ -58,8 +58,30 @@ Action timeline_verb(Usage& usage) {
   };
 }
 
+Action operators_verb(Usage& usage) {
+  usage.describe(
+      "operators",
+      "Show a trace's GPU time by PyTorch operator and shapes, or by module, with the rates they reach.",
+      {"profdb operators", "profdb operators --by class", "profdb operators --module Block_1 --format json"});
+  auto& options = usage.keep<OperatorsOptions>();
+  usage.add("RUN", &options.run,
+            "A name, an id, 'latest' or a file; by default the newest run with a trace.");
+  usage.add("--run", &options.run, "The same, as in the other commands.", "RUN");
+  usage
+      .add("--by", &options.by,
+           "A row for each operator and its shapes, each module, or each class of modules.")
+      .choices = {"operator", "module", "class"};
+  usage.add("--module", &options.module, "Only the time in modules that have this in their path.", "TEXT");
+  usage.add("--limit", &options.limit, "At most this many rows, or 0 for all; by default 20 in a table.",
+            "N");
+  return [&](Caller& caller) {
+    const Database database = open_with_files(caller, {&options.run});
+    return outcome_of(operators(database, options));
+  };
+}
+
 }  // namespace
 
-std::vector<Verb> launch_verbs() { return {diff_verb, roofline_verb, timeline_verb}; }
+std::vector<Verb> launch_verbs() { return {diff_verb, roofline_verb, timeline_verb, operators_verb}; }
 
 }  // namespace profdb::verbs

@@ -37,6 +37,10 @@ void add_matching(Usage& usage, MatchOptions& options) {
   usage.add("--nsys-events", &options.nsys_events,
             "Also the NVTX ranges and memory copies of Nsight Systems exports.");
   add_nvtx_filters(usage, options.nvtx_include, options.nvtx_exclude);
+  usage
+      .add("--by", &options.by,
+           "Of PyTorch's traces: each operator, module or class of modules, in place of each kernel.")
+      .choices = {"kernel", "operator", "module", "class"};
 }
 
 void add_device(Usage& usage, std::string& device) {

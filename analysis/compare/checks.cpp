@@ -4,7 +4,6 @@
 
 #include "analysis/noise/policy.h"
 #include "base/statistics.h"
-#include "gpu/trace_names.h"
 
 namespace profdb::analysis {
 namespace {
@@ -41,9 +40,7 @@ std::optional<double> total_time_of(const Measurement& measurement) {
   return mean ? std::optional(*mean * static_cast<double>(measurement.launches)) : std::nullopt;
 }
 
-bool is_communication(const Kernel& kernel) {
-  return kernel.is_traced() && gpu::is_communication(kernel.name().function, kernel.name().signature);
-}
+bool is_communication(const Kernel& kernel) { return kernel.name().communicates; }
 
 std::optional<Evidence::Clock> check_clock(db::Connection& db, const Kernel& kernel) {
   const auto clock_of = [&](const Measurement& it) {

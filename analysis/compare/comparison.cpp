@@ -10,12 +10,14 @@
 #include "analysis/compare/checks.h"
 #include "analysis/compare/stages.h"
 #include "analysis/settings/options.h"
+#include "base/option_name.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "db/kernels/pairing.h"
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
+#include "db/timeline/stored_operators.h"
 
 namespace profdb::analysis {
 namespace {
@@ -59,9 +61,10 @@ KernelComparison row_of(const Context& context, const Ambiguity& ambiguity) {
                   total_time(context.candidate, ambiguity.right));
   return {.is_remarkable = true,
           .match = "ambiguous",
-          .reasons = {fmt::format("ambiguous: {} in the baseline and {} in the candidate could be the same{}",
-                                  count_of(ambiguity.left.size(), "kernel"), ambiguity.right.size(),
-                                  is_compiled ? "" : times)}};
+          .reasons = {fmt::format(
+              "ambiguous: {} in the baseline and {} in the candidate could be the same{}",
+              count_of(ambiguity.left.size(), context.settings.by == GroupBy::Kernel ? "kernel" : "variant"),
+              ambiguity.right.size(), is_compiled ? "" : times)}};
 }
 
 std::vector<Kernel> pair_kernels(const Context& context, const PairingOptions& options) {
@@ -76,7 +79,8 @@ std::vector<Kernel> pair_kernels(const Context& context, const PairingOptions& o
     kernel.row.code_changed = now.variant.code_differs_from(old.variant);
     kernel.row.match = pair.how;
     if (old.shape != Shape() && now.shape != Shape())
-      kernel.row.match += old.shape == now.shape ? ", same launch shape" : ", other launch shape";
+      kernel.row.match += fmt::format(", {} {}", old.shape == now.shape ? "same" : "other",
+                                      now.shape.inputs.empty() ? "launch shape" : "shapes");
   }
   for (std::size_t number = 0; const Ambiguity& ambiguity : matching.ambiguities) {
     const KernelComparison row = row_of(context, ambiguity);
@@ -151,36 +155,88 @@ void assign_gpus(const Context& context, std::span<Kernel> kernels, Obstacles& o
   std::ranges::copy(notes, std::back_inserter(obstacles.result.notes));
 }
 
+/// The stages up to the verdicts of the rows. Those point into it.
+struct JudgedSides {
+  JudgedSides(db::Connection& db, const Baseline& baseline, const Side& candidate, Settings own)
+      : settings(std::move(own)),
+        reader(
+            db, settings,
+            each_of(settings.gates, [&](const Gate& it) { return find_metric(db, it.metric, it.better); })),
+        context{db, settings, reader.metrics(), measure_side(reader, baseline, "baseline", kFirstBaselineRun),
+                measure_side(reader, candidate, "candidate", kFirstCandidateRun)},
+        result{{.baseline = baseline, .candidate = candidate}} {
+    check_sides(context, obstacles);
+    kernels = pair_kernels(context, {.any_gpu = obstacles.overrode(ObstacleKind::Gpu),
+                                     .any_profiler = obstacles.overrode(ObstacleKind::Profiler)});
+    assign_gpus(context, kernels, obstacles);
+    check_recordings(context, kernels, obstacles);
+    check_debug_builds(kernels, obstacles);
+    check_benchmarks(context, kernels, obstacles);
+    check_compiled_code(context, reader.catalog(), kernels, obstacles);
+    // How often a case was measured is no part of its result.
+    context.counts_are_comparable =
+        can_compare_counts(context, obstacles) &&
+        std::ranges::none_of(kernels, [](const Kernel& it) { return it.name().benchmark.has_value(); });
+    if (settings.by == GroupBy::Kernel)
+      std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(result.notes));
+
+    if (settings.uses_history) context.earlier = look_back(context, reader, baseline.later);
+    add_earlier_runs(context.earlier, kernels);
+    few_runs = judge(context, kernels, result);
+    locate_changes(context, kernels);
+  }
+
+  Settings settings;
+  MeasurementReader reader;
+  Context context;
+  Judgement result;
+  Obstacles obstacles{settings.allowed, result};
+  std::vector<Kernel> kernels;
+  std::optional<std::string> few_runs;
+};
+
+/// The settings with which operators are judged beside the kernels; empty where that would say nothing.
+std::optional<Settings> settings_for_operators(const JudgedSides& judged) {
+  const Context& context = judged.context;
+  Settings settings = context.settings;
+  std::erase_if(settings.gates, [](const Gate& it) { return usual_name(it.metric) != kDuration; });
+  const auto has_operators = [&](const RunInfo& run) { return db::has_operators(context.db, run.id); };
+  const auto is_unchanged = [](const auto& row) { return row.verdict == Verdict::Unchanged; };
+  if (settings.by != GroupBy::Kernel || settings.gates.empty() || !settings.nvtx.empty() ||
+      settings.group_by_nvtx || !std::ranges::all_of(context.baseline.runs, has_operators) ||
+      !std::ranges::all_of(context.candidate.runs, has_operators) ||
+      (std::ranges::all_of(judged.kernels, is_unchanged, &Kernel::row) &&
+       std::ranges::all_of(judged.result.totals, is_unchanged))) {
+    return std::nullopt;
+  }
+  settings.by = GroupBy::Operator;
+  return settings;
+}
+
+/// No kernel's row follows an operator from one kernel to another, so such an operator gets its own.
+void add_operators_with_other_kernels(const JudgedSides& operators, JudgedSides& judged) {
+  for (const Kernel& it : operators.kernels) {
+    if (it.row.code_changed != true || it.name().function.starts_with('(')) continue;
+    judged.kernels.emplace_back(it).is_beside_kernels = true;
+  }
+  judged.result.acceptances.insert(operators.result.acceptances.begin(), operators.result.acceptances.end());
+}
+
 }  // namespace
 
 Judgement compare_sides(db::Connection& db, const Baseline& baseline, const Side& candidate,
                         const Settings& settings) {
-  const auto metric_of_gate = [&](const Gate& gate) { return find_metric(db, gate.metric, gate.better); };
-  MeasurementReader reader(db, settings, each_of(settings.gates, metric_of_gate));
-  Context context{db, settings, reader.metrics(),
-                  measure_side(reader, baseline, "baseline", kFirstBaselineRun),
-                  measure_side(reader, candidate, "candidate", kFirstCandidateRun)};
-  Judgement result{{.baseline = baseline, .candidate = candidate}};
-  Obstacles obstacles{settings.allowed, result};
-  check_sides(context, obstacles);
-
-  std::vector<Kernel> kernels =
-      pair_kernels(context, {.any_gpu = obstacles.overrode(ObstacleKind::Gpu),
-                             .any_profiler = obstacles.overrode(ObstacleKind::Profiler)});
-  assign_gpus(context, kernels, obstacles);
-  check_recordings(context, kernels, obstacles);
-  check_debug_builds(kernels, obstacles);
-  check_benchmarks(context, kernels, obstacles);
-  check_compiled_code(context, reader.catalog(), kernels, obstacles);
-  // How often a case was measured is no part of its result.
-  context.counts_are_comparable =
-      can_compare_counts(context, obstacles) &&
-      std::ranges::none_of(kernels, [](const Kernel& it) { return it.name().benchmark.has_value(); });
-  std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(result.notes));
-
-  if (settings.uses_history) context.earlier = look_back(context, reader, baseline.later);
-  add_earlier_runs(context.earlier, kernels);
-  const std::optional<std::string> few_runs = judge(context, kernels, result);
+  JudgedSides judged(db, baseline, candidate, settings);
+  auto& [own_settings, reader, context, result, obstacles, kernels, few_runs] = judged;
+  std::optional<JudgedSides> operators;
+  if (const std::optional<Settings> by_operator = settings_for_operators(judged)) {
+    if (result.obstacles.empty()) {
+      add_operators_with_other_kernels(operators.emplace(db, baseline, candidate, *by_operator), judged);
+    } else if (result.obstacles.front().kind == ObstacleKind::Gpu) {
+      result.notes.push_back(fmt::format("{} with {} sets the two GPUs side by side",
+                                         option_name("by", "operator"), option_name("allow", "gpu")));
+    }
+  }
 
   const bool has_empty_side = obstacles.met.contains(ObstacleKind::Empty);
   check_coverage(context, kernels, obstacles);
@@ -190,7 +246,8 @@ Judgement compare_sides(db::Connection& db, const Baseline& baseline, const Side
   if (!baseline.caveat.empty()) result.notes.push_back(baseline.caveat);
   if (few_runs && result.obstacles.empty()) result.notes.push_back(*few_runs);
   conclude(context, kernels, obstacles.is_partial, result);
-  return result;
+  if (operators) explain_by_operators(operators->context, operators->kernels, result);
+  return std::move(result);
 }
 
 Comparison compare_sides(db::Connection& db, std::string_view baseline, std::string_view candidate,

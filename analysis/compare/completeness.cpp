@@ -132,7 +132,8 @@ void check_gate_met_kernels(const Context& context, const Metric& metric, std::s
 
 /// Where the candidate launched kernels that had much of the baseline's time, but has no time for them.
 void check_unmeasured_time(std::span<const Kernel> kernels, Obstacles& obstacles) {
-  const double all = sum_of(kernels, &Kernel::baseline_ns);
+  const double all =
+      sum_of(kernels, [](const Kernel& it) { return it.is_beside_kernels ? 0 : it.baseline_ns(); });
   const double unmeasured = sum_of(kernels, [](const Kernel& it) {
     return it.is_paired() && it.lacks_a_time() && !it.row.fails_gate ? it.baseline_ns() : 0;
   });

@@ -102,6 +102,7 @@ void share_out_doubt(std::span<const Kernel> kernels, GpuTime& shares) {
       kernels, [](const Kernel& it) { return it.baseline == nullptr && it.lacks_a_time(); });
   double all = 0;
   for (const Kernel& kernel : kernels) {
+    if (kernel.is_beside_kernels) continue;
     const bool is_unknown =
         kernel.candidate != nullptr ? !kernel.row.candidate->total_ns : has_untimed_newcomer;
     const double time = kernel.baseline_ns() + (is_unknown ? kernel.baseline_ns() : kernel.candidate_ns());

@@ -76,6 +76,7 @@ struct Kernel {
   std::vector<Question> questions;
   std::vector<Fact> facts;  ///< They take the place of its duration, and of all a benchmark's metrics.
   KernelComparison row;
+  bool is_beside_kernels = false;  ///< An operator among them, whose time they have too.
 
   bool is_paired() const { return baseline != nullptr && candidate != nullptr; }
   bool is_ambiguous() const { return ambiguity.has_value(); }
@@ -88,7 +89,8 @@ struct Kernel {
   bool is_compiled() const { return identity().traits->is_compiled; }
   /// Whether its time adds to that of the others on its GPU.
   bool has_time() const {
-    return !name().is_event() && !is_compiled() && (!name().benchmark || name().benchmark->is_timed());
+    return !is_beside_kernels && !name().is_event() && !is_compiled() &&
+           (!name().benchmark || name().benchmark->is_timed());
   }
   bool has_facts_for(const Metric& gated) const {
     return !facts.empty() && (name().benchmark || gated.is_duration());

@@ -28,27 +28,56 @@ void check_emptiness(const MeasuredSide& side, const Settings& settings, Obstacl
   if (std::ranges::any_of(side.tracks, has_value)) return;
   if (side.runs.empty()) return obstacles.meet_empty(side, "no runs");
   const std::string& metric = settings.gates.front().metric;
+  if (settings.by != GroupBy::Kernel && side.tracks.empty() && !run_metric_unit(metric))
+    return obstacles.meet_empty(side, "no trace with PyTorch's operators");
   if (!side.tracks.empty() || run_metric_unit(metric)) return obstacles.meet_unmeasured(side, metric);
   obstacles.meet_empty(side,
                        settings.nvtx.empty() ? "no launches" : "no launches that pass the NVTX filters");
 }
 
-void check_models(const std::vector<const Gpu*>& before, const std::vector<const Gpu*>& after,
-                  Obstacles& obstacles) {
+/// Of its kernels, or if it has none, of its steps.
+std::vector<const Gpu*> gpus_of(const MeasuredSide& side) {
+  std::vector<const Gpu*> gpus = side.gpus;
+  for (const Identity* identity : identities_of(side.tracks)) {
+    if (side.gpus.empty() && run_metric_unit(identity->name->event_kind)) gpus.push_back(identity->gpu);
+  }
+  return gpus;
+}
+
+void check_models(const Context& context, Obstacles& obstacles) {
+  const std::vector<const Gpu*> before = gpus_of(context.baseline);
+  const std::vector<const Gpu*> after = gpus_of(context.candidate);
+  if (before.empty() || after.empty()) return;
+  const bool is_traced = identity_of(context.candidate.tracks.front()).traits->has_timeline;
   const auto may_be = [](const Gpu* a, const Gpu* b) { return a->may_be(*b); };
-  if (before.empty() || after.empty() || std::ranges::find_first_of(before, after, may_be) != before.end())
+  if (const auto shared = std::ranges::find_first_of(before, after, may_be); shared != before.end()) {
+    if (is_traced && (*shared)->is_unnamed)
+      obstacles.result.notes.emplace_back(
+          "neither side's trace names its GPU; the verdict holds only if it is one model");
     return;
+  }
+
   // Slices of one model differ only in their size.
-  const bool names_agree = before.front()->description() == after.front()->description();
+  const bool names_agree =
+      before.front()->description() == after.front()->description() && !before.front()->description().empty();
   const auto described = [&](const std::vector<const Gpu*>& gpus) {
     Names names;
-    for (const Gpu* gpu : gpus)
-      names.insert((gpu->is_unnamed_machine ? "an unnamed machine" : gpu->description()) +
-                   (names_agree ? fmt::format(" with {} SMs", gpu->sm_count) : ""));
+    for (const Gpu* gpu : gpus) {
+      std::string name = gpu->description();
+      if (gpu->is_unnamed && !is_traced && gpu->vendor.empty()) {
+        name = "an unnamed machine";
+      } else if (gpu->is_unnamed) {
+        name = fmt::format("an unnamed {}{}GPU{}{}", gpu->vendor, gpu->vendor.empty() ? "" : " ",
+                           name.empty() ? "" : " of ", name);
+      }
+      names.insert(name + (names_agree ? fmt::format(" with {} SMs", gpu->sm_count) : ""));
+    }
     return listed(names);
   };
-  obstacles.meet(ObstacleKind::Gpu, fmt::format("another GPU: the baseline ran on {}, the candidate on {}",
-                                                described(before), described(after)));
+  const bool is_known = !before.front()->is_unnamed && !after.front()->is_unnamed;
+  obstacles.meet(ObstacleKind::Gpu,
+                 fmt::format("{}another GPU: the baseline ran on {}, the candidate on {}",
+                             is_known || !is_traced ? "" : "perhaps ", described(before), described(after)));
 }
 
 /// On each model, how many GPUs one report of a side used: the most in a run, and the fewest over runs.
@@ -144,7 +173,7 @@ void Obstacles::meet_unmeasured(const MeasuredSide& side, std::string_view metri
 void check_sides(const Context& context, Obstacles& obstacles) {
   check_emptiness(context.baseline, context.settings, obstacles);
   check_emptiness(context.candidate, context.settings, obstacles);
-  check_models(context.baseline.gpus, context.candidate.gpus, obstacles);
+  check_models(context, obstacles);
   check_gpu_counts(context, obstacles);
   check_profilers(profilers_of(context.baseline), profilers_of(context.candidate), obstacles);
   check_ranks(context, obstacles);

@@ -175,15 +175,19 @@ void add_circumstances(Kernel& kernel) {
       row.verdict != Verdict::Unchanged || std::ranges::any_of(kernel.questions, [](const Question& it) {
         return it.decision.cause != Why::Threshold && it.decision.cause != Why::Usual;
       });
-  if (row.code_changed == true) reasons.emplace_back("the machine code changed");
-  if (row.code_changed == false && row.verdict != Verdict::Unchanged)
+  const bool is_kernel = kernel.name().part_kind.empty();
+  if (row.code_changed == true)
+    reasons.emplace_back(is_kernel ? "the machine code changed" : "it runs other kernels");
+  if (is_kernel && row.code_changed == false && row.verdict != Verdict::Unchanged)
     reasons.emplace_back(
         "the machine code is identical, so any cause is in the launch, its inputs or the machine");
   if (kernel.has_new_shape())
-    reasons.push_back(fmt::format("the launch shape changed: {} → {}", before.shape, after.shape));
+    reasons.push_back(fmt::format("the {} changed: {} → {}",
+                                  is_kernel ? "launch shape" : "shapes of its inputs", before.shape,
+                                  after.shape));
   if (kernel.has_new_count() && !kernel.name().benchmark) {
     reasons.push_back(fmt::format("the {} changed: {} → {}, with a total time of {} → {}",
-                                  kernel.name().is_event() ? "count" : "launch count",
+                                  kernel.name().is_event() || !is_kernel ? "count" : "launch count",
                                   readable(before.launches), readable(after.launches),
                                   readable(before.total_ns.value_or(NAN), "ns"),
                                   readable(after.total_ns.value_or(NAN), "ns")));

@@ -62,6 +62,12 @@ void add_earlier_runs(std::span<const EarlierRun> runs, std::span<Kernel> kernel
 /// totals, GPU time and acceptances. Returns a note if a slowdown rests on too few runs.
 std::optional<std::string> judge(const Context& context, std::span<Kernel> kernels, Judgement& result);
 
+/// For a comparison by operator: gives each that changed the module in which it did.
+void locate_changes(const Context& context, std::span<Kernel> operators);
+
+/// The operators that have most of the change which the result's verdict is about, and a note on its module.
+void explain_by_operators(const Context& context, std::span<const Kernel> operators, Comparison& result);
+
 /// Whether any kernel has a change, or most of the time is in ambiguous kernels whose totals have one.
 bool compared_anything(std::span<const Kernel> kernels, const Comparison& result);
 

@@ -100,6 +100,10 @@ double Families::time_of(const Members& members, SideOfKernel side) const {
 std::vector<Total> Families::totals() const {
   if (std::ranges::none_of(context_->metrics, &Metric::is_duration)) return {};
   const bool is_trace = kernels_.front()->is_traced();
+  const GroupBy by = context_->settings.by;
+  const std::string noun = by == GroupBy::Kernel     ? "kernels"
+                           : by == GroupBy::Operator ? "operators"
+                                                     : "modules";
   std::vector<Total> totals;
   Members replaced;
   for (const Members& family : families_) {
@@ -118,12 +122,11 @@ std::vector<Total> Families::totals() const {
   if (removed.size() < replaced.size() && (is_trace || time_of(removed, &Kernel::baseline) > 0)) {
     // One algorithm of an exchange waits as much at random as another.
     const bool waits = any(removed, is_communication);
-    totals.push_back(total_of(TotalKind::Replaced,
-                              removed.empty() ? "added kernels" : "removed and added kernels", replaced,
-                              waits ? only(replaced, std::not_fn(is_communication)) : replaced));
+    totals.push_back(total_of(TotalKind::Replaced, (removed.empty() ? "added " : "removed and added ") + noun,
+                              replaced, waits ? only(replaced, std::not_fn(is_communication)) : replaced));
   }
   totals.push_back(total_of(
-      TotalKind::Run, kernels_.front()->name().benchmark ? "all benchmarks" : "all kernels", kernels_,
+      TotalKind::Run, kernels_.front()->name().benchmark ? "all benchmarks" : "all " + noun, kernels_,
       only(kernels_,
            [&](const Kernel& it) { return (is_trace || is_on_both_sides(it)) && !is_communication(it); })));
   return totals;

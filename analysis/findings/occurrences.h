@@ -36,6 +36,7 @@ struct FindingFilter {
   std::string origin;
   bool has_changes = true;    ///< Whether to apply the built-in rules across runs, which read whole runs.
   bool devices_apart = true;  ///< Whether a problem on one GPU model is another than on the next.
+  std::vector<std::string> communication;  ///< As in Selection.
 
   bool takes_rule(const std::string& rule) const { return rules.empty() || rules.contains(rule); }
   bool takes_type(const std::string& type) const { return types.empty() || types.contains(type); }

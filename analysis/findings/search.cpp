@@ -10,13 +10,14 @@
 namespace profdb::analysis {
 namespace {
 
-FindingFilter filter_of(const FindingsOptions& options, Changes changes) {
+FindingFilter filter_of(const FindingsOptions& options, const Settings& settings, Changes changes) {
   FindingFilter filter{.rules = {options.rules.begin(), options.rules.end()},
                        .types = {options.types.begin(), options.types.end()},
                        .origin = options.origin,
                        .has_changes = changes == Changes::Include,
                        // Whoever names two sides wants them compared.
-                       .devices_apart = options.baseline.empty() && !options.baseline_action};
+                       .devices_apart = options.baseline.empty() && !options.baseline_action,
+                       .communication = settings.communication};
   if (filter.types.empty()) filter.types = {"none", "optimization", "warning", "error"};
   return filter;
 }
@@ -29,7 +30,7 @@ ProblemSearch::ProblemSearch(db::ObjectStore& store, const FindingsOptions& opti
       db_(&store.db()),
       options_(&options),
       settings_(&settings),
-      filter_(filter_of(options, changes)),
+      filter_(filter_of(options, settings, changes)),
       finder_(*db_, settings.nvtx, options.action, options.baseline_action),
       reader_(store, finder_, filter_, settings.aliases),
       predecessors_(*db_, settings.aliases) {

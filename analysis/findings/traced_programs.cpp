@@ -5,6 +5,7 @@
 
 #include "db/kernels/namesakes.h"
 #include "db/store/traits.h"
+#include "db/timeline/device_times.h"
 #include "rules/run_pass.h"
 
 namespace profdb::analysis {
@@ -43,7 +44,8 @@ Occurrences read_run_findings(db::ObjectStore& store, const LaunchFinder& finder
   if (!filter.takes_origin("rerun")) return found;
   for (const RunId run : runs) {
     const std::size_t place = finder.place_of(run);
-    const rules::RunResults results = rules::results_of_run(store, run);
+    const rules::RunResults results =
+        rules::results_of_run(store, run, db::device_times(store.db(), run, filter.communication));
     for (const std::string& rule : results.done) found.checked[{"", rule}].insert(place);
     for (const std::string& rule : results.failed) {
       if (filter.takes_rule(rule)) found.crashed[rule] = place;

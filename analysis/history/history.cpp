@@ -1,6 +1,7 @@
 #include "analysis/history/history.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <map>
@@ -11,6 +12,7 @@
 #include "analysis/history/levels.h"
 #include "analysis/kernels/tracks.h"
 #include "analysis/noise/policy.h"
+#include "analysis/operators/operator_sites.h"
 #include "analysis/settings/options.h"
 #include "analysis/sides/run_selection.h"
 #include "base/fail.h"
@@ -21,6 +23,7 @@
 #include "db/objects/object_store.h"
 #include "db/query/action_selection.h"
 #include "db/query/kernel_names.h"
+#include "db/timeline/stored_operators.h"
 #include "gpu/kernel_name_pattern.h"
 
 namespace profdb::analysis {
@@ -76,12 +79,14 @@ std::map<RunId, Measurements> read_by_name(MeasurementReader& reader, const std:
 std::string cause_of(db::Connection& db, const Metric& metric, const Measurement& before,
                      const Measurement& after, double change) {
   std::vector<std::string> causes;
+  const bool is_kernel = after.identity.name->part_kind.empty();
   if (after.identity.variant.code_differs_from(before.identity.variant) == true) {
-    causes.emplace_back("the machine code changed");
+    causes.emplace_back(is_kernel ? "the machine code changed" : "it runs other kernels");
   }
   if (before.debug_build && after.debug_build && before.debug_build != after.debug_build)
     causes.emplace_back(*after.debug_build ? "it is now a debug build" : "it is no longer a debug build");
-  if (before.identity.shape != after.identity.shape) causes.emplace_back("the launch shape changed");
+  if (before.identity.shape != after.identity.shape)
+    causes.emplace_back(is_kernel ? "the launch shape changed" : "the shapes of its inputs changed");
   if (metric.is_duration() && before.typical && after.typical) {
     const std::optional<double> old_clock = clock_during(db, *before.typical);
     const std::optional<double> new_clock = clock_during(db, *after.typical);
@@ -101,7 +106,22 @@ LevelOptions level_options(const Metric& metric, const Measurement& like) {
           .absolute_jump = assumed_floor_ns(static_cast<double>(like.launches))};
 }
 
-Series series_of(db::Connection& db, const Metric& metric, Track track) {
+/// The module in which an operator changed from one run to the next, as a clause; or nothing.
+std::string place_of_change(OperatorSites& sites, std::span<const RunInfo> runs, const TrackPoint& before,
+                            const TrackPoint& after, double change) {
+  if (after.measurement.identity.name->part_kind != "operator") return "";
+  gpu::SiteTally tally;
+  for (const auto& [point, sign] : {std::pair(&before, -1.0), {&after, 1.0}}) {
+    const Measurement& it = point->measurement;
+    sites.add_to(tally, std::array{runs[point->run].id}, it.identity,
+                 (change > 0 ? sign : -sign) / static_cast<double>(it.launches));
+  }
+  const std::string place = gpu::place_text(tally.leader());
+  return place.empty() ? "" : "mostly" + place;
+}
+
+Series series_of(db::Connection& db, const Metric& metric, Track track, std::span<const RunInfo> runs,
+                 OperatorSites& sites) {
   Series series{.metric = metric.name, .unit = metric.unit, .better = metric.better};
   std::erase_if(track, [](const TrackPoint& point) { return !point.measurement.values.front(); });
   for (const auto& [run, measurement] : track) {
@@ -118,6 +138,9 @@ Series series_of(db::Connection& db, const Metric& metric, Track track) {
     point.change = relative_change(point.before, point.after);
     point.cause = cause_of(db, metric, track[point.point - 1].measurement, track[point.point].measurement,
                            point.change);
+    const std::string place =
+        place_of_change(sites, runs, track[point.point - 1], track[point.point], point.change);
+    point.cause += point.cause.empty() || place.empty() ? place : "; " + place;
     series.changes.push_back(std::move(point));
   }
   if (ends_in_spike)
@@ -129,6 +152,23 @@ double largest_change(const Series& series) {
   double largest = 0;
   for (const ChangePoint& point : series.changes) largest = std::max(largest, std::abs(point.change));
   return largest;
+}
+
+/// The operators or modules of a run that a text names, or is part of.
+Measurements parts_named(Measurements all, const std::string& pattern) {
+  const auto names = each_of(all, [](const Measurement& it) { return it.identity.name; });
+  std::vector<std::size_t> picked = gpu::pick_kernels(names, pattern);
+  if (picked.empty()) picked = gpu::pick_kernels(names, "*" + pattern + "*");
+  return each_of(picked, [&](std::size_t i) { return std::move(all[i]); });
+}
+
+/// No kernel's series follows an operator from one kernel to another.
+bool restates_its_kernels(const Track& track) {
+  const auto code = [](const TrackPoint& it) { return it.measurement.identity.variant.code_hash; };
+  const KernelName& name = *identity_of(track).name;
+  return !name.part_kind.empty() &&
+         (name.function.starts_with('(') ||
+          std::ranges::adjacent_find(track, std::not_equal_to(), code) == track.end());
 }
 
 /// Of one branch, or else of all.
@@ -149,21 +189,28 @@ History read_line(db::Connection& db, const HistoryQuery& query, const std::opti
     for (const Runs& runs : commits) wanted.insert(wanted.end(), runs.begin(), runs.end());
   }
   std::map<RunId, Measurements> named;
-  if (!query.kernel.empty())
+  const bool is_by_kernel = settings.by == GroupBy::Kernel;
+  if (!query.kernel.empty() && is_by_kernel)
     named = read_by_name(reader, query.kernel, query.last > 0 ? first_report_of(db, wanted) : ReportId{});
   std::vector<Measurements> runs;
   for (RunInfo& run : wanted) {
-    Measurements measurements = query.kernel.empty() ? reader.read_run(run.id) : std::move(named[run.id]);
+    Measurements measurements = query.kernel.empty() ? reader.read_run(run.id)
+                                : is_by_kernel       ? std::move(named[run.id])
+                                                     : parts_named(reader.read_run(run.id), query.kernel);
+    if (query.kernel.empty() && is_by_kernel && settings.nvtx.empty() && !settings.group_by_nvtx)
+      std::ranges::move(reader.read_operators(run.id), std::back_inserter(measurements));
     if (measurements.empty()) continue;
     runs.push_back(std::move(measurements));
     history.runs.push_back(std::move(run));
   }
 
   std::vector<Track> tracks = join_changed_shapes(follow(std::move(runs)));
+  if (is_by_kernel) std::erase_if(tracks, restates_its_kernels);
+  OperatorSites sites(db);
   std::vector<Subject> subjects = describe(identities_of(tracks));
   for (std::size_t i = 0; i < tracks.size(); ++i) {
     const Metric own = metric_for(settings, metric, identity_of(tracks[i]));
-    history.series.push_back(series_of(db, own, std::move(tracks[i])));
+    history.series.push_back(series_of(db, own, std::move(tracks[i]), history.runs, sites));
     history.series.back().subject = std::move(subjects[i]);
   }
   std::ranges::stable_sort(history.series, std::greater(), [](const Series& series) {
@@ -208,11 +255,15 @@ profdb::History profdb::history(const Database& database, const HistoryOptions& 
     fail(ErrorKind::InvalidArgument, "{}: give a number of runs, 1 or more",
          option_name("last", std::to_string(*options.last)));
   }
-  const analysis::Settings settings = analysis::settings_from(options.matching);
+  analysis::Settings settings = analysis::settings_from(options.matching);
   const analysis::HistoryQuery query{options.kernel, options.metric, options.branch,
                                      static_cast<std::size_t>(options.last.value_or(0))};
   db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
+  if (options.matching.by.empty() && settings.nvtx.empty() && !settings.group_by_nvtx &&
+      analysis::usual_name(options.metric) == kDuration && db::is_operator(db, options.kernel)) {
+    settings.by = analysis::GroupBy::Operator;
+  }
   History found = analysis::read_history(db, query, settings);
   std::ranges::move(db::alias_warnings(db, settings.aliases), std::back_inserter(found.notes));
   if (found.series.empty())

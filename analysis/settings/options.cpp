@@ -64,6 +64,14 @@ Settings settings_from(const MatchOptions& options) {
   settings.nvtx = sql::NvtxFilter::parse(options.nvtx_include, options.nvtx_exclude);
   settings.group_by_nvtx |= options.group_by_nvtx;
   settings.nsys_events |= options.nsys_events;
+  const std::optional<GroupBy> by = options.by.empty() ? settings.by : parse_group_by(options.by);
+  if (!by)
+    fail(ErrorKind::InvalidArgument, "{}: give kernel, operator, module or class",
+         option_name("by", options.by));
+  settings.by = *by;
+  if (settings.by != GroupBy::Kernel && (settings.group_by_nvtx || !settings.nvtx.empty()))
+    fail(ErrorKind::InvalidArgument, "NVTX ranges select and group only kernels; give {}",
+         option_name("by", "kernel"));
   return settings;
 }
 

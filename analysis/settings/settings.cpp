@@ -6,6 +6,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -178,8 +179,9 @@ Acceptance acceptance_of(const Section& section) {
 }
 
 Settings settings_of(const toml::table& table) {
-  const Section top(table, {"threshold", "false_alarm_rate", "group_by_nvtx", "nsys_events", "mute",
-                            "fail_on", "allow", "gate", "kernel", "alias", "accept"});
+  const Section top(
+      table, {"threshold", "false_alarm_rate", "group_by_nvtx", "nsys_events", "by", "communication", "mute",
+              "fail_on", "allow", "gate", "kernel", "alias", "accept"});
   const auto parse_rate = [](std::string_view text) {
     const std::optional<double> rate = parse_percent(text);
     return rate >= 1e-9 && rate < 0.5 ? rate : std::nullopt;
@@ -190,6 +192,9 @@ Settings settings_of(const toml::table& table) {
                                   .value_or(settings.false_alarm_rate);
   settings.group_by_nvtx = top.flag("group_by_nvtx").value_or(false);
   settings.nsys_events = top.flag("nsys_events").value_or(false);
+  settings.by =
+      top.parsed("by", R"("kernel", "operator", "module" or "class")", parse_group_by).value_or(settings.by);
+  settings.communication = top.list("communication", "kernel names in quotes", Section::as_text);
   settings.muted = top.list("mute", "kernel names in quotes", Section::as_text);
   top.list("fail_on", R"("inconclusive", "added", "removed" or "sass")", [&](std::string_view name) {
     return add_failure(name, settings) ? std::optional(true) : std::nullopt;
@@ -253,6 +258,12 @@ Metric metric_for(const Settings& settings, const Metric& metric, const Identity
   own.better = chosen.value_or(own.better);
   own.has_direction |= chosen.has_value();
   return own;
+}
+
+std::optional<GroupBy> parse_group_by(std::string_view name) {
+  constexpr auto kNames = std::to_array<std::string_view>({"kernel", "operator", "module", "class"});
+  const auto* found = std::ranges::find(kNames, name);
+  return found == kNames.end() ? std::nullopt : std::optional(static_cast<GroupBy>(found - kNames.begin()));
 }
 
 std::optional<ObstacleKind> parse_obstacle(std::string_view name) {

@@ -84,6 +84,9 @@ bool add_failure(std::string_view name, Settings& settings);
 /// As Metric::for_subject(), with the direction that the settings give a benchmark's result.
 Metric metric_for(const Settings& settings, const Metric& metric, const Identity& subject);
 
+/// "kernel", "operator", "module" or "class"; empty for other text.
+std::optional<GroupBy> parse_group_by(std::string_view name);
+
 /// By its name in verdict.h; empty for other text.
 std::optional<ObstacleKind> parse_obstacle(std::string_view name);
 

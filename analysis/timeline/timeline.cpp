@@ -5,34 +5,19 @@
 #include <string_view>
 
 #include "analysis/settings/options.h"
+#include "analysis/timeline/collectives.h"
 #include "analysis/timeline/traced_kernels.h"
+#include "analysis/timeline/traced_run.h"
 #include "base/fail.h"
 #include "base/option_name.h"
 #include "base/ranges.h"
 #include "db/objects/object_store.h"
 #include "db/store/runs.h"
-#include "db/store/traits.h"
 #include "db/timeline/device_times.h"
 #include "rules/run_pass.h"
 
 namespace profdb {
 namespace {
-
-constexpr std::string_view kHowToTrace = "a timeline needs a trace of Nsight Systems or PyTorch";
-
-RunId traced_run(db::Connection& db, const std::string& name) {
-  if (name.empty()) {
-    const auto newest = db.find<RunId>(R"(
-        SELECT run_id FROM runs u JOIN reports USING (run_id) JOIN formats USING (format)
-        WHERE has_timeline ORDER BY u.time DESC, run_id DESC)");
-    if (!newest) fail(ErrorKind::NotFound, "no run has a trace; {}", kHowToTrace);
-    return *newest;
-  }
-  const RunId run = db::find_run(db, name);
-  if (!db::is_traced(db, run))
-    fail(ErrorKind::NotFound, "the run '{}' has no trace; {}", db::run_name(db, run), kHowToTrace);
-  return run;
-}
 
 std::vector<IdleCause> read_idle(db::Connection& db, RunId run, std::int64_t limit) {
   return db.rows<IdleCause, 5>(R"(
@@ -65,7 +50,7 @@ std::vector<StepTime> read_steps(db::Connection& db, RunId run) {
   db::Rows row = db.query(R"(
       SELECT step_name, report_id, r.rank, pid, count(*), median(wall_ns), min(wall_ns), max(wall_ns), median(gpu_ns)
       FROM timeline_steps s JOIN reports r USING (report_id) WHERE s.run_id = ?
-      GROUP BY report_id, pid ORDER BY r.rank, report_id, pid)",
+      GROUP BY report_id, pid, step_name ORDER BY r.rank, report_id, pid, step_name)",
                           run);
   while (row.next()) {
     steps.push_back({row.get<std::string>(0), row.get<ReportId>(1), row.get<Id>(2), row.get<Id>(3),
@@ -86,7 +71,7 @@ std::vector<RangeTime> read_ranges(db::Connection& db, RunId run, std::int64_t l
 std::vector<std::string> notes_on(db::Connection& db, RunId run, const std::vector<DeviceTime>& devices) {
   std::vector<std::string> notes = db.list<std::string>(R"(
       SELECT message FROM reports JOIN diagnostics USING (report_id)
-      WHERE run_id = ?1 AND code IN ('lost_events', 'program_failed', 'no_timestamps')
+      WHERE run_id = ?1 AND code IN ('lost_events', 'program_failed', 'no_timestamps', 'clock_skew', 'overlong_duration')
       UNION SELECT path || ' was cut short' FROM reports WHERE run_id = ?1 AND partial)",
                                                         run);
   if (devices.empty()) notes.emplace_back("the trace has no work on a GPU");
@@ -107,19 +92,22 @@ Timeline timeline(const Database& database, const TimelineOptions& options) {
   const std::int64_t limit = options.limit == 0 ? std::numeric_limits<std::int64_t>::max() : options.limit;
   db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
-  const RunId run = traced_run(db, options.run);
+  const RunId run = analysis::traced_run(db, options.run);
 
-  Timeline result{.run = db::run_name(db, run), .devices = db::device_times(db, run)};
-  const double spans_ns = sum_of(result.devices, &DeviceTime::span_ns);
-  result.findings = rules::results_of_run(db::store_of(database), run).findings;
+  const analysis::Settings settings = analysis::settings_from(options.aliases);
+  Timeline result{.run = db::run_name(db, run), .devices = db::device_times(db, run, settings.communication)};
+  const double spans_ns = sum_of(result.devices, &DeviceTime::length_ns);
+  result.findings = rules::results_of_run(db::store_of(database), run, result.devices).findings;
   std::erase_if(result.findings, [](const RunFinding& it) { return it.type == "ok"; });
   for (RunFinding& it : result.findings) it.title = it.title.empty() ? it.rule : it.title;
   result.idle = read_idle(db, run, limit);
   result.gaps = read_gaps(db, run, result.devices, limit);
   result.steps = read_steps(db, run);
   result.ranges = read_ranges(db, run, limit);
-  result.kernels = analysis::traced_kernels(database, analysis::settings_from(options.aliases), run, spans_ns,
-                                            static_cast<std::size_t>(limit));
+  result.kernels =
+      analysis::traced_kernels(database, settings, run, spans_ns, static_cast<std::size_t>(limit));
+  result.collectives = analysis::collective_times(db, run);
+  result.collectives.resize(std::min(std::ssize(result.collectives), limit));
   result.notes = notes_on(db, run, result.devices);
   return result;
 }

@@ -15,7 +15,6 @@
 #include "db/query/kernel_names.h"
 #include "db/store/runs.h"
 #include "gpu/kernel_name_pattern.h"
-#include "gpu/trace_names.h"
 
 namespace profdb::analysis {
 namespace {
@@ -30,7 +29,7 @@ struct Traced {
 };
 
 /// Most time first.
-std::vector<Traced> read_traced(db::Connection& db, RunId run) {
+std::vector<Traced> read_traced(db::Connection& db, RunId run, const Settings& settings) {
   std::map<std::string, Traced> by_name;
   db::Rows row = db.query(R"(
       SELECT kernel_id, count(*), total(duration_ns), workload != 'kernel', device,
@@ -40,8 +39,10 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run) {
                           run);
   while (row.next()) {
     gpu::KernelName name = db::read_kernel_name(db, row.get<KernelId>(0));
+    db::add_trace_facts(db, run, row.get<KernelId>(0), settings.communication, name);
     Traced& traced = by_name[name.function + " " + name.signature];
     traced.kernel.stable_name = name.stable_name;
+    traced.kernel.name = name.function;
     traced.kernel.launches += row.integer(1);
     traced.kernel.total_ns += row.real(2);
     traced.ids.insert(row.get<KernelId>(0));
@@ -158,7 +159,7 @@ void add_findings(db::ObjectStore& store, const std::map<std::size_t, ProfiledLa
 std::vector<TracedKernel> traced_kernels(const Database& database, const Settings& settings, RunId run,
                                          double spans_ns, std::size_t limit) {
   db::Connection& db = db::connection_of(database);
-  const std::vector<Traced> all = read_traced(db, run);
+  const std::vector<Traced> all = read_traced(db, run, settings);
   const auto names = each_of(all, [](const Traced& it) { return &it.name; });
   const std::vector<std::string> labels = gpu::kernel_labels(names);
 
@@ -172,7 +173,7 @@ std::vector<TracedKernel> traced_kernels(const Database& database, const Setting
     kernel.share = kernel.total_ns / std::max(1.0, spans_ns);
     // ncu replays a kernel on its own, and a communication kernel would then wait for the other ranks
     // forever.
-    if (traced.is_graph || gpu::is_communication(traced.name.function, traced.name.signature)) continue;
+    if (traced.is_graph || traced.name.communicates) continue;
     if (const std::optional<ProfiledLaunch> profile = finder.best_for(traced)) {
       kernel.profiled_in = db::run_name(db, profile->run);
       kernel.profiled_device = profile->device;

@@ -14,7 +14,7 @@
 
 namespace profdb::analysis {
 
-/// The kernels with the most time in the run's traces. `spans_ns` is the sum of the spans of its GPUs.
+/// The kernels with the most time in the run's traces. `spans_ns` is the sum of the windows of its GPUs.
 std::vector<TracedKernel> traced_kernels(const Database& database, const Settings& settings, RunId run,
                                          double spans_ns, std::size_t limit);
 

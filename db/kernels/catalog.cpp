@@ -11,6 +11,22 @@ const KernelName* Catalog::kernel(KernelId id) {
   return &entry->second;
 }
 
+const KernelName* Catalog::traced_kernel(RunId run, KernelId id) {
+  const KernelName*& known = traced_[{run, id}];
+  if (known != nullptr) return known;
+  KernelName name = *kernel(id);
+  db::add_trace_facts(db_, run, id, selection_.communication, name);
+  if (name.operator_name == kernel(id)->operator_name && !name.communicates) return known = kernel(id);
+  return known = &traced_names_.try_emplace({id, name.operator_name, name.communicates}, name).first->second;
+}
+
+const KernelName* Catalog::part(const std::string& name, std::string_view kind, bool communicates) {
+  const auto [entry, is_new] = parts_.try_emplace({name, kind, communicates});
+  if (is_new) entry->second = gpu::name_part(name, kind, selection_.aliases);
+  entry->second.communicates = communicates;
+  return &entry->second;
+}
+
 const KernelName* Catalog::event(std::int64_t event_name_id) {
   const auto [entry, is_new] = events_.try_emplace(event_name_id);
   if (is_new) {
@@ -31,21 +47,30 @@ const KernelName* Catalog::event(std::string_view name, std::string_view kind) {
 const Gpu* Catalog::gpu(std::optional<std::int64_t> device_id, std::int64_t sm_count) {
   const Gpu*& known = gpu_of_device_[{device_id, sm_count}];
   if (known == nullptr) {
-    auto row =
-        db_.query("SELECT name, compute_capability, sm_count FROM _devices WHERE device_id = ?", device_id);
-    Gpu model = row.next() ? Gpu{row.get<std::string>(0), row.get<std::string>(1), row.integer(2)} : Gpu();
+    auto row = db_.query(
+        "SELECT name, compute_capability, sm_count, vendor FROM _devices WHERE device_id = ?", device_id);
+    Gpu model = row.next() ? Gpu{row.get<std::string>(0), row.get<std::string>(1), row.integer(2), false,
+                                 row.get<std::string>(3)}
+                           : Gpu();
     if (model.sm_count == 0) model.sm_count = sm_count;
     known = &*gpus_.insert(model).first;
   }
   return known;
 }
 
+const Gpu* Catalog::traced_gpu(std::optional<std::int64_t> device_id) {
+  const Gpu* known = gpu(device_id);
+  if (!known->name.empty()) return known;
+  Gpu unnamed = *known;
+  unnamed.is_unnamed = true;
+  return &*gpus_.insert(std::move(unnamed)).first;
+}
+
 Identity Catalog::identity_in(ReportId report, const KernelName* name) {
   Identity& known = of_report_[report];
   if (known.traits == nullptr) {
     const db::Traits* traits = &*traits_.insert(db::traits_of(db_, report)).first;
-    known = {nullptr,
-             traits->is_benchmark ? &*gpus_.insert({.is_unnamed_machine = true}).first : gpu(std::nullopt),
+    known = {nullptr, traits->is_benchmark ? &*gpus_.insert({.is_unnamed = true}).first : gpu(std::nullopt),
              nvtx_path(std::nullopt), &*texts_.insert(traits->profiler).first, traits};
   }
   known.name = name;

@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "gpu/kernel_name_pattern.h"
+#include "gpu/modules.h"
 
 namespace profdb::kernels {
 namespace {
@@ -30,12 +31,13 @@ using Distinction = std::string (*)(const Identity&);
 
 /// In the order in which they are tried on labels that are still equal.
 constexpr Distinction kDistinctions[] = {
+    [](const Identity& it) { return it.name->part_kind == "module" ? it.name->function : ""; },
     [](const Identity& it) { return it.name->benchmark ? it.name->benchmark->unit : it.name->event_kind; },
     [](const Identity& it) { return it.gpu->description(); },
     [](const Identity& it) { return it.name->benchmark ? it.name->benchmark->program : ""; },
     [](const Identity& it) { return it.position == 0 ? "" : fmt::format("number {}", it.position); },
     [](const Identity& it) { return *it.profiler; },
-    [](const Identity& it) { return it.shape.description(); },
+    [](const Identity& it) { return it.shape.inputs.empty() ? it.shape.description() : ""; },
     [](const Identity& it) { return amount(it.variant.dynamic_shared_bytes, "byte", "shared"); },
     [](const Identity& it) { return amount(it.variant.registers, "", "registers"); },
     [](const Identity& it) {
@@ -69,8 +71,8 @@ void tell_apart(std::vector<Label>& labels, std::span<const Identity* const> ide
 
 bool Gpu::may_be(const Gpu& other) const {
   const auto agree = [](std::string_view a, std::string_view b) { return a.empty() || b.empty() || a == b; };
-  return is_unnamed_machine == other.is_unnamed_machine && agree(model_of(name), model_of(other.name)) &&
-         agree(compute_capability, other.compute_capability) &&
+  return is_unnamed == other.is_unnamed && agree(vendor, other.vendor) &&
+         agree(model_of(name), model_of(other.name)) && agree(compute_capability, other.compute_capability) &&
          (sm_count == 0 || other.sm_count == 0 || sm_count == other.sm_count);
 }
 
@@ -79,6 +81,7 @@ std::string Gpu::description() const {
 }
 
 std::string Shape::description() const {
+  if (!inputs.empty()) return gpu::brief_shapes(inputs);
   return *this == Shape() ? "" : fmt::format("grid {}, block {}", dimensions(grid), dimensions(block));
 }
 
@@ -92,8 +95,11 @@ std::vector<Subject> describe(std::span<const Identity* const> identities) {
   std::vector<const KernelName*> names;
   for (const Identity* identity : identities) names.push_back(identity->name);
   std::vector<Label> labels;
-  for (std::string& name : gpu::kernel_labels(names))
-    labels.push_back({std::move(name), *identities[labels.size()]->nvtx_path});
+  for (std::string& name : gpu::kernel_labels(names)) {
+    const Identity& it = *identities[labels.size()];
+    labels.push_back({it.name->part_kind == "module" ? gpu::brief_module(name) : std::move(name),
+                      it.shape.inputs.empty() ? *it.nvtx_path : it.shape.description()});
+  }
   for (Distinction distinction : kDistinctions) tell_apart(labels, identities, distinction);
 
   std::vector<Subject> subjects;
@@ -109,7 +115,9 @@ std::vector<Subject> describe(std::span<const Identity* const> identities) {
                         .nvtx_path = *identity->nvtx_path,
                         .benchmark = benchmark.benchmark,
                         .parameters = benchmark.parameters,
-                        .is_compiled = identity->traits->is_compiled});
+                        .is_compiled = identity->traits->is_compiled,
+                        .part_kind = identity->name->part_kind,
+                        .operator_name = identity->name->operator_name});
   }
   return subjects;
 }

@@ -20,7 +20,9 @@ struct Gpu {
   std::string name;
   std::string compute_capability;
   std::int64_t sm_count = 0;
-  bool is_unnamed_machine = false;  ///< Of a benchmark. It is never taken to be a named one.
+  /// The machine of a benchmark or the GPU of a trace has no name. It is never taken to be a named one.
+  bool is_unnamed = false;
+  std::string vendor;
 
   /// Whether nothing that is known of both differs.
   bool may_be(const Gpu& other) const;
@@ -31,6 +33,7 @@ struct Gpu {
 struct Shape {
   std::array<std::int64_t, 3> grid{};  ///< Zeros if unknown.
   std::array<std::int64_t, 3> block{};
+  std::string_view inputs;  ///< Of an operator: its shapes, as JSON.
 
   std::string description() const;
   auto operator<=>(const Shape&) const = default;
@@ -38,7 +41,7 @@ struct Shape {
 
 /// What tells apart variants that share a name and a shape, as those of an autotuner do.
 struct Variant {
-  std::optional<std::int64_t> code_hash;
+  std::optional<std::int64_t> code_hash;  ///< Of an operator: that of its kernels' names.
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> dynamic_shared_bytes;
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/statistics.h"
+#include "db/kernels/operator_measurements.h"
 #include "db/kernels/report_launches.h"
 
 namespace profdb::kernels {
@@ -155,10 +156,27 @@ Measurements MeasurementReader::read_kernels(RunId run) {
   return std::move(collector.finish()[run]);
 }
 
+void MeasurementReader::collect_operators(RunId run, GroupBy by, Collector& collector) {
+  if (std::ranges::none_of(metrics_, &Metric::is_duration)) return;
+  for (std::int64_t order = 0; Measurement& it : measure_operators(db_, catalog_, run, by))
+    collector.add(run,
+                  {std::move(it), {ReportId(), order++}, std::vector<std::vector<double>>(metrics_.size())});
+}
+
+Measurements MeasurementReader::read_operators(RunId run) {
+  Collector collector(metrics_);
+  collect_operators(run, GroupBy::Operator, collector);
+  return std::move(collector.finish()[run]);
+}
+
 Measurements MeasurementReader::read_run(RunId run) {
   Collector collector(metrics_);
-  collect_kernels(run, collector);
-  collect_events("e.run_id = ?", run, collector);
+  if (selection_.by == GroupBy::Kernel) {
+    collect_kernels(run, collector);
+    collect_events("e.run_id = ?", run, collector);
+  } else {
+    collect_operators(run, selection_.by, collector);
+  }
   collect_timeline(run, collector);
   return std::move(collector.finish()[run]);
 }
@@ -219,8 +237,11 @@ void MeasurementReader::collect_launches(ReportId report, std::optional<KernelId
   for (MeasuredGroup& measured : groups) {
     db::LaunchGroup& group = measured.group;
     const db::LaunchConfiguration& it = group.configuration;
-    Parts parts{.sum = {.identity = {.name = catalog_.kernel(it.kernel),
-                                     .gpu = common.traits->is_benchmark && !it.device_id
+    const bool is_traced = common.traits->has_timeline;
+    Parts parts{.sum = {.identity = {.name = is_traced ? catalog_.traced_kernel(run, it.kernel)
+                                                       : catalog_.kernel(it.kernel),
+                                     .gpu = is_traced ? catalog_.traced_gpu(it.device_id)
+                                            : common.traits->is_benchmark && !it.device_id
                                                 ? common.gpu
                                                 : catalog_.gpu(it.device_id, sm_counts[it.device_id]),
                                      .nvtx_path = catalog_.nvtx_path(it.nvtx_state_id),
@@ -255,7 +276,7 @@ void MeasurementReader::collect_timeline(RunId run, Collector& collector) {
     for (const RunMeasure& measure : run_measures(db_, run, metrics_[i].name)) {
       Identity identity =
           catalog_.identity_in(measure.report, catalog_.event(measure.name, metrics_[i].name));
-      identity.gpu = catalog_.gpu_named(measure.gpu_name);
+      identity.gpu = catalog_.traced_gpu(measure.device_id);
       collector.add_event(run, identity).values[i].push_back(measure.value);
     }
   }

@@ -45,9 +45,12 @@ class MeasurementReader {
  public:
   MeasurementReader(db::Connection& db, const Selection& selection, std::vector<Metric> metrics);
 
-  /// The kernels and events of a run. The cost does not depend on other runs.
+  /// The kernels and events of a run, or what the selection groups them by. The cost does not depend on other
+  /// runs.
   Measurements read_run(RunId run);
 
+  /// Its operators, whatever the selection groups by.
+  Measurements read_operators(RunId run);
   /// Only its kernels.
   Measurements read_kernels(RunId run);
 
@@ -66,6 +69,7 @@ class MeasurementReader {
 
   void collect_launches(ReportId report, std::optional<KernelId> kernel, Collector& collector);
   void collect_kernels(RunId run, Collector& collector);
+  void collect_operators(RunId run, GroupBy by, Collector& collector);
   void collect_events(std::string_view condition, db::Param id, Collector& collector);
   void collect_timeline(RunId run, Collector& collector);
   bool any_metric_applies_to(const KernelName& name) const;

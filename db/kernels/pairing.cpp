@@ -39,7 +39,8 @@ class Pairer : Matcher {
       } else if (left_[group.left.front()]->identity.traits->is_compiled) {
         pair_copies(group);
       } else if (options_.any_shape) {
-        check_grids(group);
+        left_[group.left.front()]->identity.name->part_kind.empty() ? check_grids(group)
+                                                                    : pair_reshaped(group);
       }
     }
     match_by_names();
@@ -127,6 +128,23 @@ class Pairer : Matcher {
     for (const Group& group : split(rest, function)) {
       if (group.left.size() + group.right.size() == 2)
         pair(group.left[0], group.right[0], "same function, other signature");
+    }
+  }
+
+  /// An operator's shapes are its problem, so equal ones always pair. A new batch size changes the others,
+  /// but not the order of their calls.
+  void pair_reshaped(const Group& family) {
+    for (const Group& group :
+         split(family, [](const Identity& it) { return std::pair(number_of(it), it.shape); })) {
+      if (group.left.size() + group.right.size() == 2) pair(group.left[0], group.right[0], "same name");
+    }
+    for (const Group& rest : split(family, number_of)) {
+      const auto calls = [](SideMeasurements side) {
+        return [side](std::size_t i) { return side[i]->launches; };
+      };
+      if (!std::ranges::equal(rest.left, rest.right, {}, calls(left_), calls(right_))) continue;
+      for (std::size_t i = 0; i < rest.left.size(); ++i)
+        pair(rest.left[i], rest.right[i], "same name, in the order of the calls");
     }
   }
 

@@ -4,11 +4,13 @@ namespace profdb::kernels {
 namespace {
 
 constexpr std::string_view kStepTimes = R"(
-    SELECT s.step_name, (SELECT min(gpu_name) FROM _gpu_times g WHERE g.report_id = r.report_id), r.report_id, s.wall_ns
+    SELECT s.step_name, (SELECT device_id FROM _gpu_times g WHERE g.report_id = r.report_id ORDER BY busy_ns DESC),
+      r.report_id, s.wall_ns
     FROM _reports r CROSS JOIN _steps s USING (report_id) WHERE r.run_id = ? ORDER BY 1, 2, 3)";
 
 constexpr std::string_view kIdleShares = R"(
-    SELECT 'GPU idle', d.gpu_name, d.report_id, 100 * d.idle_share FROM timeline_devices d WHERE d.run_id = ? ORDER BY 2, 3)";
+    SELECT 'GPU idle', g.device_id, report_id, 100 * d.idle_share
+    FROM timeline_devices d JOIN _gpu_times g USING (report_id, device) WHERE d.run_id = ? ORDER BY 2, 3)";
 
 }  // namespace
 

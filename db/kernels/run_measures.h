@@ -19,8 +19,8 @@ inline constexpr std::string_view kIdleShare = "idle_share";
 std::optional<std::string_view> run_metric_unit(std::string_view metric);
 
 struct RunMeasure {
-  std::string name;      ///< The step's, such as "ProfilerStep#N", or "GPU idle".
-  std::string gpu_name;  ///< Empty if the trace does not tell.
+  std::string name;  ///< The step's, such as "ProfilerStep#N", or "GPU idle".
+  std::optional<std::int64_t> device_id;
   ReportId report{};
   double value = 0;  ///< Of one step, or of one GPU.
 };

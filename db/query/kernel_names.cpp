@@ -31,10 +31,17 @@ struct NamedKernels {
 };
 
 constexpr std::string_view kSelectNames =
-    "SELECT kernel_id, name, demangled_name, mangled_name, benchmark, unit, better, program FROM _kernels";
+    R"(
+    SELECT kernel_id, name, demangled_name, mangled_name, benchmark, unit, better, program,
+      (SELECT operator_name FROM _traced_kernels t WHERE t.kernel_id = _kernels.kernel_id ORDER BY report_id DESC)
+    FROM _kernels)";
 
 gpu::KernelName name_in(Connection& db, const Rows& row, std::span<const Alias> aliases = {}) {
-  if (row.is_null(4)) return gpu::name_kernel(row.text(1), row.text(2), row.text(3), aliases);
+  if (row.is_null(4)) {
+    gpu::KernelName name = gpu::name_kernel(row.text(1), row.text(2), row.text(3), aliases);
+    name.operator_name = row.text(8);
+    return name;
+  }
   auto parameters = db.rows<Parameter, 2>(
       "SELECT name, value FROM _kernel_parameters WHERE kernel_id = ? ORDER BY position", row.integer(0));
   return gpu::name_benchmark(row.text(1),
@@ -71,6 +78,19 @@ gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<cons
   Rows row = db.query(std::string(kSelectNames) + " WHERE kernel_id = ?", kernel);
   if (!row.next()) fail(ErrorKind::NotFound, "no kernel has the id {}", raw(kernel));
   return name_in(db, row, aliases);
+}
+
+void add_trace_facts(Connection& db, RunId run, KernelId kernel, std::span<const std::string> communication,
+                     gpu::KernelName& name) {
+  Rows row = db.query(R"(
+      SELECT operator_name, communicates FROM _reports CROSS JOIN _traced_kernels USING (report_id)
+      WHERE run_id = ? AND kernel_id = ?)",
+                      run, kernel);
+  const bool is_listed = row.next();
+  name.operator_name = is_listed ? row.text(0) : "";
+  name.communicates =
+      (is_listed && row.get<bool>(1)) ||
+      std::ranges::any_of(communication, [&](const std::string& it) { return name.fits(it); });
 }
 
 std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const KernelId> kernels) {

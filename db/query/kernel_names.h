@@ -34,4 +34,9 @@ std::vector<std::pair<std::string, bool>> names_with(Connection& db, std::string
 /// settings keep the aliases of old renames, which the runs at hand need not have.
 std::vector<std::string> alias_warnings(Connection& db, std::span<const Alias> aliases);
 
+/// Gives a name the operator that it had in this run's traces, and tells whether it communicates there or
+/// fits one of the user's patterns. Until then, it has the operator of its newest trace.
+void add_trace_facts(Connection& db, RunId run, KernelId kernel, std::span<const std::string> communication,
+                     gpu::KernelName& name);
+
 }  // namespace profdb::db

@@ -49,9 +49,10 @@ void run_steps(Connection& db, int version, std::span<const EmbeddedFile> migrat
   });
   for (; step <= due.size(); ++step) db.execute_script(due[step - 1].text);
   for (const EmbeddedFile& file : views) db.execute_script(file.text);
-  if (version == 1) summarize_all_traces(db);
+
   if (version == 1) summarize_all_launches(db);
   if (version == 1 || version == 2) renew_digests(db);
+  if (version == 1 || version == 2) summarize_all_traces(db);
 }
 
 }  // namespace

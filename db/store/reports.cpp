@@ -12,6 +12,15 @@ std::vector<std::string> warnings_of(Connection& db, ReportId report) {
                               report);
 }
 
+std::optional<std::int64_t> nearby_origin(Connection& db, RunId run, std::string_view format,
+                                          std::int64_t origin_ns) {
+  return db.find<std::int64_t>(R"(
+      SELECT origin_ns FROM _reports
+      WHERE run_id = ?1 AND format = ?2 AND rank NOT NULL AND origin_ns BETWEEN ?3 - 6e11 AND ?3 + 6e11
+      ORDER BY report_id)",
+                               run, format, origin_ns);
+}
+
 std::optional<std::uint64_t> frame_start(Connection& db, ReportId report, std::uint32_t frame) {
   return db.find<std::uint64_t>("SELECT start_ns FROM _frames WHERE report_id = ? AND frame = ?", report,
                                 frame);

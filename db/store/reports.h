@@ -29,4 +29,9 @@ std::optional<std::uint64_t> frame_start(Connection& db, ReportId report, std::u
 /// name, start_ns, value_type, value, duration_ns, host, pid, thread_id`.
 Rows frame_events(Connection& db, RunId run, std::optional<ReportId> report, std::uint32_t frame);
 
+/// The `origin_ns` of a run's first rank of this format that began within ten minutes of `origin_ns`. Traces
+/// that lie further apart are not of one moment, or their machines' clocks have nothing in common.
+std::optional<std::int64_t> nearby_origin(Connection& db, RunId run, std::string_view format,
+                                          std::int64_t origin_ns);
+
 }  // namespace profdb::db

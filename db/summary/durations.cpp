@@ -1,7 +1,9 @@
 #include "db/summary/durations.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <set>
 
@@ -27,6 +29,20 @@ Durations Durations::of(std::span<const double> sorted) {
         {std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size()), part.size()});
     begin = end;
   }
+  return Durations(std::move(slices));
+}
+
+static_assert(std::endian::native == std::endian::little && sizeof(Durations::Slice) == 16);
+
+std::string_view Durations::bytes() const {
+  if (slices_.empty()) return "";
+  return {reinterpret_cast<const char*>(slices_.data()), slices_.size() * sizeof(Slice)};
+}
+
+Durations Durations::from_bytes(std::string_view bytes) {
+  std::vector<Slice> slices(bytes.size() / sizeof(Slice));
+  if (!slices.empty())
+    std::memcpy(static_cast<void*>(slices.data()), bytes.data(), slices.size() * sizeof(Slice));
   return Durations(std::move(slices));
 }
 

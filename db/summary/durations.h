@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace profdb::db {
@@ -20,6 +21,10 @@ class Durations {
   Durations() = default;
   explicit Durations(std::vector<Slice> slices);
   static Durations of(std::span<const double> sorted);
+
+  /// As they are stored: a little-endian double and a uint64 for each slice.
+  std::string_view bytes() const;
+  static Durations from_bytes(std::string_view bytes);
 
   void merge(const Durations& other);
   /// Takes one of the durations out. The count and the total stay exact.

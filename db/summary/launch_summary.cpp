@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-#include <cstring>
-
 #include "db/store/writer/row_batch.h"
 #include "db/summary/stored_launches.h"
 
@@ -14,22 +11,6 @@ namespace {
 constexpr std::size_t kFewestLaunches = 1000;
 constexpr std::size_t kFewestLaunchesOfAGroup = 2;  // on average
 constexpr std::size_t kMostGroups = 100'000;        // which bounds the memory
-
-using Slice = Durations::Slice;
-static_assert(std::endian::native == std::endian::little && sizeof(Slice) == 16);
-
-BlobView bytes_of(const Durations& durations) {
-  const std::vector<Slice>& slices = durations.slices();
-  if (slices.empty()) return {""};
-  return {{reinterpret_cast<const char*>(slices.data()), slices.size() * sizeof(Slice)}};
-}
-
-Durations durations_from(std::string_view bytes) {
-  std::vector<Slice> slices(bytes.size() / sizeof(Slice));
-  if (!slices.empty())
-    std::memcpy(static_cast<void*>(slices.data()), bytes.data(), slices.size() * sizeof(Slice));
-  return Durations(std::move(slices));
-}
 
 std::array<std::int64_t, 3> dimensions_of(const std::optional<Dim3>& size) {
   const auto [x, y, z] = size.value_or(Dim3());
@@ -72,7 +53,7 @@ void LaunchSummaryWriter::finish() {
                report_, it.kernel, group.first_idx, it.grid[0], it.grid[1], it.grid[2], it.block[0],
                it.block[1], it.block[2], it.device_id, it.registers, it.dynamic_shared_bytes,
                it.is_range_or_graph, group.launches, group.typical_idx, group.overlap_ns,
-               bytes_of(group.durations));
+               BlobView{group.durations.bytes()});
   }
 }
 
@@ -110,7 +91,7 @@ std::optional<std::vector<LaunchGroup>> read_launch_summary(Connection& db, Repo
                                         .is_range_or_graph = row.get<bool>(10)},
                       .first_idx = row.integer(11),
                       .launches = row.get<std::size_t>(12),
-                      .durations = durations_from(row.text(13)),
+                      .durations = Durations::from_bytes(row.text(13)),
                       .typical_idx = maybe(14),
                       .overlap_ns = row.real(15)});
   }

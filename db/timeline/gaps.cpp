@@ -14,7 +14,6 @@ constexpr std::size_t kLongestGapsKept = 100;
 constexpr std::int64_t kLongGapNs = 200'000;
 /// A small copy can be over before the call that waits for it begins.
 constexpr std::int64_t kWaitSlackNs = 50'000;
-constexpr int kMostRangesTried = 256;
 
 template <class List>
 auto first_after(const List& list, std::int64_t time) {
@@ -27,7 +26,7 @@ bool covers_half(Interval part, Interval gap) { return part.overlap(gap) >= gap.
 std::int64_t middle_of(Interval gap) { return gap.start + gap.length() / 2; }
 
 const Range* innermost_range(const Thread& thread, Interval gap) {
-  auto index = static_cast<Index>(first_after(thread.ranges, middle_of(gap)) - thread.ranges.begin()) - 1;
+  Index index = thread.last_range_by(middle_of(gap));
   for (int tried = 0; index != kNone && tried < kMostRangesTried; ++tried) {
     const Range& range = thread.ranges[index];
     if (covers_half(range.time, gap)) return &range;
@@ -59,7 +58,11 @@ class GapReader {
   explicit GapReader(const Trace& trace) : trace_(trace) {}
 
   void add(const Work& previous, const Work& next) {
-    Gap gap{.time = {previous.ran.end, next.ran.start}, .next = &next};
+    Gap gap{.time = {previous.ran.end, next.ran.start}, .next_work = next.name};
+    if (has_lost_launch(previous, next)) {
+      idle_.lost_ns += gap.time.length();
+      return;
+    }
     gap.range = range_during(gap.time, previous, next);
     const Index range_name = gap.range != nullptr ? trace_.name_of(*gap.range) : kNone;
     std::int64_t rest = gap.time.length();
@@ -87,6 +90,13 @@ class GapReader {
   IdleTime finish() && { return std::move(idle_); }
 
  private:
+  bool has_lost_launch(const Work& previous, const Work& next) const {
+    if (previous.thread == kNone || next.thread == kNone) return false;
+    const std::vector<std::int64_t>& lost = trace_.threads[next.process].lost_launches;
+    const auto first = std::ranges::lower_bound(lost, previous.call.start);
+    return first != lost.end() && *first <= next.call.start;
+  }
+
   /// A copy from or to the host is queued when its call begins, even if the call then waits for it. All
   /// nodes of a graph have one call.
   static bool was_queued(Interval gap, const Work& previous, const Work& next) {
@@ -158,13 +168,20 @@ class GapReader {
 
 }  // namespace
 
-IdleTime explain_gaps(const Trace& trace, std::span<const Work> work) {
+IdleTime explain_gaps(const Trace& trace, std::span<const Work> work, Interval window) {
+  // Each edge of the window is like work that takes no time.
+  const auto edge = [](std::int64_t time, const Work& beside) {
+    return Work{
+        .ran = {time, time}, .call = {time, time}, .process = beside.process, .thread = beside.thread};
+  };
   GapReader reader(trace);
-  const Work* last_to_end = &work.front();
+  const Work start = edge(window.start, work.front());
+  const Work* last_to_end = &start;
   for (const Work& next : work) {
     if (next.ran.start > last_to_end->ran.end) reader.add(*last_to_end, next);
     if (next.ran.end >= last_to_end->ran.end) last_to_end = &next;
   }
+  if (window.end > last_to_end->ran.end) reader.add(*last_to_end, edge(window.end, *last_to_end));
   return std::move(reader).finish();
 }
 

@@ -23,7 +23,7 @@ struct Gap {
   Interval time;
   Cause cause;
   const Range* range = nullptr;
-  const Work* next = nullptr;
+  Index next_work = kNone;  ///< In Trace::work_names.
 };
 
 struct IdleTime {
@@ -33,9 +33,10 @@ struct IdleTime {
   };
   std::map<Cause, Total> by_cause;  ///< Adds up to all the idle time.
   std::vector<Gap> longest;         ///< In no order.
+  std::int64_t lost_ns = 0;         ///< In gaps that were not idle, but whose work the trace lacks.
 };
 
-/// `work` is that of one GPU, by start, and is not empty.
-IdleTime explain_gaps(const Trace& trace, std::span<const Work> work);
+/// `work` is that of one GPU, by start, and is not empty. `window` covers it.
+IdleTime explain_gaps(const Trace& trace, std::span<const Work> work, Interval window);
 
 }  // namespace profdb::db::timeline

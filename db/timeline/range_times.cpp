@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -68,13 +69,23 @@ void add(RangeTime& total, const RangeTime& one) {
   total.launches += one.launches;
 }
 
-/// The longest range whose name says so. Without one, a repeated range that holds most of the trace.
-Index choose_step(const Trace& trace, const std::vector<RangeTime>& times) {
+/// The phases of a server, or else the longest range whose name says so. Without one, a repeated range that
+/// holds most of the trace.
+std::set<Index> choose_steps(const Trace& trace, const std::vector<RangeTime>& times) {
   Interval span = trace.work.empty() ? Interval() : trace.work.front().ran;
   for (const Work& work : trace.work)
     span = {std::min(span.start, work.ran.start), std::max(span.end, work.ran.end)};
   const auto launches =
       std::ranges::count_if(trace.work, [](const Work& work) { return work.thread != kNone; });
+
+  std::set<Index> phases;
+  std::int64_t in_phases = 0;
+  for (Index name = 0; name < std::ssize(times); ++name) {
+    if (!trace.range_names[name].is_serving_step) continue;
+    phases.insert(name);
+    in_phases += times[name].launches;
+  }
+  if (!phases.empty() && in_phases * 10 >= launches) return phases;
 
   Index best = kNone;
   std::pair<bool, double> best_rank;
@@ -91,7 +102,33 @@ Index choose_step(const Trace& trace, const std::vector<RangeTime>& times) {
       best_rank = rank;
     }
   }
-  return best;
+  return best == kNone ? std::set<Index>() : std::set{best};
+}
+
+/// `steps` are those of one thread, by start. With `has_whole_process`, other threads launch their work too.
+void extend_to_work(const Trace& trace, std::span<Step> steps, bool has_whole_process) {
+  const Index thread = steps.front().thread;
+  const Index process = trace.threads[thread].process;
+  const Work* first = nullptr;
+  for (const Work& work : trace.work) {
+    if (work.thread == kNone || (has_whole_process ? work.process != process : work.thread != thread))
+      continue;
+    const auto after =
+        std::ranges::upper_bound(steps, work.call.start, {}, [](const Step& it) { return it.host.start; });
+    if (after == steps.begin() || work.call.start >= after[-1].host.end) continue;
+    after[-1].whole.end = std::max(after[-1].whole.end, work.ran.end);
+    if (after - 1 == steps.begin() && (first == nullptr || work.ran.start < first->ran.start)) first = &work;
+  }
+
+  // The first step also waits for what was queued before it.
+  std::int64_t free_at = trace.threads[process].backlog_end;
+  if (first != nullptr && first->was_held_up()) free_at = std::max(free_at, first->ran.start);
+  for (const Step* previous = nullptr; Step& step : steps) {
+    if (previous != nullptr)
+      free_at = previous->host.end <= step.host.start ? previous->whole.end : step.host.start;
+    if (free_at < step.whole.end) step.whole.start = std::max(step.whole.start, free_at);
+    previous = &step;
+  }
 }
 
 /// The ranges of one name on one thread, with what that thread launched, and with what its process did.
@@ -139,22 +176,45 @@ RangeTimes time_ranges(const Trace& trace) {
     }
   }
 
-  times.step_name = choose_step(trace, as_steps);
-  if (times.step_name == kNone) return times;
-  times.by_name[times.step_name] = as_steps[times.step_name];
-  for (Index thread = 0; thread < std::ssize(trace.threads); ++thread) {
-    const Launches& launched =
-        launches[is_alone(thread, times.step_name) ? trace.threads[thread].process : thread];
-    for_outermost(trace, thread, [&](const Range& range) {
-      if (trace.name_of(range) == times.step_name)
-        times.steps.push_back({thread, range.time.start, launched.during(range.time)});
-    });
+  const std::set<Index> names = choose_steps(trace, as_steps);
+  bool has_launches = false;
+  for (const Index name : names) {
+    times.by_name[name] = as_steps[name];
+    has_launches |= as_steps[name].launches > 0;
   }
-  // PyTorch begins one more step just before its profiler stops.
-  if (as_steps[times.step_name].launches > 0)
-    std::erase_if(times.steps, [](const Step& step) { return step.time.launches == 0; });
-  std::ranges::stable_sort(times.steps, {}, &Step::start_ns);
+
+  for (Index thread = 0; !names.empty() && thread < std::ssize(trace.threads); ++thread) {
+    const Index process = trace.threads[thread].process;
+    const bool has_whole_process = std::ranges::all_of(
+        names, [&](Index name) { return !by_thread[thread].contains(name) || is_alone(thread, name); });
+    std::vector<Step> steps;
+    for_outermost(trace, thread, [&](const Range& range) {
+      if (!names.contains(trace.name_of(range))) return;
+      if (thread != process && !steps.empty() && range.time.start < steps.back().host.end) return;
+      const RangeTime time = launches[has_whole_process ? process : thread].during(range.time);
+      // PyTorch begins one more step just before its profiler stops.
+      if (time.launches > 0 || !has_launches)
+        steps.push_back({thread, trace.name_of(range), range.time, range.time, time});
+    });
+    if (!steps.empty()) extend_to_work(trace, steps, has_whole_process);
+    times.steps.insert(times.steps.end(), steps.begin(), steps.end());
+  }
+  std::ranges::stable_sort(times.steps, {}, [](const Step& step) { return step.host.start; });
   return times;
+}
+
+Interval window_of(const Trace& trace, std::span<const Work> work, Interval span,
+                   std::span<const Step> steps) {
+  std::vector<bool> uses_it(trace.threads.size());
+  for (const Work& it : work) uses_it[it.process] = true;
+  // Before work that was queued already, the GPU was busy with what the trace lacks.
+  const bool began_idle = work.front().thread != kNone && !work.front().was_held_up();
+  for (const Step& step : steps) {
+    if (!uses_it[trace.threads[step.thread].process] || step.time.launches == 0) continue;
+    if (began_idle) span.start = std::min(span.start, step.host.start);
+    span.end = std::max(span.end, step.whole.end);
+  }
+  return span;
 }
 
 }  // namespace profdb::db::timeline

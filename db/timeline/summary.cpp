@@ -1,5 +1,6 @@
 #include "db/timeline/summary.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <span>
 #include <string>
@@ -8,8 +9,9 @@
 #include "db/store/writer/row_batch.h"
 #include "db/timeline/gaps.h"
 #include "db/timeline/gpu_time.h"
+#include "db/timeline/operator_summary.h"
 #include "db/timeline/range_times.h"
-#include "db/timeline/trace_builder.h"
+#include "db/timeline/stored_trace.h"
 
 namespace profdb::db {
 namespace {
@@ -19,23 +21,24 @@ using timeline::kNone;
 using timeline::Trace;
 using timeline::Work;
 
-void write_gpu_time(Connection& db, ReportId report, const Trace& trace, std::span<const Work> work) {
-  const timeline::GpuTime time = timeline::split_gpu_time(work);
-  const auto name = trace.gpu_names.find(work.front().device);
+void write_gpu_time(Connection& db, ReportId report, const Trace& trace, timeline::Device device,
+                    const timeline::GpuTime& time, std::int64_t window_ns) {
+  const auto known = trace.device_ids.find(device);
+  const Param id = known != trace.device_ids.end() ? Param(known->second) : Param();
   insert_row(db, R"(
-        _gpu_times (report_id, device, gpu_name, kernels, kernel_ns, start_ns, span_ns, busy_ns, compute_ns,
-          communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
-          exposed_pageable_copy_ns))",
-             report, work.front().device, name != trace.gpu_names.end() ? Param(name->second) : Param(),
-             time.kernels, time.kernel_ns, time.span.start, time.span.length(), time.busy_ns, time.compute_ns,
-             time.communication_ns, time.copy_ns, time.overlap_ns, time.exposed_communication_ns,
-             time.exposed_host_copy_ns, time.exposed_pageable_copy_ns);
+      _gpu_times (report_id, device, device_id, gpu_name, kernels, kernel_ns, start_ns, span_ns, window_ns, busy_ns,
+        compute_ns, communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
+        exposed_pageable_copy_ns))",
+             report, device, id,
+             db.find<std::string>("SELECT name FROM _devices WHERE device_id = ? AND name <> ''", id),
+             time.kernels, time.kernel_ns, time.span.start, time.span.length(), window_ns, time.busy_ns,
+             time.compute_ns, time.communication_ns, time.copy_ns, time.overlap_ns,
+             time.exposed_communication_ns, time.exposed_host_copy_ns, time.exposed_pageable_copy_ns);
 }
 
-void write_gaps(Connection& db, ReportId report, const Trace& trace, std::span<const Work> work) {
+void write_gaps(Connection& db, ReportId report, const Trace& trace, timeline::Device device,
+                const timeline::IdleTime& idle) {
   const auto text = [&](Index index) { return index == kNone ? std::string_view("") : trace.texts[index]; };
-  const timeline::Device device = work.front().device;
-  const timeline::IdleTime idle = timeline::explain_gaps(trace, work);
   for (const auto& [cause, total] : idle.by_cause) {
     // Two domains can have ranges of one name.
     db.execute(R"(
@@ -53,85 +56,55 @@ void write_gaps(Connection& db, ReportId report, const Trace& trace, std::span<c
                report, device, gap.time.start, gap.time.length(), gap.cause.kind,
                unless_empty(text(gap.cause.function)),
                gap.range != nullptr ? Param(trace.spellings[gap.range->spelling].event_name_id) : Param(),
-               text(gap.next->name));
+               gap.next_work == kNone ? std::string_view("") : trace.work_names[gap.next_work].text);
   }
 }
 
-void write_ranges(Connection& db, ReportId report, const Trace& trace) {
-  const timeline::RangeTimes times = timeline::time_ranges(trace);
+void write_ranges(Connection& db, ReportId report, const Trace& trace, const timeline::RangeTimes& times) {
   for (std::size_t index = 0; const timeline::RangeTime& time : times.by_name) {
     const timeline::RangeName& name = trace.range_names[index++];
     insert_row(db, "_range_times (report_id, namespace, range_name, count, wall_ns, gpu_ns, launches)",
                report, name.name_space, name.folded, time.count, time.wall_ns, time.gpu_ns, time.launches);
   }
   for (std::size_t position = 0; const timeline::Step& step : times.steps) {
-    insert_row(db, "_steps (report_id, position, step_name, process_id, start_ns, wall_ns, gpu_ns, launches)",
-               report, position++, trace.range_names[times.step_name].folded,
-               trace.threads[step.thread].process_id, step.start_ns, step.time.wall_ns, step.time.gpu_ns,
-               step.time.launches);
+    insert_row(
+        db,
+        "_steps (report_id, position, step_name, process_id, start_ns, wall_ns, host_ns, gpu_ns, launches)",
+        report, position++, trace.range_names[step.name].folded, trace.threads[step.thread].process_id,
+        step.host.start, step.whole.length(), step.host.length(), step.time.gpu_ns, step.time.launches);
   }
-}
-
-/// Format 1 kept no CUDA calls, and not the kind of a copy's memory.
-Trace read_format_1(Connection& db, ReportId report) {
-  using MaybeId = timeline::TraceBuilder::Id;
-  timeline::TraceBuilder builder;
-  for (Rows row = db.query(R"(
-           SELECT d.name, d.ordinal, k.name, k.demangled_name, a.start_ns, a.process_id, kernel_id, a.duration_ns
-           FROM _actions a CROSS JOIN _kernels k USING (kernel_id) LEFT JOIN _devices d USING (device_id)
-           WHERE a.report_id = ?)",
-                           report);
-       row.next();) {
-    const Action action{.name = row.get<std::string>(2),
-                        .demangled_name = row.get<std::string>(3),
-                        .device = std::make_shared<Device>(
-                            Device{.name = row.get<std::string>(0), .ordinal = row.integer(1)}),
-                        .start_ns = row.get<MaybeId>(4)};
-    builder.add(action, row.get<MaybeId>(5), row.integer(6), row.get<std::optional<double>>(7));
-  }
-  for (Rows row = db.query(
-           "SELECT direction, start_ns, duration_ns, device, process_id FROM _transfers WHERE report_id = ?",
-           report);
-       row.next();) {
-    const Transfer copy{.direction = row.text(0),
-                        .start_ns = row.get<MaybeId>(1),
-                        .duration_ns = row.get<MaybeId>(2),
-                        .device = row.integer(3)};
-    builder.add(copy, row.get<MaybeId>(4));
-  }
-  for (Rows row = db.query(R"(
-           SELECT namespace, name, kind, start_ns, duration_ns, thread_id, process_id, event_name_id
-           FROM _events CROSS JOIN _event_names USING (event_name_id) WHERE report_id = ?)",
-                           report);
-       row.next();) {
-    const Event event{.name_space = row.get<std::string>(0),
-                      .name = row.get<std::string>(1),
-                      .kind = row.text(2),
-                      .start_ns = row.get<MaybeId>(3),
-                      .duration_ns = row.get<MaybeId>(4),
-                      .thread_id = row.get<MaybeId>(5)};
-    builder.add(event, row.get<MaybeId>(6), row.integer(7));
-  }
-  return std::move(builder).finish();
 }
 
 }  // namespace
 
 void summarize_trace(Connection& db, ReportId report, const Trace& trace) {
-  for (std::span<const Work> rest = trace.work; !rest.empty();) {
-    const std::span<const Work> work(rest.begin(),
-                                     std::ranges::upper_bound(rest, rest.front().device, {}, &Work::device));
-    write_gpu_time(db, report, trace, work);
-    write_gaps(db, report, trace, work);
-    rest = rest.subspan(work.size());
+  const timeline::RangeTimes ranges = timeline::time_ranges(trace);
+  write_ranges(db, report, trace, ranges);
+  for (const std::span<const Work> work : trace.by_device()) {
+    const timeline::GpuTime time = timeline::split_gpu_time(work);
+    const timeline::Interval window = timeline::window_of(trace, work, time.span, ranges.steps);
+    const timeline::IdleTime idle = timeline::explain_gaps(trace, work, window);
+    write_gpu_time(db, report, trace, work.front().device, time, window.length() - idle.lost_ns);
+    write_gaps(db, report, trace, work.front().device, idle);
   }
-  write_ranges(db, report, trace);
+  summarize_operators(db, report, trace);
+  for (const auto& [code, message] : trace.warnings)
+    insert_row(db, "_diagnostics (report_id, code, message, count)", report, code, message, 1);
 }
 
 void summarize_all_traces(Connection& db) {
   for (const ReportId report :
-       db.list<ReportId>("SELECT report_id FROM _reports WHERE format = 'nsys-sqlite'"))
-    summarize_trace(db, report, read_format_1(db, report));
+       db.list<ReportId>("SELECT report_id FROM _reports JOIN _formats USING (format) WHERE has_timeline")) {
+    const Trace trace = read_trace(db, report);
+    // Format 2 knew which processes had different GPUs under one number, but did not store it.
+    const auto stored =
+        db.list<timeline::Device>("SELECT device FROM _gpu_times WHERE report_id = ? ORDER BY 1", report);
+    const auto device_of = [](std::span<const Work> work) { return work.front().device; };
+    if (!stored.empty() && !std::ranges::equal(stored, trace.by_device(), {}, {}, device_of)) continue;
+    for (const char* table : {"_gpu_times", "_idle_times", "_gaps", "_range_times", "_steps"})
+      db.execute(fmt::format("DELETE FROM {} WHERE report_id = ?", table), report);
+    summarize_trace(db, report, trace);
+  }
 }
 
 }  // namespace profdb::db

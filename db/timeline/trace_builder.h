@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -19,9 +20,18 @@ namespace profdb::db::timeline {
 class TraceBuilder {
  public:
   using Id = std::optional<std::int64_t>;
+  struct ActionIds {
+    Id process;
+    std::int64_t kernel = 0;
+    Id device;
+  };
+
+  /// These kernels communicate, whatever the trace says.
+  explicit TraceBuilder(std::set<std::int64_t> communicating = {})
+      : communicating_(std::move(communicating)) {}
 
   // `process` is a row of `_processes`. What has no start or no duration is left out.
-  void add(const Action& action, Id process, std::int64_t kernel_id, std::optional<double> duration_ns);
+  void add(const Action& action, const ActionIds& ids, std::optional<double> duration_ns);
   void add(const Transfer& transfer, Id process);
   /// `name` is the call's as it is stored under `name_id`.
   void add(const ApiCall& call, Id process, std::int64_t name_id, std::string_view name);
@@ -34,25 +44,30 @@ class TraceBuilder {
  private:
   using DeviceKey = std::pair<Index, Device>;  ///< A process, and its CUDA device.
 
-  struct Kernel {
-    Index name = kNone;
-    WorkKind kind = WorkKind::Kernel;
-  };
   struct Function {
     Index name = kNone;
     bool waits = false;
     bool launches = false;
+    bool launches_graph = false;
   };
   /// A call that may have started some work.
   struct Launcher {
     Interval time;
     std::int64_t api_call_id = 0;
     Index thread = kNone;
-    Index function = kNone;
+    Index function : 31 = kNone;
+    bool is_graph : 1 = false;
   };
+  using CallKey = std::pair<Index, std::int64_t>;  ///< A process, and its id for a call.
 
   Work* add_work(std::optional<Interval> ran, Id process, std::int64_t device, Id api_call_id);
+  CallKey key_of(const Launcher& call) const {
+    return {trace_.threads[call.thread].process, call.api_call_id};
+  }
   void link_calls();
+  void correct_wait(const Work& work, const Launcher& call);
+  void find_lost_work(const std::vector<bool>& has_work);
+  void tell_communication();
   void number_gpus();
   Index spelling_index(const Event& range, std::int64_t event_name_id);
   Index text_index(std::string_view text);
@@ -61,14 +76,20 @@ class TraceBuilder {
 
   Trace trace_;
   std::vector<Launcher> launchers_;
-  std::unordered_map<std::int64_t, Kernel> kernels_;
+  std::vector<CallKey> untimed_;
+  std::set<std::pair<Index, std::int64_t>> false_waits_;  ///< By thread and start.
+  std::set<std::int64_t> communicating_;
+  std::unordered_map<std::int64_t, Index> kernel_names_;
+  std::map<std::string, Index> transfer_names_;
+  gpu::OperatorTable nvtx_operators_;
+  std::unordered_map<const void*, Index> shared_;  ///< The places of the operators and sites in their lists.
   std::unordered_map<std::int64_t, Function> functions_;
   std::unordered_map<std::string, Index> range_names_;
   std::unordered_map<std::int64_t, Index> recent_spellings_;
   std::map<std::string, Index, std::less<>> texts_;
   std::map<std::pair<Id, Id>, Index> threads_;
   std::map<DeviceKey, Device> gpu_numbers_;
-  std::map<DeviceKey, std::string> gpu_names_;
+  std::map<DeviceKey, std::int64_t> device_ids_;
 };
 
 }  // namespace profdb::db::timeline

@@ -98,6 +98,19 @@ struct GpuTime {
   double unmeasured_share = 0;   ///< The part of that fraction for which the candidate has no time.
 };
 
+/// A PyTorch operator that has much of the change of GPU time. Its times are those of one run.
+struct OperatorChange {
+  std::string name;
+  std::string shapes;           ///< As JSON. Empty if unknown, or if it has several.
+  std::string baseline_shapes;  ///< Likewise.
+  std::string module;           ///< The innermost that has most of its change.
+  std::string source;           ///< Likewise: "model.py:31".
+  double baseline_ns = 0;
+  double candidate_ns = 0;
+  bool shapes_changed = false;
+  bool kernels_changed = false;
+};
+
 struct Obstacle {
   ObstacleKind kind{};
   std::string reason;
@@ -117,6 +130,8 @@ struct Comparison {
   std::vector<KernelComparison> kernels;  ///< Those that fail first; then by verdict, largest change first.
   GpuTime gpu_time;
   std::vector<TotalComparison> totals;  ///< By verdict.
+  std::vector<OperatorChange>
+      operators;  ///< For traces that regressed or improved; the largest change first.
 };
 
 }  // namespace profdb

@@ -24,6 +24,8 @@ struct MatchOptions {
   bool nsys_events = false;    ///< Also the NVTX ranges and memory copies of Nsight Systems exports.
   std::vector<std::string> nvtx_include;
   std::vector<std::string> nvtx_exclude;
+  /// For PyTorch's traces: "operator", "module" or "class", in place of "kernel".
+  std::string by;
 };
 
 }  // namespace profdb

@@ -22,13 +22,19 @@ struct Subject {
   bool is_event = false;
   std::string name_space;  ///< Of an event.
   std::string device;      ///< Empty if unknown, and for an event.
-  std::string shape;       ///< "grid 256, block 16x16"; empty if unknown.
+  std::string shape;       ///< "grid 256, block 16x16", or an operator's inputs; empty if unknown.
   std::string nvtx_path;   ///< "step/forward"; only when grouping by it.
   std::string benchmark;   ///< Of a benchmark's case: the name without its parameters. Else empty.
   std::vector<Parameter> parameters;
   bool is_compiled = false;  ///< It is a kernel's code, which was not run.
 
-  std::string kind() const { return is_event ? "event" : benchmark.empty() ? "kernel" : "benchmark"; }
+  std::string part_kind;      ///< "operator" or "module", where it stands for the kernels of one. Else empty.
+  std::string operator_name;  ///< Of a traced kernel: what launched it.
+
+  std::string kind() const {
+    if (!part_kind.empty()) return part_kind;
+    return is_event ? "event" : benchmark.empty() ? "kernel" : "benchmark";
+  }
 };
 
 struct RunInfo {

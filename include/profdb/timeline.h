@@ -3,6 +3,7 @@
 // Where the time of a traced run went. All text here is plain, and unescaped; empty text means "none" or
 // "unknown". The views `timeline_*` have the same data, and docs/timeline.md describes each field.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -42,8 +43,11 @@ struct DeviceTime {
   std::int64_t exposed_communication_ns = 0;
   std::int64_t exposed_host_copy_ns = 0;
   std::int64_t exposed_pageable_copy_ns = 0;
+  std::int64_t window_ns = 0;
 
-  std::int64_t idle_ns() const { return span_ns - busy_ns; }
+  std::int64_t idle_ns() const { return window_ns - busy_ns; }
+  /// How long its part of the run took, also while its work was lost.
+  std::int64_t length_ns() const { return std::max(span_ns, window_ns); }
   std::int64_t exposed_copy_ns() const { return busy_ns - compute_ns - exposed_communication_ns; }
 };
 
@@ -76,7 +80,7 @@ struct RangeTime {
   std::int64_t launches = 0;
 };
 
-/// The passes of the main loop in one process.
+/// The passes of the main loop in one process; of a server, those of one phase.
 struct StepTime {
   std::string name;
   ReportId report{};
@@ -89,13 +93,28 @@ struct StepTime {
   double median_gpu_ns = 0;
 };
 
+/// The exchanges of one kind and size, over all ranks.
+struct CollectiveTime {
+  std::string name;
+  std::string process_group;
+  std::optional<std::int64_t> group_size;
+  std::optional<std::int64_t> bytes;  ///< Of one of them.
+  std::int64_t traced_ranks = 0;
+  std::int64_t count = 0;  ///< On all those ranks together, like the times.
+  double total_ns = 0;
+  /// The part of that spent waiting for the last of the traced ranks. Empty where they cannot be lined up.
+  std::optional<double> wait_ns;
+  std::optional<double> bytes_per_second;      ///< Without that wait.
+  std::optional<double> bus_bytes_per_second;  ///< What each link carries, as nccl-tests count it.
+};
+
 /// What a rule says about a whole run.
 struct RunFinding {
   std::string rule;
   std::string title;
   std::string message;
   double at_stake_ns = 0;  ///< The most by which a fix could shorten the run.
-  double share = 0;        ///< That as a fraction of the span. Both are 0 where the rule gave no estimate.
+  double share = 0;        ///< That as a fraction of the run. Both are 0 where the rule gave no estimate.
   std::string type = "optimization";
   RuleAuthor author = RuleAuthor::Profdb;
 };
@@ -112,13 +131,14 @@ struct TracedKernel {
   std::string stable_name;
   std::int64_t launches = 0;
   double total_ns = 0;
-  double share = 0;  ///< Of the GPUs' spans.
+  double share = 0;  ///< Of the GPUs' windows.
   std::string
       profiled_in;  ///< The newest run in which Nsight Compute measured it, if possible on this GPU model.
   std::string profiled_device;  ///< The GPU on which it did.
   std::string bottleneck;       ///< As in KernelSummary.
   std::vector<KernelFinding> findings;
   std::string ncu_command;  ///< For one that was never profiled, and can be.
+  std::string name;         ///< The function name.
 };
 
 /// Each list has its largest time first, except for devices and steps.
@@ -131,7 +151,8 @@ struct Timeline {
   std::vector<StepTime> steps;
   std::vector<RangeTime> ranges;
   std::vector<TracedKernel> kernels;
-  std::vector<std::string> notes;  ///< What the trace lacks.
+  std::vector<std::string> notes;  ///< What the trace lacks, or has wrong.
+  std::vector<CollectiveTime> collectives;
 };
 
 /// Throws NotFound if the run has no trace of Nsight Systems or PyTorch.

@@ -24,10 +24,10 @@ std::string tool_version(ExportFile& file) {
   return {};
 }
 
-std::optional<std::int64_t> session_start(ExportFile& file) {
+std::optional<std::int64_t> session_start_ns(ExportFile& file) {
   const auto ns = file.db().find<std::int64_t>("SELECT * FROM " +
                                                file.select("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs"}));
-  return ns > 0 ? std::optional(*ns / 1'000'000'000) : std::nullopt;
+  return ns > 0 ? ns : std::nullopt;
 }
 
 /// A connection's errors name its file, and give advice that is meant for profdb's own databases.
@@ -72,7 +72,11 @@ class NsysReader final : public Reader {
            "it is an SQLite file, but has none of the tables of a Nsight Systems export. To take in another "
            "profdb database, use `profdb merge`");
     }
-    return {.unix_time = session_start(file), .tool_version = tool_version(file), .host = host_name(file)};
+    const std::optional<std::int64_t> start = session_start_ns(file);
+    return {.unix_time = start ? std::optional(*start / 1'000'000'000) : std::nullopt,
+            .origin_ns = start,
+            .tool_version = tool_version(file),
+            .host = host_name(file)};
   }
 
   void read_records(RecordSink& sink) const {

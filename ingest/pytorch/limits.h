@@ -9,8 +9,8 @@ namespace profdb::ingest::pytorch {
 
 inline constexpr std::size_t kMaxDepth = 64;
 
-/// Any string or number, even one that is not read.
-inline constexpr std::size_t kLongestString = std::size_t{16} << 20;
+/// Any event or other value, even one that is not read.
+inline constexpr std::size_t kLongestValue = std::size_t{16} << 20;
 inline constexpr std::size_t kLongestEventName = std::size_t{256} << 10;
 inline constexpr std::size_t kMostKernelNameBytes = std::size_t{64} << 20;
 

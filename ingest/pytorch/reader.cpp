@@ -8,12 +8,15 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "gpu/duration.h"
+#include "gpu/kernel_name_spelling.h"
 #include "ingest/diagnostics.h"
 #include "ingest/format.h"
 #include "ingest/open_ranges.h"
 #include "ingest/other_formats.h"
 #include "ingest/printed/function_name.h"
+#include "ingest/pytorch/event_details.h"
 #include "ingest/pytorch/limits.h"
+#include "ingest/pytorch/python_stacks.h"
 #include "ingest/pytorch/sorted_events.h"
 
 namespace profdb::ingest::pytorch {
@@ -23,11 +26,20 @@ constexpr std::int64_t kSecond = 1'000'000'000;
 /// An earlier time is not counted from 1970, but from the start of the machine.
 constexpr std::int64_t kYear2001 = 1'000'000'000;
 
-/// The NVTX category that tells operators from the program's own annotations.
-constexpr std::uint32_t kOperatorCategory = 1;
-
-constexpr auto kDirections = std::to_array<std::string_view>(
-    {"HtoD", "DtoH", "DtoD", "PtoP", "HtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA"});
+/// From "Memcpy HtoD", Intel's "M2D" with M for the host's own memory, or ROCm's
+/// "MEMORY_COPY_HOST_TO_DEVICE".
+std::string_view direction_in(const std::string& name) {
+  static constexpr auto kDirections = std::to_array<std::string_view>(
+      {"HtoD", "DtoH", "DtoD", "PtoP", "HtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA"});
+  static const RE2 kEnds(R"(([HDPAM])(?:to|2|[A-Z]+_TO_)([HDPAM]))", RE2::Latin1);
+  char from = 0;
+  char to = 0;
+  if (!RE2::PartialMatch(name.starts_with("MEMORY_COPY_") ? name.substr(12) : name, kEnds, &from, &to))
+    return "unknown";
+  const std::string direction{from == 'M' ? 'H' : from, 't', 'o', to == 'M' ? 'H' : to};
+  const auto* found = std::ranges::find(kDirections, direction);
+  return found == kDirections.end() ? "unknown" : *found;
+}
 
 std::string_view memory_in(std::string_view text) {
   if (text.find("Pageable") != std::string_view::npos) return "pageable";
@@ -60,15 +72,19 @@ class TraceReader final : public Reader {
     TraceFile file(path_);
     facts_ = parse_trace(file, [&](TraceEvent& event) { take(event); });
     if (facts_.is_cut && !allow_cut_) {
-      fail(ErrorKind::BadInput, "it is cut short at byte {}; {} keeps the events before that", file.Tell(),
+      fail(ErrorKind::BadInput, "it is cut short at byte {}; {} keeps the events before that", file.offset(),
            option_name("partial"));
     }
     note_left_out(events_->remove_false_zeros());
+    note_faults(events_->remove_overlong_durations());
+    events_->link_calls();
     if (events_->count() == 0)
       fail(ErrorKind::BadInput, "the trace has no kernels, copies, operators or annotations");
     return {.digest = file.digest(),
-            .bytes = file.Tell(),
+            .bytes = file.offset(),
             .unix_time = start_time(),
+            .origin_ns = origin_ns(),
+            .may_move_origin = true,
             .rank = facts_.rank >= 0 ? facts_.rank : std::nullopt,
             .partial = facts_.is_cut};
   }
@@ -77,6 +93,7 @@ class TraceReader final : public Reader {
     double done = 0;
     bool has_kernels = false;
     events_->for_each([&](EventKind kind, const TraceEvent& event, std::int64_t host_time_ns) {
+      if (kind == EventKind::Python) return stacks_.enter(event, *event.details);
       has_kernels |= kind == EventKind::Kernel;
       sink.add(build(kind, event, host_time_ns), ++done / static_cast<double>(events_->count()));
     });
@@ -92,6 +109,13 @@ class TraceReader final : public Reader {
   void take(TraceEvent& event) {
     const std::optional<EventKind> kind = kind_of(event);
     if (!kind) return;
+    if (kind == EventKind::Python) {
+      event.details = stacks_.frame_of(event.name);
+      if (event.details && event.start_ns > 0 && event.duration_ns >= 0) events_->add(*kind, event);
+      return;
+    }
+    if (!event.pid_tag.empty() && pid_tag_.empty()) pid_tag_ = event.pid_tag;
+    if (!event.pid_tag.empty() && event.pid_tag != pid_tag_) fail_on_merged_ranks();
     const bool is_on_gpu = kind > EventKind::Call;
     if (!gpu::is_possible_duration(static_cast<double>(event.duration_ns.value_or(-1))))
       event.duration_ns.reset();
@@ -101,7 +125,30 @@ class TraceReader final : public Reader {
     if (!event.duration_ns && is_on_gpu) diagnostics_.add_untimed_work();
     if (!event.duration_ns && !is_on_gpu)
       diagnostics_.add("no_end", "a range or call has no possible duration, so it has no end");
+    event.details = details_.add(*kind, event);
     events_->add(*kind, event);
+  }
+
+  void note_faults(std::int64_t overlong) {
+    const auto note = [&](std::string_view code, std::string_view message, std::int64_t count) {
+      if (count > 0) diagnostics_.add(code, message, count);
+    };
+    note("broken_json", "an event was not valid JSON, and was mended", facts_.mended);
+    note("broken_json", "an event was not valid JSON, and was left out", facts_.skipped);
+    note("lost_events", "a kernel or copy was not valid JSON, and was left out", facts_.skipped_work);
+    note("overlong_duration",
+         "a kernel's duration runs on over many later kernels of its own stream, so it cannot be right and "
+         "was left out",
+         overlong);
+    note("too_many_shapes", "the operators have too many different inputs, so the later ones have no shapes",
+         details_.has_lost_inputs() ? 1 : 0);
+  }
+
+  std::optional<std::int64_t> origin_ns() const {
+    std::int64_t sum = 0;
+    const bool overflows =
+        __builtin_add_overflow(facts_.base_time_ns.value_or(0), events_->first_start_ns(), &sum);
+    return overflows ? std::nullopt : std::optional(sum);
   }
 
   void note_left_out(SortedEvents::Counts events) {
@@ -121,7 +168,7 @@ class TraceReader final : public Reader {
 
   db::Record build(EventKind kind, const TraceEvent& event, std::int64_t host_time_ns) {
     if (kind >= EventKind::Call && event.pid) process_ = db::Process{*event.pid};
-    if (kind == EventKind::Kernel) return kernel(event, host_time_ns - events_->first_start_ns());
+    if (kind == EventKind::Kernel) return kernel(event, host_time_ns);
     if (kind == EventKind::Call) {
       return db::ApiCall{event.name, start_of(event), event.duration_ns,
                          process_,   event.tid,       event.correlation};
@@ -136,12 +183,14 @@ class TraceReader final : public Reader {
                      .kind = "push_pop",
                      .start_ns = start_of(event),
                      .duration_ns = event.duration_ns,
-                     .thread_id = event.tid};
+                     .thread_id = event.tid,
+                     .op = details_.enter_range(event)};
+    if (record.op) record.site = stacks_.enter_operator(event);
     if (event.pid) record.process = db::Process{*event.pid};
     OpenRanges::Range opened{.domain_name = record.name_space, .attributes = {.name = event.name}};
     if (event.duration_ns) opened.end = *record.start_ns + *event.duration_ns;
     if (is_operator) {
-      record.namespace_id = opened.attributes.category = kOperatorCategory;
+      record.namespace_id = opened.attributes.category = db::kOperatorCategory;
       opened.attributes.has_attributes = true;
     }
     record.depth = open_.open(thread_of(event), *record.start_ns, std::move(opened));
@@ -151,9 +200,11 @@ class TraceReader final : public Reader {
   }
 
   db::Action kernel(const TraceEvent& event, std::int64_t launch_time_ns) {
-    db::Action action{.name = event.name.empty() ? "<unnamed>" : std::string(function_name(event.name)),
-                      .demangled_name = event.name,
+    const std::string& signature = signature_of(event.name);
+    db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(function_name(signature)),
+                      .demangled_name = signature,
                       .mangled_name = event.name.starts_with("_Z") ? event.name : "",
+                      .collective = details_.collective_of(event, launch_time_ns),
                       .grid = shape_of(event.grid),
                       .block = shape_of(event.block),
                       .process = process_,
@@ -163,7 +214,7 @@ class TraceReader final : public Reader {
                       .api_call_id = event.correlation,
                       .start_ns = start_of(event)};
     if (event.pid) {
-      action.nvtx = open_.state_of(thread_of(event), launch_time_ns);
+      action.nvtx = open_.state_of(thread_of(event), launch_time_ns - events_->first_start_ns());
     } else {
       diagnostics_.add("no_launch_call", "a kernel's launching call was not traced, so it has no ranges");
     }
@@ -174,16 +225,31 @@ class TraceReader final : public Reader {
     return action;
   }
 
+  /// The profiler leaves a symbol as it is where its demangler fails.
+  const std::string& signature_of(const std::string& name) {
+    if (!name.starts_with("_Z")) return name;
+    const auto [known, is_new] = signatures_.try_emplace(name);
+    if (is_new) known->second = gpu::demangle(name);
+    return known->second;
+  }
+
+  /// On ROCm, kernels number their GPU otherwise than deviceProperties does. That matters only if its GPUs
+  /// differ.
+  db::Device listed_gpu(std::int64_t ordinal) const {
+    const auto listed = facts_.gpus.find(ordinal);
+    if (listed != facts_.gpus.end() && facts_.vendor != db::kAmd) return listed->second;
+    if (facts_.gpus.empty()) return {};
+    const db::Device& first = facts_.gpus.begin()->second;
+    const bool are_alike = std::ranges::all_of(facts_.gpus, [&](const auto& it) {
+      return it.second.name == first.name && it.second.sm_count == first.sm_count;
+    });
+    return are_alike ? first : db::Device{.warp_size = first.warp_size};
+  }
+
   std::shared_ptr<const db::Device> device(std::int64_t ordinal) {
     if (const auto known = devices_.find(ordinal); known != devices_.end()) return known->second;
     if (devices_.size() >= kMostGpus) devices_.clear();
-    db::Device gpu;
-    if (const auto listed = facts_.gpus.find(ordinal); listed != facts_.gpus.end()) {
-      gpu = listed->second;
-    } else if (!facts_.gpus.empty()) {
-      // On ROCm, kernels can number their GPU otherwise than deviceProperties does.
-      gpu.warp_size = facts_.gpus.begin()->second.warp_size;
-    }
+    db::Device gpu = listed_gpu(ordinal);
     gpu.vendor = facts_.vendor;
     gpu.ordinal = ordinal;
     return devices_[ordinal] = std::make_shared<const db::Device>(std::move(gpu));
@@ -193,21 +259,17 @@ class TraceReader final : public Reader {
   db::Transfer transfer(const TraceEvent& event, bool is_memset) const {
     const std::string_view name = event.name;
     const std::size_t arrow = name.find("->");
-    db::Transfer record{
-        .is_memset = is_memset,
-        .start_ns = start_of(event),
-        .duration_ns = event.duration_ns,
-        .bytes = event.bytes,
-        .source_memory = arrow == std::string_view::npos ? "" : memory_in(name.substr(0, arrow)),
-        .destination_memory = memory_in(name.substr(arrow == std::string_view::npos ? 0 : arrow)),
-        .process = process_,
-        .device = event.device,
-        .stream_id = event.stream,
-        .api_call_id = event.correlation};
-    for (const std::string_view direction : kDirections) {
-      if (name.find(direction) != std::string_view::npos) record.direction = direction;
-    }
-    return record;
+    return {.is_memset = is_memset,
+            .direction = direction_in(event.name),
+            .start_ns = start_of(event),
+            .duration_ns = event.duration_ns,
+            .bytes = event.bytes,
+            .source_memory = arrow == std::string_view::npos ? "" : memory_in(name.substr(0, arrow)),
+            .destination_memory = memory_in(name.substr(arrow == std::string_view::npos ? 0 : arrow)),
+            .process = process_,
+            .device = event.device,
+            .stream_id = event.stream,
+            .api_call_id = event.correlation};
   }
 
   std::filesystem::path path_;
@@ -216,6 +278,10 @@ class TraceReader final : public Reader {
   std::optional<SortedEvents> events_{std::in_place};
   Diagnostics diagnostics_;
   OpenRanges open_;
+  EventDetails details_;
+  PythonStacks stacks_;
+  std::string pid_tag_;
+  std::map<std::string, std::string> signatures_;  ///< By symbol.
   std::map<std::int64_t, std::shared_ptr<const db::Device>> devices_;
   std::optional<db::Process> process_;  ///< A trace is of one process, which its calls name.
 };
@@ -223,7 +289,7 @@ class TraceReader final : public Reader {
 /// Whether a text begins like a trace of the PyTorch profiler, and not like another tool's Trace Event JSON.
 bool is_trace_text(std::string_view start) {
   static const RE2 kMark(
-      R"re("deviceProperties"\s*:|"cat"\s*:\s*"(?:cpu_op|Operator|cuda_runtime|python_function|[Kk]ernel)")re",
+      R"re("deviceProperties"\s*:|"cat"\s*:\s*"(?:cpu_op|Operator|(?:cuda|xpu)_runtime|python_function|[Kk]ernel)")re",
       RE2::Latin1);
   return trim(start).starts_with('{') &&
          RE2::PartialMatch(re2::StringPiece(start.data(), start.size()), kMark);

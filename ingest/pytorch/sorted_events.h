@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,11 +14,13 @@
 
 namespace profdb::ingest::pytorch {
 
-/// The first three happen on a thread of the host, and the others on a GPU.
-enum class EventKind : std::uint8_t { Annotation, Operator, Call, Kernel, Copy, Memset };
+/// The first four happen on a thread of the host, and the others on a GPU.
+enum class EventKind : std::uint8_t { Python, Annotation, Operator, Call, Kernel, Copy, Memset };
 
-/// Empty for the categories that profdb does not keep, such as Python's own calls.
+/// Empty for the categories that profdb does not keep.
 std::optional<EventKind> kind_of(const TraceEvent& event);
+
+[[noreturn]] void fail_on_merged_ranks();
 
 /// A trace lists its events in no useful order, and can be larger than memory. So they are sorted in a
 /// temporary SQLite file.
@@ -24,7 +28,7 @@ class SortedEvents {
  public:
   SortedEvents();
 
-  /// The event must have a start.
+  /// The event must have a start. Those of Python keep no name, and are not counted.
   void add(EventKind kind, const TraceEvent& event);
 
   struct Counts {
@@ -33,6 +37,13 @@ class SortedEvents {
   };
   /// After the last add(). A start of 0 stands for a lost time, unless the other events begin near 0 too.
   Counts remove_false_zeros();
+
+  /// After the last add(). ROCm's tracer now and then gives a kernel an end that lies long after the kernels
+  /// that followed it on its stream. Such a duration is taken away. Returns how many were.
+  std::int64_t remove_overlong_durations();
+
+  /// After those two. Throws for the traces of several processes in one file.
+  void link_calls();
 
   std::int64_t count() const { return count_; }
   std::int64_t first_start_ns() const { return first_start_ns_; }
@@ -43,11 +54,20 @@ class SortedEvents {
   void for_each(const std::function<void(EventKind, const TraceEvent&, std::int64_t host_time_ns)>& visit);
 
  private:
+  struct GpuRow {
+    std::int64_t stream = 0;  ///< With its device.
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+    std::int32_t correlation = 0;
+    std::uint32_t rowid = 0;
+  };
   db::Connection db_{{}, db::OpenMode::Create};
   std::optional<db::Transaction> filling_;
   /// Kernels' names run to kilobytes, and few differ, so they stay out of the sort.
   std::map<std::string, std::int64_t> name_ids_;
   std::vector<const std::string*> names_;
+  std::deque<GpuRow> gpu_rows_;
+  std::set<TraceEvent::Number> calling_processes_;  ///< Two at most.
   std::int64_t count_ = 0;
   std::int64_t first_start_ns_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t first_after_zero_ns_ = std::numeric_limits<std::int64_t>::max();

@@ -12,36 +12,26 @@ struct gzFile_s;
 
 namespace profdb::ingest::pytorch {
 
-/// The bytes of a file that may be gzipped, as the stream that RapidJSON reads. It digests them as they pass,
-/// so a trace is the same whether it is compressed or not.
+/// A window that slides over the bytes of a file that may be gzipped. It digests them as they pass, so a
+/// trace is the same whether it is compressed or not.
 class TraceFile {
  public:
-  using Ch = char;
-
   explicit TraceFile(const std::filesystem::path& path);
 
-  Ch Peek() const { return buffer_[position_]; }
-  Ch Take() {
-    const Ch taken = buffer_[position_];
-    if (!is_at_end() && ++position_ == buffer_.size()) refill();
-    return taken;
-  }
-  std::size_t Tell() const { return bytes_before_ + position_; }
-
-  // RapidJSON names these, but calls them only when it parses in place.
-  static Ch* PutBegin() { return nullptr; }
-  static void Put(Ch /*unused*/) {}
-  static std::size_t PutEnd(Ch* /*unused*/) { return 0; }
-
-  /// What has been read ahead: at first, the start of the file.
+  /// What has been read and not skipped. Valid until read_more().
   std::string_view ahead() const { return std::string_view(buffer_).substr(position_); }
-  bool is_at_end() const { return buffer_.empty(); }
-  /// Of all bytes, once is_at_end().
+  /// The same, followed by a NUL.
+  const char* text() const { return buffer_.c_str() + position_; }
+  void skip(std::size_t bytes) { position_ += bytes; }
+  /// False at the end of the file.
+  bool read_more();
+
+  /// Of ahead() in the file.
+  std::size_t offset() const { return bytes_before_ + position_; }
+  /// Of all bytes, once read_more() has failed.
   Digest digest() const { return hasher_.digest(); }
 
  private:
-  void refill();
-
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string buffer_;
   std::size_t position_ = 0;

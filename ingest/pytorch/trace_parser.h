@@ -37,6 +37,7 @@ struct TraceEvent {
   Number duration_ns;
   Number pid;
   Number tid;
+  std::string pid_tag;  ///< Tools that merge the traces of ranks write a pid as "[TP00] 83".
   // From "args".
   Number device;
   Number context;
@@ -47,6 +48,21 @@ struct TraceEvent {
   Number bytes;
   std::vector<std::int64_t> grid;
   std::vector<std::int64_t> block;
+  Number sequence;             ///< Links an operator of the backward pass to its forward one.
+  Number forward_thread;       ///< Above 0 in the backward pass.
+  gpu::OperatorInputs inputs;  ///< Valid only while the parser hands the event over.
+
+  // Of a collective.
+  std::string collective;
+  std::string group;
+  std::string group_ranks;
+  std::string element_type;
+  Number group_size;
+  Number elements_in;
+  Number elements_out;
+
+  /// Not from the file: the reader's number for what it keeps of the event outside the sort.
+  Number details;
 };
 
 struct TraceFacts {
@@ -57,9 +73,18 @@ struct TraceFacts {
   std::optional<std::int64_t> rank;
   std::optional<std::int64_t> base_time_ns;  ///< Since 1970. Newer versions count "ts" from here.
   bool is_cut = false;                       ///< The file ends inside the JSON.
+
+  // How many values were not valid JSON; see broken_json.h.
+  std::int64_t mended = 0;
+  std::int64_t skipped = 0;
+  std::int64_t skipped_work = 0;  ///< Kernels, copies and memsets, which `skipped` leaves out.
 };
 
-/// Reads the whole file in bounded memory. Throws where it is not JSON.
+/// Whether a category is that of the calls to a GPU's runtime or driver, of any vendor.
+bool is_call_category(std::string_view category);
+
+/// Reads the whole file in bounded memory. Throws where it is not JSON, unless the fault lies within one
+/// event.
 TraceFacts parse_trace(TraceFile& file, const std::function<void(TraceEvent&)>& on_event);
 
 }  // namespace profdb::ingest::pytorch

@@ -13,7 +13,7 @@ from ._rows import Row, Rows
 from ._verbs.compare import Comparison, GateResult, History
 from ._verbs.export_report import ExportedReport
 from ._verbs.findings import Findings, RuleRun
-from ._verbs.launches import Diff, Roofline, Timeline, Tuning
+from ._verbs.launches import Diff, Operators, Roofline, Timeline, Tuning
 from ._verbs.listings import Listing
 from ._verbs.upkeep import Check, Merge, Removal
 from .database import Database, IngestResult, Report, Run, open
@@ -47,6 +47,7 @@ __all__ = [
     "Program",
     "Removal",
     "Report",
+    "Operators",
     "Roofline",
     "Row",
     "Rows",

@@ -100,6 +100,11 @@ void print_markdown(Output& out, const Comparison& comparison) {
   text += remarks(obstacle_lines(comparison), "Cannot compare", "reasons");
   text += remarks(notes_of(comparison), "Note", "notes");
   text += table(notable, kRoomForTable);
+  if (!comparison.operators.empty()) {
+    TextOutput operators;
+    print_operators(operators, comparison, Format::Markdown);
+    text += fmt::format("\n#### {}\n\n{}", kOperatorsHeading, operators.text);
+  }
   text += paragraphs(each_of(notable_totals(comparison), account_of_total), kRoomForRemarks, "totals");
   text += paragraphs(each_of(accounted_for(comparison), account_of_kernel), room_left(), "explanations");
   if (!unchanged.empty()) {

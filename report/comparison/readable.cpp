@@ -7,6 +7,7 @@
 
 #include "base/option_name.h"
 #include "base/units.h"
+#include "gpu/modules.h"
 #include "report/table.h"
 
 namespace profdb::report {
@@ -77,9 +78,18 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
   const bool shows_metric = !std::ranges::all_of(kernels, is_duration);
   const bool shows_totals = !std::ranges::all_of(kernels, is_launched_once);
 
-  std::vector<std::string> columns = {"kernel", "verdict", "baseline", "candidate", "change", "threshold"};
+  const auto is_kernel = [](const KernelComparison* it) { return it->subject.part_kind.empty(); };
+  const auto is_module = [](const KernelComparison* it) { return it->subject.part_kind == "module"; };
+  const std::string kind = std::ranges::any_of(kernels, is_kernel)   ? "kernel"
+                           : std::ranges::any_of(kernels, is_module) ? "module"
+                                                                     : "operator";
+  std::vector<std::string> columns = {kind, "verdict", "baseline", "candidate", "change", "threshold"};
   if (shows_metric) columns.emplace_back("metric");
-  if (shows_totals) columns.insert(columns.end(), {"launches", "total time"});
+  if (shows_totals)
+    columns.insert(columns.end(), {kind == "kernel"   ? "launches"
+                                   : kind == "module" ? "steps"
+                                                      : "calls",
+                                   "total time"});
   Table table(out, format, columns);
   for (const KernelComparison* kernel : kernels) {
     const MetricResult& metric = kernel->metrics.front();
@@ -101,6 +111,23 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
           either_side(*kernel, [](const Presence& it) { return readable(it.total_ns.value_or(NAN), "ns"); }));
     }
     table.add(row);
+  }
+  table.finish();
+}
+
+void print_operators(Output& out, const Comparison& comparison, Format format) {
+  Table table(out, format, {"operator", "shapes", "baseline_ns", "candidate_ns", "what changed", "where"});
+  for (const OperatorChange& it : comparison.operators) {
+    std::string shapes = gpu::brief_shapes(it.candidate_ns > 0 ? it.shapes : it.baseline_shapes);
+    if (it.shapes_changed && !it.shapes.empty() && !it.baseline_shapes.empty())
+      shapes = gpu::brief_shapes(it.baseline_shapes) + " → " + shapes;
+    const char* what = it.baseline_ns == 0    ? "it is new"
+                       : it.candidate_ns == 0 ? "it is gone"
+                       : it.shapes_changed    ? "its shapes"
+                       : it.kernels_changed   ? "its kernels"
+                                              : "its time";
+    table.add({it.name, shapes, it.baseline_ns, it.candidate_ns, what,
+               it.module.empty() ? it.source : gpu::brief_module(it.module)});
   }
   table.finish();
 }

@@ -40,6 +40,10 @@ std::vector<const TotalComparison*> notable_totals(const Comparison& comparison)
 /// A row for each kernel.
 void print_table(Output& out, std::span<const KernelComparison* const> kernels, Format format);
 
+inline constexpr std::string_view kOperatorsHeading = "The operators that changed most";
+/// A row for each of the comparison's.
+void print_operators(Output& out, const Comparison& comparison, Format format);
+
 /// The kernels that fail or have any other verdict than unchanged, and the rest.
 std::pair<Kernels, Kernels> by_interest(const Comparison& comparison);
 

@@ -59,6 +59,11 @@ void print_for_terminal(Output& out, const Comparison& comparison) {
                   account_of(*kernel));
   }
   if (!comparison.fails_gate) print_totals(false);
+  if (!comparison.operators.empty()) {
+    out.print(out.styled(kOperatorsHeading, Style::Bold) + '\n');
+    print_operators(out, comparison, Format::Table);
+    out.print("\n");
+  }
   for (const std::string& note : notes_of(comparison))
     out.print(fmt::format("Note: {}\n", for_terminal(note)));
   out.print(fmt::format("Verdict: {} ({})\n",

@@ -19,6 +19,7 @@ void describe(Fields& field, const Subject& it) {
   field("device", nullable(it.device));
   field("shape", nullable(it.shape));
   field("nvtx_path", nullable(it.nvtx_path));
+  field.where(!it.operator_name.empty(), "operator", it.operator_name);
   field.where(!it.benchmark.empty(), "benchmark", it.benchmark);
   field.where(!it.benchmark.empty(), "parameters", it.parameters);
 }
@@ -109,6 +110,19 @@ void describe(Fields& field, const Obstacle& it) {
   field("reason", it.reason);
 }
 
+void describe(Fields& field, const OperatorChange& it) {
+  field.of_type("OperatorChange");
+  field("operator", it.name);
+  field("shapes", JsonList{it.shapes});
+  field("baseline_shapes", JsonList{it.baseline_shapes});
+  field("module", nullable(it.module));
+  field("source", nullable(it.source));
+  field("baseline_ns", it.baseline_ns);
+  field("candidate_ns", it.candidate_ns);
+  field("shapes_changed", it.shapes_changed);
+  field("kernels_changed", it.kernels_changed);
+}
+
 void describe(Fields& field, const Comparison& it) {
   field.of_type("Comparison");
   field("verdict", it.verdict);
@@ -120,6 +134,7 @@ void describe(Fields& field, const Comparison& it) {
   field("notes", notes_of(it));
   field("kernels", it.kernels);
   field("totals", it.totals);
+  field("operators", it.operators);
   field("gpu_time", it.gpu_time);
   field("in_doubt", it.in_doubt);
 }

@@ -23,6 +23,11 @@ Cell cell_of_json(const Json& value) {
   return value.is_number() ? Cell(value.get<std::int64_t>()) : Cell(json_text(value));
 }
 
+Json json_of_list(const JsonList& list) {
+  Json array = Json::parse(list.text, nullptr, /*allow_exceptions=*/false);
+  return array.is_array() ? array : Json();
+}
+
 Json json_of_words(const Words& words) { return unless_empty(join(words.words, " ")); }
 
 void Fields::declare(RecordType::Field field) {

@@ -35,6 +35,11 @@ struct Words {
   std::vector<std::string> words;
 };
 
+/// The text of a JSON array, which becomes that array; empty text becomes null.
+struct JsonList {
+  std::string text;
+};
+
 struct Type {
   std::string python;
   std::string typescript;
@@ -68,6 +73,7 @@ Json json_of_cell(const Cell& cell);
 /// A list or an object becomes JSON text.
 Cell cell_of_json(const Json& value);
 Json json_of_words(const Words& words);
+Json json_of_list(const JsonList& list);
 
 class Fields {
  public:
@@ -105,6 +111,8 @@ class Fields {
       return value.is_set ? 1 : 0;
     } else if constexpr (std::is_same_v<T, Words>) {
       return json_of_words(value);
+    } else if constexpr (std::is_same_v<T, JsonList>) {
+      return json_of_list(value);
     } else if constexpr (std::is_same_v<T, Cell>) {
       return json_of_cell(value);
     } else {
@@ -133,6 +141,8 @@ class Fields {
       return {"bool", std::is_same_v<T, bool> ? "boolean" : "number"};
     } else if constexpr (std::is_same_v<T, Words>) {
       return {"list[str]", "string | null"};
+    } else if constexpr (std::is_same_v<T, JsonList>) {
+      return {"list[object] | None", "unknown[] | null"};
     } else if constexpr (std::is_same_v<T, Cell>) {
       return {"float | str | None", "number | string | null"};
     } else {

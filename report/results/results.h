@@ -8,6 +8,7 @@
 #include "profdb/findings.h"
 #include "profdb/gate.h"
 #include "profdb/history.h"
+#include "profdb/operators.h"
 #include "profdb/roofline.h"
 #include "profdb/run_rules.h"
 #include "profdb/timeline.h"
@@ -59,6 +60,7 @@ void describe(Fields& field, const RooflineRow& it);
 void describe(Fields& field, const RuleTally& it);
 void describe(Fields& field, const DeviceTime& it);
 void describe(Fields& field, const Timeline& it);
+void describe(Fields& field, const OperatorTime& it);
 void describe(Fields& field, const Tuning& it);
 void describe(Fields& field, const ExportedReport& it);
 

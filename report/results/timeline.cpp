@@ -22,7 +22,7 @@ void describe(Fields& field, const DeviceTime& it) {
   field("span_ns", it.span_ns);
   field("busy_ns", it.busy_ns);
   field("idle_ns", it.idle_ns());
-  field("idle_share", static_cast<double>(it.idle_ns()) / std::max(static_cast<double>(it.span_ns), 1.0));
+  field("idle_share", static_cast<double>(it.idle_ns()) / std::max(static_cast<double>(it.window_ns), 1.0));
   field("compute_ns", it.compute_ns);
   field("communication_ns", it.communication_ns);
   field("copy_ns", it.copy_ns);
@@ -31,6 +31,7 @@ void describe(Fields& field, const DeviceTime& it) {
   field("exposed_copy_ns", it.exposed_copy_ns());
   field("exposed_host_copy_ns", it.exposed_host_copy_ns);
   field("exposed_pageable_copy_ns", it.exposed_pageable_copy_ns);
+  field("window_ns", it.window_ns);
 }
 
 void describe(Fields& field, const RunFinding& it) {
@@ -90,6 +91,20 @@ void describe(Fields& field, const RangeTime& it) {
   field("launches", it.launches);
 }
 
+void describe(Fields& field, const CollectiveTime& it) {
+  field.of_type("CollectiveTime");
+  field("name", it.name);
+  field("process_group", nullable(it.process_group));
+  field("group_size", it.group_size);
+  field("bytes", it.bytes);
+  field("traced_ranks", it.traced_ranks);
+  field("count", it.count);
+  field("total_ns", it.total_ns);
+  field("wait_ns", it.wait_ns);
+  field("bytes_per_second", it.bytes_per_second);
+  field("bus_bytes_per_second", it.bus_bytes_per_second);
+}
+
 void describe(Fields& field, const KernelFinding& it) {
   field.of_type("KernelFinding");
   field("rule", it.rule);
@@ -100,6 +115,7 @@ void describe(Fields& field, const KernelFinding& it) {
 void describe(Fields& field, const TracedKernel& it) {
   field.of_type("TracedKernel");
   field("label", it.label);
+  field("name", it.name);
   field("stable_name", it.stable_name);
   field("launches", it.launches);
   field("total_ns", it.total_ns);
@@ -121,6 +137,7 @@ void describe(Fields& field, const Timeline& it) {
         each_of(it.gaps, [&](const Gap& gap) { return GapOnDevice{gap, it.devices.at(gap.device)}; }));
   field("steps", it.steps);
   field("ranges", it.ranges);
+  field("collectives", it.collectives);
   field("kernels", it.kernels);
   field("notes", it.notes);
 }

@@ -67,6 +67,13 @@ const std::vector<TableFunction>& table_functions() {
                                                        .nvtx_exclude = in.options.nvtx_exclude,
                                                        .aliases = {in.options.config, in.options.aliases}})));
        }},
+      {"operators",
+       {"run", "by"},
+       0,
+       type_of_row<OperatorTime>,
+       [](const ResultTables& in, Arguments given) {
+         return json_of(operators(in.database, {.run = given[0], .by = given[1]}).rows);
+       }},
       {"roofline", {"run"}, 0, type_of_row<RooflineRow>, [](const ResultTables& in, Arguments given) {
          return json_of(rows_of(roofline(in.database, {.run = given[0]})));
        }}};

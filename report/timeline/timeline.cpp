@@ -39,6 +39,7 @@ class TimelinePrinter {
     print_gaps();
     print_steps();
     print_ranges();
+    print_collectives();
     print_kernels();
     print_kernel_findings();
     print_ncu_commands();
@@ -68,17 +69,17 @@ class TimelinePrinter {
 
   void print_devices() {
     table(fmt::format("Run '{}': how each GPU spent its time", result_.run),
-          {"gpu", "model", "span_ns", "compute", "communication", "copies", "idle", "overlapped_ns"},
+          {"gpu", "model", "time_ns", "compute", "communication", "copies", "idle", "overlapped_ns"},
           result_.devices, [](const DeviceTime& device) -> std::vector<Cell> {
             const auto part = [&](std::int64_t ns) {
               const auto time = static_cast<double>(ns);
               if (ns == 0) return std::string("0");
               return fmt::format("{} ({})", readable(time, "ns"),
-                                 percent(time / static_cast<double>(device.span_ns)));
+                                 percent(time / static_cast<double>(device.window_ns)));
             };
             return {device.label,
                     device.name,
-                    device.span_ns,
+                    device.window_ns,
                     part(device.compute_ns),
                     part(device.exposed_communication_ns),
                     part(device.exposed_copy_ns()),
@@ -114,7 +115,8 @@ class TimelinePrinter {
     table("Largest gaps", {"gap_ns", "gpu", "cause", "range", "before"}, result_.gaps,
           [&](const Gap& gap) -> std::vector<Cell> {
             return {gap.duration_ns, result_.devices.at(gap.device).label,
-                    cause_text(gap.cause, gap.api_call), name_cell(gap.range), name_cell(gap.next_work)};
+                    cause_text(gap.cause, gap.api_call), name_cell(gap.range),
+                    gap.next_work.empty() ? "the step's end" : name_cell(gap.next_work)};
           });
   }
 
@@ -135,6 +137,25 @@ class TimelinePrinter {
           [](const RangeTime& range) -> std::vector<Cell> {
             const std::string domain = range.domain == db::kDefaultDomain ? "" : range.domain + "@";
             return {name_cell(domain + range.name), range.count, range.wall_ns, range.gpu_ns, range.launches};
+          });
+  }
+
+  void print_collectives() {
+    const auto amount = [](auto value, std::string_view unit) {
+      return value ? Cell(readable(static_cast<double>(*value), unit)) : Cell();
+    };
+    table("Collectives",
+          {"collective", "ranks", "size", "count", "total_ns", "waiting", "bandwidth", "on each link"},
+          result_.collectives, [&](const CollectiveTime& it) -> std::vector<Cell> {
+            return {name_cell(it.name),
+                    it.group_size ? fmt::format("{} of {}", it.traced_ranks, *it.group_size)
+                                  : std::to_string(it.traced_ranks),
+                    amount(it.bytes, "byte"),
+                    it.count,
+                    it.total_ns,
+                    it.wait_ns ? amount(it.wait_ns, "ns") : "unknown",
+                    amount(it.bytes_per_second, "byte/s"),
+                    amount(it.bus_bytes_per_second, "byte/s")};
           });
   }
 

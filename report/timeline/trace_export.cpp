@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "db/objects/object_store.h"
+#include "db/store/reports.h"
 #include "db/store/runs.h"
 #include "db/store/writer/records.h"
 #include "profdb/timeline.h"
@@ -141,19 +142,33 @@ class ReportExporter {
   std::map<std::pair<std::int64_t, std::int64_t>, TraceFile::Place> launched_;  ///< By process and call.
 };
 
-/// Viewers read times as doubles, so they count from the first event. Reports of one format keep their
-/// distance, as the ranks of a job may share a clock.
-std::int64_t origin_of(db::Connection& db, RunId run, const std::string& format) {
-  return db
-      .find<std::int64_t>(R"(
-      WITH chosen AS (SELECT report_id FROM reports WHERE run_id = ? AND format = ?)
-      SELECT min(first_ns) FROM (
-        SELECT min(start_ns) AS first_ns FROM actions WHERE report_id IN chosen UNION ALL
-        SELECT min(start_ns) FROM events WHERE report_id IN chosen UNION ALL
-        SELECT min(start_ns) FROM transfers WHERE report_id IN chosen UNION ALL
-        SELECT min(start_ns) FROM api_calls WHERE report_id IN chosen))",
-                          run, format)
-      .value_or(0);
+/// What to take off each report's times. Viewers read times as doubles, so they count from the first event.
+/// Ranks keep their distance by the wall clock, and other reports of one format by their own times.
+std::map<ReportId, std::int64_t> origins_of(db::Connection& db, RunId run) {
+  std::map<ReportId, std::pair<std::string, std::int64_t>> offsets;
+  std::map<std::string, std::int64_t> firsts;  // by format
+  for (db::Rows row = db.query(R"(
+           SELECT report_id, format, iif(rank NOT NULL, origin_ns, NULL), (SELECT min(first_ns) FROM (
+             SELECT min(start_ns) AS first_ns FROM actions WHERE report_id = r.report_id UNION ALL
+             SELECT min(start_ns) FROM events WHERE report_id = r.report_id UNION ALL
+             SELECT min(start_ns) FROM transfers WHERE report_id = r.report_id UNION ALL
+             SELECT min(start_ns) FROM api_calls WHERE report_id = r.report_id))
+           FROM reports r WHERE run_id = ?)",
+                               run);
+       row.next();) {
+    const std::string format(row.text(1));
+    const Time shared = row.is_null(2) ? Time() : db::nearby_origin(db, run, format, row.integer(2));
+    const std::int64_t offset = shared ? row.integer(2) - *shared : 0;
+    offsets[row.get<ReportId>(0)] = {format, offset};
+    std::int64_t first = 0;
+    if (row.is_null(3) || __builtin_add_overflow(row.integer(3), offset, &first)) continue;
+    firsts[format] = std::min(first, firsts.try_emplace(format, first).first->second);
+  }
+  std::map<ReportId, std::int64_t> origins;
+  for (const auto& [report, it] : offsets) {
+    if (__builtin_sub_overflow(firsts[it.first], it.second, &origins[report])) origins[report] = 0;
+  }
+  return origins;
 }
 
 }  // namespace
@@ -164,18 +179,16 @@ std::size_t export_trace(const Database& database, const std::filesystem::path& 
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);
   const RunId id = db::find_run(db, run.empty() ? "latest" : run);
   const std::vector<Report> reports = database.reports(id);
-  std::map<std::string, std::int64_t> origins;
+  const std::map<ReportId, std::int64_t> origins = origins_of(db, id);
   OutputFile output(path, db.path());
   TraceFile file(output);
   for (std::size_t number = 1; const Report& report : reports) {
-    const auto [origin, is_new] = origins.try_emplace(report.format);
-    if (is_new) origin->second = origin_of(db, id, report.format);
     const auto rank = db.find<std::int64_t>("SELECT rank FROM reports WHERE report_id = ?", report.id);
     std::string title = rank ? fmt::format("rank {}, ", *rank) : "";
     if (reports.size() > 1)
       title =
           fmt::format("{}. {}, {}", number++, std::filesystem::path(report.path).filename().string(), title);
-    ReportExporter(db, file, report.id, title, origin->second).write();
+    ReportExporter(db, file, report.id, title, origins.at(report.id)).write();
   }
   return file.finish();
 }

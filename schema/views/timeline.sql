@@ -1,4 +1,4 @@
--- How each GPU of a trace spent its time. Compute, exposed communication, exposed copies and idle add up to the span.
+-- How each GPU of a trace spent its time. Compute, exposed communication, exposed copies and idle add up to the window.
 CREATE VIEW timeline_devices AS
 SELECT
   r.run_id,                    -- The run.
@@ -10,10 +10,11 @@ SELECT
   g.start_ns,                  -- When its first kernel, graph, copy or memset began.
   g.span_ns,                   -- From then until the last one ended.
   g.busy_ns,                   -- The time in which any of them ran.
-  g.span_ns - g.busy_ns
-    AS idle_ns,                -- The rest of the span.
-  (g.span_ns - g.busy_ns) * 1.0 / max(g.span_ns, 1)
-    AS idle_share,             -- That as a fraction of the span.
+  g.window_ns,                 -- The span, widened to the whole of the first and last step; without time whose kernels were lost.
+  g.window_ns - g.busy_ns
+    AS idle_ns,                -- The rest of the window.
+  (g.window_ns - g.busy_ns) * 1.0 / max(g.window_ns, 1)
+    AS idle_share,             -- That as a fraction of the window.
   g.compute_ns,                -- The time in which a graph ran, or a kernel that is not communication.
   g.communication_ns,          -- The time in which a kernel of NCCL or the like ran.
   g.copy_ns,                   -- The time in which a copy or memset ran.
@@ -53,7 +54,7 @@ SELECT
   g.cause,        -- Its main cause, as in `timeline_idle`.
   g.api_call,     -- The function that synchronised, or that took long.
   g.range_name,   -- The innermost range that was open for most of it.
-  g.next_work     -- The kernel, graph or copy that ended it.
+  g.next_work     -- The kernel, graph or copy that ended it; empty at the end of the last step.
 FROM _gaps g
 JOIN _reports r ON r.report_id = g.report_id;
 
@@ -76,12 +77,13 @@ CREATE VIEW timeline_steps AS
 SELECT
   r.run_id,     -- The run.
   s.report_id,  -- The trace.
-  s.step_name,  -- The range's name, with N for its numbers: `ProfilerStep#N`.
+  s.step_name,  -- The range's name, with N for its numbers: `ProfilerStep#N`. Of a server, `prefill step`, `decode step` or `mixed step`.
   s.position,   -- Its place among the trace's steps, from 0.
   (SELECT pid FROM _processes p WHERE p.process_id = s.process_id)
     AS pid,     -- The process.
   s.start_ns,   -- When it began, on its report's timeline.
-  s.wall_ns,    -- How long it took on the host.
+  s.wall_ns,    -- How long it took: from then, or from the end of the step before it, until its GPU work had ended too.
+  s.host_ns,    -- How long its range was open.
   s.gpu_ns,     -- The sum of the durations of the kernels, graphs, copies and memsets that it launched.
   s.launches    -- How many those are.
 FROM _steps s

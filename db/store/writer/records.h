@@ -19,6 +19,7 @@
 #include "db/store/writer/rule_result.h"
 #include "gpu/cubin/cubin.h"
 #include "gpu/kernel_name.h"
+#include "gpu/operator.h"
 #include "profdb/ids.h"
 #include "profdb/run_options.h"
 #include "profdb/value.h"
@@ -36,6 +37,8 @@ struct ReportInfo {
   Traits traits;
   std::uint64_t bytes = 0;
   std::optional<std::int64_t> unix_time;
+  std::optional<std::int64_t> origin_ns;
+  bool may_move_origin = false;  ///< The reader chose it, and the file's own times count from elsewhere.
   std::string tool_version;
   std::string host;
   std::string command_line;
@@ -160,10 +163,11 @@ using Dim3 = std::array<std::uint64_t, 3>;
 
 inline constexpr std::string_view kNvidia = "NVIDIA";
 inline constexpr std::string_view kAmd = "AMD";
+inline constexpr std::string_view kIntel = "Intel";
 
 /// A GPU, as far as a file tells.
 struct Device {
-  std::string_view vendor;  ///< kNvidia, kAmd or empty.
+  std::string_view vendor;  ///< One of those three, or empty.
   std::string name;
   std::optional<std::int64_t> ordinal;
   std::optional<std::int64_t> major;  ///< Of its compute capability.
@@ -192,6 +196,7 @@ struct Action {
   std::string demangled_name;  ///< Empty reads as `name`.
   std::string mangled_name;
   std::shared_ptr<const gpu::Case> benchmark;
+  std::shared_ptr<const gpu::Collective> collective;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   std::optional<double> duration_ns;
@@ -233,7 +238,13 @@ struct Event {
   std::optional<std::int64_t> namespace_id;
   std::optional<std::int64_t> frame;
   std::string payload;  ///< A JSON object, or empty.
+  /// Of an operator in a PyTorch trace. Equal ones should share their objects.
+  std::shared_ptr<const gpu::Operator> op;
+  std::shared_ptr<const gpu::CallSite> site;
 };
+
+/// The `namespace_id`, and the NVTX category, of the operators in a PyTorch trace.
+inline constexpr std::uint32_t kOperatorCategory = 1;
 
 /// A memory copy or a memset of a trace. The `transfers` view describes the fields; their texts are literals.
 struct Transfer {

@@ -47,12 +47,12 @@ ReportId create_report(Connection& db, RunId run, const ReportInfo& info) {
   const auto report = insert_row(
       db, R"(
         _reports (run_id, digest, path, format, bytes, time, tool_version, host, command_line,
-          clock_control, cache_control, replay_mode, rank, partial, rounded, machine_blob_id))",
+          clock_control, cache_control, replay_mode, rank, partial, rounded, machine_blob_id, origin_ns))",
       run, info.digest, info.path, info.format, info.bytes,
       unless_empty(info.unix_time ? format_time(*info.unix_time) : ""), unless_empty(info.tool_version),
       unless_empty(info.host), unless_empty(gpu::mask_secrets(info.command_line)),
       unless_empty(info.clock_control), unless_empty(info.cache_control), unless_empty(info.replay_mode),
-      info.rank, info.partial, info.rounded, SharedRows(db).blob(info.machine));
+      info.rank, info.partial, info.rounded, SharedRows(db).blob(info.machine), info.origin_ns);
   for (const auto& [name, value] : info.properties) {
     insert_row(db, "_report_properties (report_id, name, value)", report, name, gpu::mask_secrets(value));
   }
@@ -146,7 +146,10 @@ class ReportWriter::Impl {
   }
 
   void operator()(const VisibleGpu& gpu) {
-    if (timeline_) timeline_->add(gpu, process_id(gpu.process));
+    const std::optional<std::int64_t> process = process_id(gpu.process);
+    if (timeline_) timeline_->add(gpu, process);
+    db_.execute("INSERT OR IGNORE INTO _visible_gpus (process_id, device, gpu) VALUES (?, ?, ?)", process,
+                gpu.device, gpu.gpu);
   }
 
   void operator()(const Diagnostic& diagnostic) {
@@ -202,8 +205,12 @@ class ReportWriter::Impl {
     const std::int64_t kernel = shared_.kernel(action);
     const std::optional<std::int64_t> process = process_id(action.process);
     if (timeline_) {
-      timeline_->add(action, process, kernel, metrics.duration_ns);
+      timeline_->add(action, {process, kernel, metrics.device_id}, metrics.duration_ns);
       summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
+    }
+    if (const gpu::Collective* it = action.collective.get()) {
+      insert_row(db_, "_collectives (report_id, idx, name, process_group, group_size, bytes)", report_,
+                 actions, it->name, unless_empty(it->group), it->group_size, it->bytes);
     }
     add_to_total(kernel, metrics.device_id, metrics.duration_ns);
     action_rows_.add({report_,

@@ -196,6 +196,27 @@ Id SharedRows::source_map(const SourceMap& map) {
   });
 }
 
+Id SharedRows::traced_operator(const gpu::Operator& it) {
+  key_.clear().field(it.name).field(it.shapes).field(it.types).field(it.is_unaligned);
+  const Digest digest = key_.field(it.flops.value_or(-1)).field(it.bytes.value_or(-1)).digest();
+  return by_digest("_operators", digest, [&] {
+    return insert_row(db_,
+                      "_operators (digest, name, shapes, types, kind, precision, flops, bytes, is_unaligned)",
+                      digest, it.name, unless_empty(it.shapes), unless_empty(it.types), it.kind,
+                      unless_empty(it.precision), it.flops, it.bytes, it.is_unaligned);
+  });
+}
+
+Id SharedRows::call_site(const gpu::CallSite& site) {
+  const Digest digest =
+      key_.clear().field(site.module).field(site.file).field(site.line).field(site.function).digest();
+  return by_digest("_call_sites", digest, [&] {
+    return insert_row(db_, "_call_sites (digest, module, file, line, function)", digest,
+                      unless_empty(site.module), unless_empty(site.file),
+                      site.file.empty() ? Param() : site.line, unless_empty(site.function));
+  });
+}
+
 Id SharedRows::event_name(std::string_view name_space, std::string_view name, std::string_view kind) {
   return remembered("_event_names", key_.clear().field(name_space).field(name).field(kind).digest(), [&] {
     return find_or_insert_row(db_, "_event_names (namespace, name, kind)", name_space, name, kind);

@@ -32,6 +32,8 @@ class SharedRows {
   Id call_stack(std::span<const StackFrame> frames);
   Id source_map(const SourceMap& map);
   Id event_name(std::string_view name_space, std::string_view name, std::string_view kind);
+  Id traced_operator(const gpu::Operator& it);
+  Id call_site(const gpu::CallSite& site);
 
   /// The row of `table` with this digest. If there is none, `insert` makes it and returns its id.
   Id by_digest(std::string_view table, const Digest& digest, const std::function<Id()>& insert);

@@ -87,6 +87,7 @@ class CompareVerbs(Verbs):
         alias: Aliases | None = None,
         group_by_nvtx: bool = False,
         nsys_events: bool = False,
+        by: str | None = None,
         nvtx_include: Texts | None = None,
         nvtx_exclude: Texts | None = None,
     ) -> Comparison:
@@ -121,6 +122,7 @@ class CompareVerbs(Verbs):
         alias: Aliases | None = None,
         group_by_nvtx: bool = False,
         nsys_events: bool = False,
+        by: str | None = None,
         nvtx_include: Texts | None = None,
         nvtx_exclude: Texts | None = None,
     ) -> GateResult:
@@ -149,6 +151,7 @@ class CompareVerbs(Verbs):
         alias: Aliases | None = None,
         group_by_nvtx: bool = False,
         nsys_events: bool = False,
+        by: str | None = None,
         nvtx_include: Texts | None = None,
         nvtx_exclude: Texts | None = None,
     ) -> History:
@@ -177,6 +180,7 @@ class CompareVerbs(Verbs):
         alias: Aliases | None = None,
         group_by_nvtx: bool = False,
         nsys_events: bool = False,
+        by: str | None = None,
         nvtx_include: Texts | None = None,
         nvtx_exclude: Texts | None = None,
     ) -> Path:

@@ -46,6 +46,18 @@ class Timeline(Result, _results.Timeline):
     """Where a traced run's time went. `pandas.DataFrame(timeline.devices)` works for each of its lists."""
 
 
+class Operators(Result):
+    """A trace's GPU time by operator and shapes, or by module."""
+
+    @cached_property
+    def rows(self) -> list[_results.OperatorTime]:
+        return self._rows(_results.OperatorTime)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each, with most time first."""
+        return frame_of(_results.OperatorTime, self.rows)
+
+
 class Tuning(Result, _results.Tuning):
     """One step of tuning a kernel: what it changed, and what to try next."""
 
@@ -112,3 +124,14 @@ class LaunchVerbs(Verbs):
     def export_trace(self, output: AnyPath, *, run: RunName | None = None) -> int:
         """Writes a run, by default the latest, for Perfetto's viewer. Returns the number of events."""
         return _core.export_trace(self._read(), os.fsdecode(output), "" if run is None else name_of(run))
+
+    def operators(
+        self,
+        run: RunName | None = None,
+        *,
+        by: str | None = None,
+        module: str | None = None,
+        limit: int | None = None,
+    ) -> Operators:
+        """What `profdb operators` shows: by default, for the newest run with a trace."""
+        return Operators(self._ask("operators", locals()))

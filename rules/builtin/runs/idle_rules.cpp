@@ -72,15 +72,14 @@ std::optional<RunFinding> launch_bound(const RunFacts& run) {
   constexpr double kLeastGaps = 20;
   const Idle idle = idle_from(run, {"launch_rate"});
   if (!run.matters(idle.ns) || idle.gaps < kLeastGaps) return std::nullopt;
-  return RunFinding{
-      .title = "Bound by launches",
-      .message =
-          fmt::format("{} is idle for {} in {} short gaps, of {} on average: its pieces of work are short "
-                      "beside the cost of launching them.{} Fuse small kernels, give each more work, or "
-                      "launch them as a CUDA graph. Tracing slows launches down, so the gain can be smaller.",
-                      run.the_gpu(), run.amount(idle.ns), readable(std::round(idle.gaps)),
-                      readable(idle.ns / idle.gaps, "ns"), idle.where()),
-      .at_stake_ns = idle.ns};
+  return RunFinding{.title = "Bound by launches",
+                    .message = fmt::format(
+                        "{} is idle for {} in {} short gaps, of {} on average: its pieces of work are short "
+                        "beside the cost of launching them.{} Fuse small kernels, give each more work, or "
+                        "launch them as one graph. Tracing slows launches down, so the gain can be smaller.",
+                        run.the_gpu(), run.amount(idle.ns), readable(std::round(idle.gaps)),
+                        readable(idle.ns / idle.gaps, "ns"), idle.where()),
+                    .at_stake_ns = idle.ns};
 }
 
 std::optional<RunFinding> idle_after_sync(const RunFacts& run) {
@@ -128,6 +127,13 @@ std::optional<RunFinding> other_idle(const RunFacts& run) {
   const Idle idle = idle_from(run, {"queued", "unknown"});
   if (!run.matters(idle.ns)) return std::nullopt;
   const bool was_launched = idle_from(run, {"queued"}).ns * 2 >= idle.ns;
+  // A clock that drifts is corrected for its worst moment, and makes all other work seem to start late.
+  if (was_launched && run.db
+                          .query("SELECT 1 FROM reports JOIN diagnostics USING (report_id) WHERE run_id = ? "
+                                 "AND code = 'clock_skew'",
+                                 run.run)
+                          .next())
+    return std::nullopt;
   return RunFinding{
       .title = was_launched ? "Launched work is held up" : "Idle for an unknown reason",
       .message = fmt::format(

@@ -8,14 +8,20 @@
 
 #include "base/ranges.h"
 #include "db/store/connection.h"
+#include "db/timeline/stored_operators.h"
 #include "profdb/timeline.h"
 
 namespace profdb::rules::builtin {
+
+/// Less than this is a few launches, such as those of a test.
+inline constexpr double kLeastNs = 250'000;
 
 /// A run's GPUs work side by side, so a time at stake is their mean, and not their sum.
 struct RunFacts {
   db::Connection& db;
   std::vector<DeviceTime> devices;  ///< Those of db::working_devices(); not empty.
+  RunId run{};
+  std::vector<db::OperatorRow> operators = db::read_operators(db, run);
 
   template <class Time>
   double mean(const Time& time) const {
@@ -38,5 +44,10 @@ std::optional<RunFinding> other_idle(const RunFacts& run);
 std::optional<RunFinding> exposed_copies(const RunFacts& run);
 std::optional<RunFinding> exposed_communication(const RunFacts& run);
 std::optional<RunFinding> straggling_rank(const RunFacts& run);
+std::optional<RunFinding> slow_matmul(const RunFacts& run);
+std::optional<RunFinding> unaligned_matmul(const RunFacts& run);
+std::optional<RunFinding> fp32_matmul(const RunFacts& run);
+std::optional<RunFinding> unfused_elementwise(const RunFacts& run);
+std::optional<RunFinding> copies_and_casts(const RunFacts& run);
 
 }  // namespace profdb::rules::builtin

@@ -14,19 +14,23 @@ namespace profdb::rules::builtin {
 namespace {
 
 constexpr double kLeastShareOfRun = 0.1;
-/// Less than this is a few launches, such as those of a test.
-constexpr double kLeastNs = 250'000;
+std::shared_ptr<const RunFacts> facts_of(db::Connection& db, RunId run, std::vector<DeviceTime> devices) {
+  return std::make_shared<const RunFacts>(RunFacts{db, db::working_devices(std::move(devices)), run});
+}
 
 class RunCheck final : public RunRule {
  public:
   using Advise = std::optional<RunFinding> (*)(const RunFacts&);
 
-  RunCheck(RuleInfo info, Advise advise) : info_(std::move(info)), advise_(advise) {}
+  RunCheck(RuleInfo info, Advise advise, std::shared_ptr<const RunFacts> facts)
+      : info_(std::move(info)), advise_(advise), facts_(std::move(facts)) {}
 
   RuleInfo info() const override { return info_; }
 
   void apply_to_run(const Database& database, RunId run, IFrontend& frontend) const override {
-    const RunFacts facts{db::connection_of(database), db::working_devices(db::connection_of(database), run)};
+    db::Connection& db = db::connection_of(database);
+    const auto known = facts_ ? facts_ : facts_of(db, run, db::device_times(db, run));
+    const RunFacts& facts = *known;
     const std::optional<RunFinding> found = facts.devices.empty() ? std::nullopt : advise_(facts);
     if (!found) return;
     const int id = frontend.message(IFrontend::MsgType::MSG_OPTIMIZATION, found->message, found->title);
@@ -36,11 +40,30 @@ class RunCheck final : public RunRule {
  private:
   RuleInfo info_;
   Advise advise_;
+  std::shared_ptr<const RunFacts> facts_;  ///< Null unless it is only for one run.
 };
+
+RuleList run_checks(const std::shared_ptr<const RunFacts>& facts) {
+  const auto rule = [&](const char* identifier, const char* title, RunCheck::Advise advise) {
+    return std::make_shared<RunCheck>(RuleInfo{identifier, title}, advise, facts);
+  };
+  return {rule("LaunchBound", "Bound by launches", launch_bound),
+          rule("IdleAfterSync", "Idle behind a synchronisation", idle_after_sync),
+          rule("LateHost", "Waiting for the host", late_host),
+          rule("OtherIdle", "Idle for another reason", other_idle),
+          rule("ExposedCopies", "Copies with no kernel running", exposed_copies),
+          rule("ExposedCommunication", "Communication is not overlapped", exposed_communication),
+          rule("StragglingRank", "A straggling rank", straggling_rank),
+          rule("SlowMatmul", "Slow matrix products", slow_matmul),
+          rule("UnalignedMatmul", "Matrix products with unaligned sizes", unaligned_matmul),
+          rule("Fp32Matmul", "Matrix products in FP32", fp32_matmul),
+          rule("UnfusedElementwise", "Elementwise operators that could be fused", unfused_elementwise),
+          rule("CopiesAndCasts", "Copies and casts", copies_and_casts)};
+}
 
 }  // namespace
 
-double RunFacts::share_of_span(double ns) const { return ns / std::max(1.0, mean(&DeviceTime::span_ns)); }
+double RunFacts::share_of_span(double ns) const { return ns / std::max(1.0, mean(&DeviceTime::length_ns)); }
 
 bool RunFacts::matters(double ns) const { return ns >= kLeastNs && share_of_span(ns) >= kLeastShareOfRun; }
 
@@ -52,16 +75,9 @@ std::string RunFacts::the_gpu() const { return devices.size() == 1 ? "The GPU" :
 
 }  // namespace profdb::rules::builtin
 
-profdb::RuleList profdb::rules::builtin_run_rules() {
-  using namespace builtin;
-  const auto rule = [](const char* identifier, const char* title, RunCheck::Advise advise) {
-    return std::make_shared<RunCheck>(RuleInfo{identifier, title}, advise);
-  };
-  return {rule("LaunchBound", "Bound by launches", launch_bound),
-          rule("IdleAfterSync", "Idle behind a synchronisation", idle_after_sync),
-          rule("LateHost", "Waiting for the host", late_host),
-          rule("OtherIdle", "Idle for another reason", other_idle),
-          rule("ExposedCopies", "Copies with no kernel running", exposed_copies),
-          rule("ExposedCommunication", "Communication is not overlapped", exposed_communication),
-          rule("StragglingRank", "A straggling rank", straggling_rank)};
+profdb::RuleList profdb::rules::builtin_run_rules() { return builtin::run_checks(nullptr); }
+
+profdb::RuleList profdb::rules::builtin_run_rules(db::Connection& db, RunId run,
+                                                  std::vector<DeviceTime> devices) {
+  return builtin::run_checks(builtin::facts_of(db, run, std::move(devices)));
 }

@@ -1,0 +1,83 @@
+#include "gpu/modules.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/text.h"
+
+namespace profdb::gpu {
+namespace {
+
+std::ptrdiff_t depth_of(std::string_view module) {
+  return module.empty() ? 0 : 1 + std::ranges::count(module, '/');
+}
+
+/// The deepest path that has `least`, with all that is below it.
+template <class Spell>
+std::string deepest_with(const std::map<std::string, double>& modules, double least, const Spell& spell) {
+  std::map<std::string, double> with_inner;
+  for (const auto& [module, amount] : modules) {
+    const std::string path = spell(module) + '/';
+    for (std::size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1))
+      with_inner[path.substr(0, end)] += amount;
+  }
+  std::pair<std::ptrdiff_t, double> best_rank;
+  std::string best;
+  for (const auto& [path, amount] : with_inner) {
+    if (const std::pair rank(depth_of(path), amount); amount >= least && rank > best_rank)
+      std::tie(best, best_rank) = std::tie(path, rank);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string classes_of(std::string_view module) {
+  static const RE2 kNumber(R"(_\d+(/|$))", RE2::Latin1);
+  std::string classes(module);
+  RE2::GlobalReplace(&classes, kNumber, R"(\1)");
+  return classes;
+}
+
+std::string brief_module(std::string_view module) {
+  constexpr std::size_t kLongest = 56;
+  if (module.size() <= kLongest) return std::string(module);
+  const std::size_t from = std::min(module.find('/', module.size() - kLongest), module.rfind('/'));
+  return from == std::string_view::npos ? std::string(module) : std::string(kEllipsis) += module.substr(from);
+}
+
+void SiteTally::add(const CallSite& site, double amount) {
+  modules_[site.module] += amount;
+  lines_[{site.file, site.line, site.function}] += amount;
+  total_ += amount;
+}
+
+CallSite SiteTally::leader() const {
+  if (total_ <= 0) return {};
+  const double least = total_ * 2 / 3;
+  const std::string instance = deepest_with(modules_, least, [](const std::string& it) { return it; });
+  const std::string classes = deepest_with(modules_, least, classes_of);
+  CallSite site{.module = depth_of(classes) > depth_of(instance) ? classes : instance};
+  const auto most = std::ranges::max_element(lines_, {}, [](const auto& it) { return it.second; });
+  if (most->second >= least) std::tie(site.file, site.line, site.function) = most->first;
+  return site;
+}
+
+std::string place_text(const CallSite& site) {
+  if (site.module.empty()) return site.file.empty() ? "" : " in " + site.source();
+  return " in " + brief_module(site.module) + (site.file.empty() ? "" : " (" + site.source() + ")");
+}
+
+std::string brief_shapes(std::string_view shapes) {
+  constexpr std::size_t kMostTensors = 4;
+  static const RE2 kTensor(R"(\[(\d[\d,]*)\])", RE2::Latin1);
+  re2::StringPiece rest(shapes.data(), shapes.size());
+  std::vector<std::string> tensors;
+  for (std::string sizes; tensors.size() <= kMostTensors && RE2::FindAndConsume(&rest, kTensor, &sizes);)
+    tensors.push_back(tensors.size() < kMostTensors ? replace_all(sizes, ",", "x") : std::string(kEllipsis));
+  return join(tensors, ", ");
+}
+
+}  // namespace profdb::gpu
