@@ -9,9 +9,16 @@
 namespace profdb::gpu {
 namespace {
 
-constexpr std::size_t kLongestWholeName = 72;
-constexpr std::size_t kArgumentsShown = 24;  // characters, where the rest is left out
-constexpr std::string_view kPunctuation = "<>()[],:*& ";
+/// How a long name is shortened.
+struct Abridging {
+  std::size_t longest_whole;
+  std::size_t shown;    ///< Characters at its start.
+  bool keeps_function;  ///< Those are counted after the function's name.
+  std::string_view punctuation;
+};
+constexpr Abridging kAlone{72, 24, true, "<>()[],:*& "};
+/// The operator says what it does, so little is needed of a library's long name.
+constexpr Abridging kAfterOperator{40, 12, false, "<>()[],:*& _"};
 
 /// The templates through which libraries launch every kernel. Their names say nothing.
 bool is_wrapper(const KernelName& name) {
@@ -34,15 +41,15 @@ std::string with_gaps(std::string_view text, const std::vector<bool>& kept) {
 }
 
 /// The beginning of `text`, and the words in which it differs from the others: "gemm<Tile<64,…,Stages<3>…".
-std::string abridged(std::string_view text, const std::set<std::string_view>& others) {
-  if (text.size() <= kLongestWholeName) return std::string(text);
+std::string abridged(std::string_view text, const std::set<std::string_view>& others, const Abridging& how) {
+  if (text.size() <= how.longest_whole) return std::string(text);
   std::vector<bool> kept(text.size());
   const auto keep_words = [&](std::size_t from, std::size_t to) {
-    const std::size_t before = text.find_last_of(kPunctuation, from);
-    const std::size_t after = std::min(text.find_first_of(kPunctuation, to), text.size() - 1);
+    const std::size_t before = text.find_last_of(how.punctuation, from);
+    const std::size_t after = std::min(text.find_first_of(how.punctuation, to), text.size() - 1);
     for (std::size_t at = before == std::string_view::npos ? 0 : before; at <= after; ++at) kept[at] = true;
   };
-  keep_words(0, std::min(text.find_first_of("<("), text.size()) + kArgumentsShown);
+  keep_words(0, (how.keeps_function ? std::min(text.find_first_of("<("), text.size()) : 0) + how.shown);
   std::string label = with_gaps(text, kept);
   for (const std::string_view other : others) {
     if (other == text) continue;
@@ -58,7 +65,7 @@ std::string abridged(std::string_view text, const std::set<std::string_view>& ot
 
 /// Gives kernels that share a label a fuller one, if that form of their names differs.
 void tell_apart(std::vector<std::string>& labels, std::span<const KernelName* const> names,
-                const std::string KernelName::* form) {
+                const std::string KernelName::* form, const Abridging& how) {
   std::map<std::string, std::vector<std::size_t>> namesakes;
   for (std::size_t i = 0; i < names.size(); ++i) namesakes[labels[i]].push_back(i);
   for (const auto& [label, members] : namesakes) {
@@ -67,7 +74,7 @@ void tell_apart(std::vector<std::string>& labels, std::span<const KernelName* co
     const KernelName& first = *names[members.front()];
     if (texts.size() == 1 && !(label == first.function && is_wrapper(first))) continue;
     std::map<std::string_view, std::string> label_of;
-    for (const std::string_view text : texts) label_of[text] = abridged(text, texts);
+    for (const std::string_view text : texts) label_of[text] = abridged(text, texts, how);
     for (const std::size_t i : members) labels[i] = label_of[names[i]->*form];
   }
 }
@@ -82,13 +89,17 @@ std::vector<std::string> kernel_labels(std::span<const KernelName* const> names)
   for (const auto& [launcher, members] : by_operator) {
     const auto kernels = each_of(members, [&](std::size_t i) { return names[i]; });
     std::vector<std::string> labels = each_of(kernels, &KernelName::function);
-    tell_apart(labels, kernels, &KernelName::brief);
-    tell_apart(labels, kernels, &KernelName::spelled);
-    const bool is_one = std::ranges::count(labels, labels.front()) == std::ssize(labels);
+    const Abridging& how = launcher.empty() ? kAlone : kAfterOperator;
+    if (!launcher.empty()) {
+      labels.assign(labels.size(), "");
+      tell_apart(labels, kernels, &KernelName::function, how);
+    }
+    tell_apart(labels, kernels, &KernelName::brief, how);
+    tell_apart(labels, kernels, &KernelName::spelled, how);
     for (std::size_t i = 0; i < members.size(); ++i) {
-      all[members[i]] = launcher.empty() ? labels[i]
-                        : is_one         ? std::string(launcher)
-                                         : std::string(launcher) + ": " + labels[i];
+      all[members[i]] = launcher.empty()    ? labels[i]
+                        : labels[i].empty() ? std::string(launcher)
+                                            : std::string(launcher) + ": " + labels[i];
     }
   }
   return all;

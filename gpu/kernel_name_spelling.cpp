@@ -83,8 +83,8 @@ std::optional<std::string> demangle_whole(std::string_view symbol) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
-/// "lib::kernel" for _ZN3lib6kernelI...
-std::string qualified_name_in(std::string_view symbol) {
+/// "lib::kernel<ILi4EEEvv>" for _ZN3lib6kernelILi4EEEvv. The library's demangler refuses long symbols.
+std::string demangle_name(std::string_view symbol) {
   static const RE2 kStart("_ZN?L?");
   static const RE2 kLength(R"((\d{1,4}))");
   re2::StringPiece rest(symbol.data(), symbol.size());
@@ -95,7 +95,8 @@ std::string qualified_name_in(std::string_view symbol) {
     rest.remove_prefix(length);
     if (!symbol.starts_with("_ZN")) break;
   }
-  return join(parts, "::");
+  return parts.empty() ? std::string(symbol)
+                       : join(parts, "::") + '<' + std::string(rest.data(), rest.size()) + '>';
 }
 
 }  // namespace
@@ -180,8 +181,7 @@ std::string demangle(std::string_view symbol) {
   if (const std::optional<std::string> text = demangle_whole(older))
     return replace_all(replace_all(*text, "decimal32", "__bf16"), "decimal64", "_Float16");
   if (std::optional<std::string> text = demangle_whole(symbol)) return std::move(*text);
-  const std::string name = qualified_name_in(symbol);
-  return name.empty() ? std::string(symbol) : name + '<' + std::string(symbol) + '>';
+  return demangle_name(symbol);
 }
 
 }  // namespace profdb::gpu

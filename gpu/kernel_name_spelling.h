@@ -17,8 +17,8 @@ std::string without_build_marks(std::string_view spelled);
 std::string without_namespaces(std::string_view spelled);
 std::string_view without_parameters(std::string_view spelled);
 
-/// A symbol's signature. Where only its name can be read, the symbol stands for the template arguments. Other
-/// text stays as it is.
+/// A symbol's signature. Where only its name can be read, the rest of the symbol stands for its arguments.
+/// Other text stays as it is.
 std::string demangle(std::string_view symbol);
 
 /// Where the profiler demangled nothing, the symbol says more: it alone tells OpenACC's sigma_34_gpu from

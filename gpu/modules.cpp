@@ -41,10 +41,9 @@ std::string classes_of(std::string_view module) {
   return classes;
 }
 
-std::string brief_module(std::string_view module) {
-  constexpr std::size_t kLongest = 56;
-  if (module.size() <= kLongest) return std::string(module);
-  const std::size_t from = std::min(module.find('/', module.size() - kLongest), module.rfind('/'));
+std::string brief_module(std::string_view module, std::size_t longest) {
+  if (module.size() <= longest) return std::string(module);
+  const std::size_t from = std::min(module.find('/', module.size() - longest), module.rfind('/'));
   return from == std::string_view::npos ? std::string(module) : std::string(kEllipsis) += module.substr(from);
 }
 

@@ -16,7 +16,7 @@ namespace profdb::gpu {
 std::string classes_of(std::string_view module);
 
 /// The last few parts, for people: "…/Block_3/Linear_7".
-std::string brief_module(std::string_view module);
+std::string brief_module(std::string_view module, std::size_t longest = 56);
 
 /// Adds up an amount, such as time, to find the code that has most of it.
 class SiteTally {

@@ -116,8 +116,11 @@ std::string place_of_change(OperatorSites& sites, std::span<const RunInfo> runs,
     sites.add_to(tally, std::array{runs[point->run].id}, it.identity,
                  (change > 0 ? sign : -sign) / static_cast<double>(it.launches));
   }
-  const std::string place = gpu::place_text(tally.leader());
-  return place.empty() ? "" : "mostly" + place;
+  constexpr std::size_t kLongestModule = 36;
+  const gpu::CallSite site = tally.leader();
+  const std::string place =
+      site.module.empty() ? site.source() : gpu::brief_module(site.module, kLongestModule);
+  return place.empty() ? "" : "mostly in " + place;
 }
 
 Series series_of(db::Connection& db, const Metric& metric, Track track, std::span<const RunInfo> runs,
@@ -154,12 +157,14 @@ double largest_change(const Series& series) {
   return largest;
 }
 
-/// The operators or modules of a run that a text names, or is part of.
+/// The operators or modules of a run that a text names, or is part of. A module comes with those inside it.
 Measurements parts_named(Measurements all, const std::string& pattern) {
   const auto names = each_of(all, [](const Measurement& it) { return it.identity.name; });
   std::vector<std::size_t> picked = gpu::pick_kernels(names, pattern);
+  for (const std::string& inside : {pattern + "/*", "*/" + pattern + "/*"})
+    std::ranges::copy(gpu::pick_kernels(names, inside), std::back_inserter(picked));
   if (picked.empty()) picked = gpu::pick_kernels(names, "*" + pattern + "*");
-  return each_of(picked, [&](std::size_t i) { return std::move(all[i]); });
+  return each_of(std::set(picked.begin(), picked.end()), [&](std::size_t i) { return std::move(all[i]); });
 }
 
 /// No kernel's series follows an operator from one kernel to another.

@@ -1,5 +1,7 @@
 #include "analysis/timeline/collectives.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -10,22 +12,35 @@
 namespace profdb::analysis {
 namespace {
 
+constexpr std::string_view kDescribed = R"(
+    SELECT name, process_group, report_id, 0, 0, group_size, bytes, duration_ns FROM collectives
+    WHERE run_id = ? AND duration_ns NOT NULL ORDER BY action_id)";
+
+/// For traces that describe none.
+constexpr std::string_view kKnownByName = R"(
+    SELECT a.name, NULL, a.report_id, pid, device_id, NULL, NULL, duration_ns
+    FROM timeline_kernels k CROSS JOIN actions a USING (report_id, kernel_id)
+    WHERE k.run_id = ? AND communicates AND duration_ns NOT NULL ORDER BY start_ns)";
+
 struct Exchange {
   std::optional<std::int64_t> group_size;
   std::optional<std::int64_t> bytes;
   double ns = 0;
 };
 
-/// Those of one kind in one process group, by trace and then in their order.
-using Exchanges = std::map<ReportId, std::vector<Exchange>>;
+using Rank = std::tuple<ReportId, std::int64_t, std::int64_t>;  ///< A trace, and a process and a GPU in it.
+
+/// Those of one kind in one process group, each in their order.
+using Exchanges = std::map<Rank, std::vector<Exchange>>;
 
 /// An exchange ends on all ranks together, so the rank that spent least time in it came last. This needs no
 /// common clock. Empty unless several ranks have the same number of them.
 std::vector<double> shortest_times(const std::string& name, const Exchanges& ranks) {
-  const bool is_between_two = contains(name, "send") || contains(name, "recv") || contains(name, "coalesced");
-  if (ranks.size() < 2 || is_between_two) return {};
+  // Others, such as a send, may involve only some of the ranks.
+  static const RE2 kOfAllRanks("(?i)reduce|gather|all_?to_?all|broadcast|barrier");
+  if (ranks.size() < 2 || !RE2::PartialMatch(name, kOfAllRanks)) return {};
   std::vector<double> shortest;
-  for (const auto& [report, exchanges] : ranks) {
+  for (const auto& [rank, exchanges] : ranks) {
     if (!shortest.empty() && shortest.size() != exchanges.size()) return {};
     shortest.resize(exchanges.size(), std::numeric_limits<double>::infinity());
     for (std::size_t i = 0; i < exchanges.size(); ++i) shortest[i] = std::min(shortest[i], exchanges[i].ns);
@@ -44,15 +59,15 @@ double bus_factor(const std::string& name, double ranks) {
 void add_rows(const std::string& name, const std::string& group, const Exchanges& ranks,
               std::vector<CollectiveTime>& rows) {
   const std::vector<double> shortest = shortest_times(name, ranks);
-  std::map<std::optional<std::int64_t>, std::pair<CollectiveTime, std::set<ReportId>>> by_size;
-  for (const auto& [report, exchanges] : ranks) {
+  std::map<std::optional<std::int64_t>, std::pair<CollectiveTime, std::set<Rank>>> by_size;
+  for (const auto& [rank, exchanges] : ranks) {
     for (std::size_t i = 0; i < exchanges.size(); ++i) {
       const Exchange& it = exchanges[i];
-      auto& [row, reports] = by_size
-                                 .try_emplace(it.bytes, CollectiveTime{name, group, it.group_size, it.bytes},
-                                              std::set<ReportId>())
-                                 .first->second;
-      reports.insert(report);
+      auto& [row, traced] =
+          by_size
+              .try_emplace(it.bytes, CollectiveTime{name, group, it.group_size, it.bytes}, std::set<Rank>())
+              .first->second;
+      traced.insert(rank);
       ++row.count;
       row.total_ns += it.ns;
       if (!shortest.empty()) row.wait_ns = row.wait_ns.value_or(0) + it.ns - shortest[i];
@@ -75,13 +90,13 @@ void add_rows(const std::string& name, const std::string& group, const Exchanges
 std::vector<CollectiveTime> collective_times(db::Connection& db, RunId run) {
   using Number = std::optional<std::int64_t>;
   std::map<std::pair<std::string, std::string>, Exchanges> kinds;
-  for (db::Rows row = db.query(R"(
-           SELECT name, process_group, report_id, group_size, bytes, duration_ns FROM collectives
-           WHERE run_id = ? AND duration_ns NOT NULL ORDER BY action_id)",
-                               run);
-       row.next();) {
-    kinds[{row.get<std::string>(0), row.get<std::string>(1)}][row.get<ReportId>(2)].push_back(
-        {row.get<Number>(3), row.get<Number>(4), row.real(5)});
+  for (const std::string_view sql : {kDescribed, kKnownByName}) {
+    for (db::Rows row = db.query(sql, run); row.next();) {
+      const Rank rank(row.get<ReportId>(2), row.integer(3), row.integer(4));
+      kinds[{row.get<std::string>(0), row.get<std::string>(1)}][rank].push_back(
+          {row.get<Number>(5), row.get<Number>(6), row.real(7)});
+    }
+    if (!kinds.empty()) break;
   }
   std::vector<CollectiveTime> rows;
   for (const auto& [kind, ranks] : kinds) add_rows(kind.first, kind.second, ranks, rows);

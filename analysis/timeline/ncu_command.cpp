@@ -19,46 +19,45 @@ constexpr std::size_t kLongestSymbol = 120;
 constexpr std::size_t kLongestFileName = 40;
 constexpr std::size_t kLongestRun = 4;  // of tokens
 
-/// Demanglers agree on the names and numbers in a signature, and on little between them.
-constexpr std::string_view kBetweenTokens = R"(\W+((unsigned|long|short|int|char|bool)\W+)*)";
-
+/// Demanglers agree on the names and numbers in a signature, and on little between them. ncu writes "(int)4"
+/// for 4, and by default drops inner namespaces.
 struct Token {
   std::string pattern;
-  bool is_name = false;
-  bool follows_directly = false;  ///< Of a number: only kBetweenTokens stands before it.
+  /// What stands before it if it follows the token before directly; empty if it does not.
+  std::optional<std::string> gap;
+  bool is_rare = false;  ///< It can be searched for by itself, unlike a number or "int".
 };
 
-/// The function's name, and what follows it up to the parameters of a template, which ncu writes as T1, T2.
-std::vector<Token> tokens_of(const gpu::KernelName& kernel) {
+Token token_for(const std::string& word) {
+  static const RE2 kBuiltIn("unsigned|signed|long|short|int|bool|char");
+  if (word == "*") return {R"(\*)", "( const)? *"};
+  if (word.starts_with('('))
+    return {fmt::format(R"((#|instance ){}\b)", word.substr(10, word.size() - 11)), {}, true};
+  if (std::isdigit(static_cast<unsigned char>(word[0])) == 0)
+    return {fmt::format(R"(\b{}\b)", word), R"(\W+(const )?(\w+::)*)", !RE2::FullMatch(word, kBuiltIn)};
+  const char* as_bool = word == "0" ? "|false" : word == "1" ? "|true" : "";
+  return {fmt::format(R"(({}[ul]*{})\b)", word, as_bool), R"(\W+([\w: ]+\))?)"};
+}
+
+/// `function` is a pattern. The parameters of a template are left out, as ncu writes them as T1, T2.
+std::vector<Token> tokens_of(const gpu::KernelName& kernel, const std::string& function) {
   static const RE2 kToken(R"((\(instance \d+\)|\w+::|\w+|\*))");
-  static const RE2 kVaries("lambda|operator|const|unsigned|signed|long|short|int|bool|char");
   std::string_view text = kernel.spelled;
-  if (const std::string_view head = gpu::without_parameters(text); head.ends_with('>')) text = head;
+  const bool is_template = gpu::without_parameters(text).ends_with('>');
+  if (is_template) text = gpu::without_parameters(text);
   text.remove_prefix(std::min(text.size(), text.find(kernel.function) + kernel.function.size()));
 
-  std::vector<Token> tokens = {{R"(\b)" + RE2::QuoteMeta(kernel.function) + R"(\b)", true}};
+  std::vector<Token> tokens = {{function, {}, true}};
   re2::StringPiece rest(text.data(), text.size());
-  bool is_direct = true;
   for (std::string word; RE2::FindAndConsume(&rest, kToken, &word);) {
-    if (word.starts_with("(instance ")) {
-      tokens.push_back({fmt::format(R"((#|instance ){}\b)", word.substr(10, word.size() - 11))});
-      is_direct = false;
-    } else if (word.ends_with("::") || word == "*" || RE2::FullMatch(word, kVaries)) {
-      is_direct = false;
-    } else if (std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
-      const char* as_bool = word == "0" ? "|false" : word == "1" ? "|true" : "";
-      tokens.push_back(
-          {fmt::format(R"(\b({}[ul]*{})\b)", word, as_bool), false, std::exchange(is_direct, true)});
-    } else {
-      tokens.push_back({fmt::format(R"(\b{}\b)", word), true, std::exchange(is_direct, true)});
-    }
+    if (!word.ends_with("::") && word != "const" && word != "operator") tokens.push_back(token_for(word));
   }
-  // An enumerator stands behind its type.
+  tokens.push_back({is_template ? R"(>\()" : R"(\)$)", "[ &>(]*"});
   for (std::size_t i = 1; i < tokens.size(); ++i) {
     Token& it = tokens[i];
-    it.follows_directly =
-        it.follows_directly && !it.is_name &&
-        RE2::PartialMatch(kernel.signature, tokens[i - 1].pattern + std::string(kBetweenTokens) + it.pattern);
+    if (it.gap &&
+        !RE2::PartialMatch(kernel.signature, RE2(tokens[i - 1].pattern + *it.gap + it.pattern, RE2::Quiet)))
+      it.gap.reset();
   }
   return tokens;
 }
@@ -66,21 +65,22 @@ std::vector<Token> tokens_of(const gpu::KernelName& kernel) {
 /// Finds a regular expression that matches one signature, and none of some others.
 class PatternSearch {
  public:
-  PatternSearch(const gpu::KernelName& kernel, std::vector<const gpu::KernelName*> rivals)
-      : kernel_(kernel), rivals_(std::move(rivals)) {}
+  PatternSearch(const gpu::KernelName& kernel, std::vector<const gpu::KernelName*> rivals,
+                const std::string& function)
+      : kernel_(kernel), rivals_(std::move(rivals)), tokens_(tokens_of(kernel, function)) {}
 
   /// Takes in runs of tokens, the shortest that rules out most rivals first. Empty if some are left.
   std::optional<std::string> run() {
     chosen_[0] = true;
+    if (misses(pattern_of(chosen_))(&kernel_)) return std::nullopt;
     std::erase_if(rivals_, misses(pattern_of(chosen_)));
     while (!rivals_.empty()) {
       std::vector<bool> best;
       std::ptrdiff_t most = 0;
-      for (std::size_t length = 1; most == 0 && length <= tokens_.size();
+      for (std::size_t length = 1; most == 0 && length < 2 * tokens_.size();
            length += length < kLongestRun ? 1 : length) {
         for (std::size_t first = 0; first < tokens_.size() && most < std::ssize(rivals_); ++first) {
-          // A number by itself could match anywhere in another spelling.
-          if (tokens_[first].follows_directly) continue;
+          if (!tokens_[first].is_rare) continue;
           std::vector<bool> tried = chosen_;
           std::fill_n(tried.begin() + static_cast<std::ptrdiff_t>(first),
                       std::min(length, tokens_.size() - first), true);
@@ -107,18 +107,19 @@ class PatternSearch {
     std::string pattern = tokens_[0].pattern;
     for (std::size_t i = 1; i < tokens_.size(); ++i) {
       if (!chosen[i]) continue;
-      const bool is_direct = chosen[i - 1] && tokens_[i].follows_directly;
-      (pattern += is_direct ? kBetweenTokens : ".*") += tokens_[i].pattern;
+      const Token& it = tokens_[i];
+      (pattern += chosen[i - 1] && it.gap ? *it.gap : ".*") += it.pattern;
     }
     return replace_all(pattern, R"(\b\W)", R"(\W)");
   }
 
   const gpu::KernelName& kernel_;
   std::vector<const gpu::KernelName*> rivals_;
-  std::vector<Token> tokens_ = tokens_of(kernel_);
+  std::vector<Token> tokens_;
   std::vector<bool> chosen_ = std::vector<bool>(tokens_.size());
 };
 
+/// Empty where no filter that holds in every spelling tells it from the others.
 std::string filter_for(const gpu::KernelName& kernel, std::span<const gpu::KernelName* const> others) {
   std::vector<const gpu::KernelName*> rivals;
   bool has_namesake = false;
@@ -128,25 +129,30 @@ std::string filter_for(const gpu::KernelName& kernel, std::span<const gpu::Kerne
     has_namesake |= other->function == kernel.function;
   }
   if (!has_namesake) return "-k " + for_shell(kernel.function);
-  std::optional<std::string> pattern;
-  if (kernel.mangled.empty() || kernel.mangled.size() > kLongestSymbol)
-    pattern = PatternSearch(kernel, rivals).run();
-  if (!pattern && !kernel.mangled.empty())
-    return "--kernel-name-base mangled -k " + for_shell(kernel.mangled);
-  // What is left differs in a namespace, or in a type that demanglers may spell differently.
-  if (!pattern) {
-    pattern = '^' + replace_all(RE2::QuoteMeta(kernel.signature), R"(\ )", " *") + '$';
-  }
-  return "--kernel-name-base demangled -k " + for_shell("regex:" + *pattern);
+  const std::string by_symbol =
+      kernel.mangled.empty() ? "" : "--kernel-name-base mangled -k " + for_shell(kernel.mangled);
+  if (!by_symbol.empty() && kernel.mangled.size() <= kLongestSymbol) return by_symbol;
+
+  const auto filter = [](const std::string& pattern) {
+    return "--kernel-name-base demangled -k " + for_shell("regex:" + pattern);
+  };
+  if (const auto pattern = PatternSearch(kernel, rivals, R"(\b)" + kernel.function + R"(\b)").run())
+    return filter(*pattern);
+  if (!by_symbol.empty()) return by_symbol;
+  const std::string qualified = kernel.spelled.substr(0, kernel.spelled.find_first_of("<(["));
+  const auto pattern = PatternSearch(kernel, rivals, "(^| )" + qualified + R"(\b)").run();
+  return pattern ? "--rename-kernels off " + filter(*pattern) : "";
 }
 
 }  // namespace
 
 std::string ncu_command(const gpu::KernelName& kernel, std::span<const gpu::KernelName* const> others) {
+  const std::string filter = filter_for(kernel, others);
+  if (filter.empty()) return "";
   std::string file = kernel.function.substr(0, kLongestFileName);
   RE2::GlobalReplace(&file, R"(\W)", "_");
   // ncu puts the first free number for %i, so the commands for namesakes do not collide.
-  return fmt::format("ncu --set full {} -c 3 -o {}-%i PROGRAM", filter_for(kernel, others), for_shell(file));
+  return fmt::format("ncu --set full {} -c 3 -o {}-%i PROGRAM", filter, for_shell(file));
 }
 
 }  // namespace profdb::analysis

@@ -19,7 +19,7 @@ std::vector<TracedKernel> traced_kernels(const Database& database, const Setting
                                          double spans_ns, std::size_t limit);
 
 /// A shell command that profiles a few launches of one kernel, with the word PROGRAM for the user's own.
-/// `others` are the program's other kernels, which it should not pick.
+/// `others` are the program's other kernels, which it must not pick. Empty if no filter tells them apart.
 std::string ncu_command(const gpu::KernelName& kernel, std::span<const gpu::KernelName* const> others);
 
 }  // namespace profdb::analysis

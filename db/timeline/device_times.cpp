@@ -71,7 +71,7 @@ std::vector<DeviceTime> device_times(Connection& db, RunId run, std::span<const 
   Rows row = db.query(R"(
       SELECT r.path, d.device, gpu_name, report_id, r.rank, kernels, kernel_ns, span_ns, busy_ns, compute_ns,
              communication_ns, copy_ns, overlap_ns, exposed_communication_ns, exposed_host_copy_ns,
-             exposed_pageable_copy_ns, window_ns
+             exposed_pageable_copy_ns, window_ns, vendor
       FROM timeline_devices d JOIN reports r USING (report_id)
       WHERE d.run_id = ? ORDER BY r.rank, report_id, d.device)",
                       run);
@@ -92,7 +92,8 @@ std::vector<DeviceTime> device_times(Connection& db, RunId run, std::span<const 
                        .exposed_communication_ns = row.integer(13),
                        .exposed_host_copy_ns = row.integer(14),
                        .exposed_pageable_copy_ns = row.integer(15),
-                       .window_ns = row.integer(16)});
+                       .window_ns = row.integer(16),
+                       .vendor = row.get<std::string>(17)});
   }
   add_labels(devices, paths);
   for (auto first = devices.begin(); !communication.empty() && first != devices.end();) {

@@ -57,8 +57,12 @@ LaunchingOperators::Found LaunchingOperators::find(const Work& work) const {
                      : it.kind == gpu::OperatorKind::Collective ? 3
                      : it.kind != gpu::OperatorKind::Other      ? 2
                                                                 : static_cast<int>(is_aten);
-    if (rank > best || (rank == best && rank > 0)) std::tie(found.owner, best) = std::pair(range, rank);
-    if (is_aten) found.called_as = range;
+    if (rank > best || (rank == best && rank > 0)) {
+      found = {.owner = range};
+      best = rank;
+    } else if (is_aten || found.called_as == kNone) {
+      found.called_as = range;
+    }
     return true;
   });
   return found;

@@ -15,7 +15,7 @@ class LaunchingOperators {
   /// Ranges of the work's thread; kNone for none.
   struct Found {
     Index owner = kNone;      ///< The one for which its time counts.
-    Index called_as = kNone;  ///< The outermost `aten` operator.
+    Index called_as = kNone;  ///< Around that: the outermost `aten` operator, or else the next of any kind.
   };
 
   /// Of aten::conv2d > aten::convolution > aten::cudnn_convolution, the owner is the outermost whose work is

@@ -44,6 +44,7 @@ struct DeviceTime {
   std::int64_t exposed_host_copy_ns = 0;
   std::int64_t exposed_pageable_copy_ns = 0;
   std::int64_t window_ns = 0;
+  std::string vendor;
 
   std::int64_t idle_ns() const { return window_ns - busy_ns; }
   /// How long its part of the run took, also while its work was lost.

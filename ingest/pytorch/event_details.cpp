@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "gpu/operator_arguments.h"
 
 namespace profdb::ingest::pytorch {
@@ -21,9 +22,9 @@ std::optional<gpu::Collective> collective_in(const TraceEvent& event, bool is_li
   // Older versions have only a range such as "nccl:all_reduce", with the tensor that is sent.
   if (!is_library_range) return std::nullopt;
   const gpu::OperatorArguments inputs(event.inputs);
-  return gpu::Collective{
-      .name = event.name.substr(event.name.find(':') + 1),
-      .bytes = inputs[0].sizes.empty() ? std::nullopt : bytes_in(inputs[0].elements(), inputs[0].type)};
+  const bool has_size = !inputs[0].sizes.empty() && !contains(event.name, "gather");  // That receives more.
+  return gpu::Collective{.name = event.name.substr(event.name.find(':') + 1),
+                         .bytes = !has_size ? std::nullopt : bytes_in(inputs[0].elements(), inputs[0].type)};
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ void describe(Fields& field, const DeviceTime& it) {
   field("exposed_host_copy_ns", it.exposed_host_copy_ns);
   field("exposed_pageable_copy_ns", it.exposed_pageable_copy_ns);
   field("window_ns", it.window_ns);
+  field("vendor", nullable(it.vendor));
 }
 
 void describe(Fields& field, const RunFinding& it) {

@@ -21,11 +21,14 @@ namespace profdb::report {
 namespace {
 
 constexpr std::size_t kLongestName = 48;
+constexpr std::size_t kLongestKernel = 72;
 constexpr std::size_t kAdviceWidth = 98;
 
 std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 std::string name_cell(std::string_view name) { return shorten(name, kLongestName); }
+
+std::string label_cell(const TracedKernel& kernel) { return shorten(kernel.label, kLongestKernel); }
 
 class TimelinePrinter {
  public:
@@ -78,7 +81,7 @@ class TimelinePrinter {
                                  percent(time / static_cast<double>(device.window_ns)));
             };
             return {device.label,
-                    device.name,
+                    device.name.empty() && !device.vendor.empty() ? device.vendor + ", unnamed" : device.name,
                     device.window_ns,
                     part(device.compute_ns),
                     part(device.exposed_communication_ns),
@@ -162,10 +165,10 @@ class TimelinePrinter {
   /// Shortened, unless it could then be taken for another.
   std::string kernel_cell(const TracedKernel& kernel) const {
     const auto looks_the_same = [&](const TracedKernel& other) {
-      return name_cell(other.label) == name_cell(kernel.label);
+      return label_cell(other) == label_cell(kernel);
     };
     return std::ranges::count_if(result_.kernels, looks_the_same) > 1 ? differing_part(kernel)
-                                                                      : name_cell(kernel.label);
+                                                                      : label_cell(kernel);
   }
 
   /// The label's start, and then the place where it first differs from the most similar one.
@@ -177,9 +180,9 @@ class TimelinePrinter {
       const auto at = std::ranges::mismatch(kernel.label, other.label).in1;
       common = std::max(common, static_cast<std::size_t>(at - kernel.label.begin()));
     }
-    if (common < 2 * kHead) return name_cell(kernel.label);
+    if (common < 2 * kHead) return label_cell(kernel);
     return fmt::format("{}…{}…", kernel.label.substr(0, kHead),
-                       kernel.label.substr(common - kHead, kLongestName - kHead - 2));
+                       kernel.label.substr(common - kHead, kLongestKernel - kHead - 2));
   }
 
   void print_kernels() {

@@ -13,7 +13,7 @@ SELECT
     WHEN 5 THEN 'elementwise' WHEN 6 THEN 'copy' WHEN 7 THEN 'collective' ELSE 'other' END
     AS kind,          -- `matrix`, `convolution`, `attention`, `normalisation`, `elementwise`, `copy`, `collective` or `other`.
   o.precision,        -- Such as `bf16`; of a cast, `fp32 to bf16`.
-  t.called_as,        -- The outermost `aten` operator around it, such as `aten::linear`.
+  t.called_as,        -- The outermost `aten` operator around it, such as `aten::linear`; or else the next of any kind.
   s.module,           -- The modules around it, from the outermost: `Model_0/Block_3/Linear_7`. NULL without `with_stack`.
   s.file,             -- The file of the innermost Python function outside PyTorch, from its package on.
   s.line,             -- The line at which that function begins.

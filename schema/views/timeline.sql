@@ -5,6 +5,8 @@ SELECT
   g.report_id,                 -- The trace.
   g.device,                    -- The CUDA device number; the machine's own where processes number their GPUs differently.
   g.gpu_name,                  -- Such as `Tesla T4`, if the trace tells.
+  (SELECT vendor FROM _devices d WHERE d.device_id = g.device_id)
+    AS vendor,                 -- `NVIDIA`, `AMD` or `Intel`, likewise.
   g.kernels,                   -- How many kernels it ran.
   g.kernel_ns,                 -- The sum of their durations, even where they overlap.
   g.start_ns,                  -- When its first kernel, graph, copy or memset began.
@@ -88,3 +90,15 @@ SELECT
   s.launches    -- How many those are.
 FROM _steps s
 JOIN _reports r ON r.report_id = s.report_id;
+
+-- The kernels of a trace that have an operator, or communicate.
+CREATE VIEW timeline_kernels AS
+SELECT
+  r.run_id,        -- The run.
+  k.report_id,     -- The trace.
+  k.kernel_id,     -- The kernel.
+  nullif(k.operator_name, '')
+    AS operator,   -- The one or two operators that launched most of its time.
+  k.communicates   -- 1 if it exchanges data between GPUs. Those that `profdb.toml` adds are not marked.
+FROM _traced_kernels k
+JOIN _reports r ON r.report_id = k.report_id;

@@ -175,18 +175,25 @@ std::optional<RunFinding> copies_and_casts(const RunFacts& run) {
     if (row.op.kind != gpu::OperatorKind::Copy || row.copies_with_host) continue;
     const std::string what = contains(row.op.precision, " to ") ? "casts from " + row.op.precision : "copies";
     const bool is_hidden = !row.called_as.empty() && row.called_as != row.op.name;
-    savings.add(is_hidden ? fmt::format("{} made by {}", what, row.called_as) : what, row.site, row.gpu_ns,
-                &row);
+    savings.add(is_hidden ? fmt::format("{} made by {}", what, row.called_as) : what + " with " + row.op.name,
+                row.site, row.gpu_ns, &row);
   }
   if (!savings.matter()) return std::nullopt;
+  const OperatorRow& row = savings.largest_row();
+  const char* advice = "Write each result where it is needed, in place of copying it there.";
+  if (contains(row.op.precision, " to ")) {
+    advice =
+        "Keep each tensor in the type in which it is used, or let torch.compile fuse the cast into its "
+        "neighbour.";
+  } else if (row.called_as.starts_with("aten::") && row.called_as != "aten::clone" &&
+             row.called_as != row.op.name) {
+    advice =
+        "An operator copies a tensor that is not laid out as it needs, as after a transpose. Produce it in "
+        "that layout.";
+  }
   return savings.finding("Copies and casts",
                          fmt::format("Copies and casts within the GPU take {}.", run.amount(savings.ns())),
-                         contains(savings.largest_row().op.precision, " to ")
-                             ? "Keep each tensor in the type in which it is used, or let torch.compile fuse "
-                               "the cast into its neighbour."
-                             : "An operator copies a tensor that is not laid out as it needs, as after a "
-                               "transpose. Produce it in that layout, "
-                               "or write it where it is needed.");
+                         advice);
 }
 
 }  // namespace profdb::rules::builtin
