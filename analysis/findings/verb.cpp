@@ -71,8 +71,7 @@ std::string_view name_of(FindingStatus status) {
 
 Findings findings(const Database& database, const FindingsOptions& options) {
   check(options);
-  analysis::Settings settings;
-  settings.aliases = read_aliases(options.aliases);
+  analysis::Settings settings = analysis::settings_from(options.aliases);
   settings.nvtx = sql::NvtxFilter::parse(options.nvtx_include, options.nvtx_exclude);
   db::Connection& db = db::connection_of(database);
   const db::Transaction snapshot(db, db::Transaction::Kind::Snapshot);

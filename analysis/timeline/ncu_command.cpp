@@ -28,13 +28,15 @@ struct Token {
   bool is_rare = false;  ///< It can be searched for by itself, unlike a number or "int".
 };
 
+constexpr const char* kBeforeName = R"(\W+(const )?(\w+::)*)";
+
 Token token_for(const std::string& word) {
   static const RE2 kBuiltIn("unsigned|signed|long|short|int|bool|char");
   if (word == "*") return {R"(\*)", "( const)? *"};
   if (word.starts_with('('))
     return {fmt::format(R"((#|instance ){}\b)", word.substr(10, word.size() - 11)), {}, true};
   if (std::isdigit(static_cast<unsigned char>(word[0])) == 0)
-    return {fmt::format(R"(\b{}\b)", word), R"(\W+(const )?(\w+::)*)", !RE2::FullMatch(word, kBuiltIn)};
+    return {fmt::format(R"(\b{}\b)", word), kBeforeName, !RE2::FullMatch(word, kBuiltIn)};
   const char* as_bool = word == "0" ? "|false" : word == "1" ? "|true" : "";
   return {fmt::format(R"(({}[ul]*{})\b)", word, as_bool), R"(\W+([\w: ]+\))?)"};
 }
@@ -55,9 +57,12 @@ std::vector<Token> tokens_of(const gpu::KernelName& kernel, const std::string& f
   tokens.push_back({is_template ? R"(>\()" : R"(\)$)", "[ &>(]*"});
   for (std::size_t i = 1; i < tokens.size(); ++i) {
     Token& it = tokens[i];
-    if (it.gap &&
-        !RE2::PartialMatch(kernel.signature, RE2(tokens[i - 1].pattern + *it.gap + it.pattern, RE2::Quiet)))
-      it.gap.reset();
+    const auto holds = [&](const std::string& gap, const std::string& name) {
+      return RE2::PartialMatch(name, RE2(tokens[i - 1].pattern + gap + it.pattern, RE2::Quiet));
+    };
+    if (it.gap && !holds(*it.gap, kernel.signature)) it.gap.reset();
+    if (it.gap == kBeforeName && holds(R"(\W+)", kernel.signature) && holds(R"(\W+)", kernel.spelled))
+      it.gap = R"(\W+)";
   }
   return tokens;
 }

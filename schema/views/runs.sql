@@ -40,9 +40,9 @@ SELECT
   rank,                          -- The rank of the process, in a run of many.
   partial,                       -- 1 if the file was cut short, and `--partial` kept its complete launches.
   rounded,                       -- 1 if its values were rounded before profdb saw them.
-  origin_ns,                     -- Of a trace: the zero of its timeline, by its machine's clock.
   bytes,                         -- The size of the file's content.
-  lower(hex(digest)) AS digest   -- The XXH3-128 hash of that content.
+  lower(hex(digest)) AS digest,  -- The XXH3-128 hash of that content.
+  origin_ns                      -- Of a trace: the zero of its timeline, by its machine's clock.
 FROM _reports;
 
 -- What the files of each stored format can tell.

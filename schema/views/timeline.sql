@@ -5,16 +5,13 @@ SELECT
   g.report_id,                 -- The trace.
   g.device,                    -- The CUDA device number; the machine's own where processes number their GPUs differently.
   g.gpu_name,                  -- Such as `Tesla T4`, if the trace tells.
-  (SELECT vendor FROM _devices d WHERE d.device_id = g.device_id)
-    AS vendor,                 -- `NVIDIA`, `AMD` or `Intel`, likewise.
   g.kernels,                   -- How many kernels it ran.
   g.kernel_ns,                 -- The sum of their durations, even where they overlap.
   g.start_ns,                  -- When its first kernel, graph, copy or memset began.
   g.span_ns,                   -- From then until the last one ended.
   g.busy_ns,                   -- The time in which any of them ran.
-  g.window_ns,                 -- The span, widened to the whole of the first and last step; without time whose kernels were lost.
   g.window_ns - g.busy_ns
-    AS idle_ns,                -- The rest of the window.
+    AS idle_ns,                -- The rest of `window_ns`.
   (g.window_ns - g.busy_ns) * 1.0 / max(g.window_ns, 1)
     AS idle_share,             -- That as a fraction of the window.
   g.compute_ns,                -- The time in which a graph ran, or a kernel that is not communication.
@@ -25,7 +22,10 @@ SELECT
   g.busy_ns - g.compute_ns - g.exposed_communication_ns
     AS exposed_copy_ns,        -- Copies and memsets with no kernel or graph beside them.
   g.exposed_host_copy_ns,      -- Of that, copies between the host and the GPU.
-  g.exposed_pageable_copy_ns   -- Of that, those from or to pageable memory.
+  g.exposed_pageable_copy_ns,  -- Of that, those from or to pageable memory.
+  g.window_ns,                 -- The span, widened to the whole of the first and last step; without time whose kernels were lost.
+  (SELECT vendor FROM _devices d WHERE d.device_id = g.device_id)
+    AS vendor                  -- `NVIDIA`, `AMD` or `Intel`, if the trace tells.
 FROM _gpu_times g
 JOIN _reports r ON r.report_id = g.report_id;
 
@@ -85,9 +85,9 @@ SELECT
     AS pid,     -- The process.
   s.start_ns,   -- When it began, on its report's timeline.
   s.wall_ns,    -- How long it took: from then, or from the end of the step before it, until its GPU work had ended too.
-  s.host_ns,    -- How long its range was open.
   s.gpu_ns,     -- The sum of the durations of the kernels, graphs, copies and memsets that it launched.
-  s.launches    -- How many those are.
+  s.launches,   -- How many those are.
+  s.host_ns     -- How long its range was open.
 FROM _steps s
 JOIN _reports r ON r.report_id = s.report_id;
 

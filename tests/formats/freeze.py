@@ -29,6 +29,7 @@ from synthetic import (
     write_report,
 )
 from synthetic.nsys import write_export
+from synthetic.torch_program import TorchProgram
 
 CATALOGUE = '"Metric name","Metric description"\n"x__big","Made up"\n'
 PTXAS_LOG = """ptxas info    : Compiling entry function '_Z4copyPf' for 'sm_86'
@@ -83,6 +84,18 @@ def write_long_trace(path):
     return path
 
 
+def write_model_trace(path):
+    """A module with a chain of two operators, and a collective."""
+    program = TorchProgram()
+    with program.range("ProfilerStep#0"), program.module("Net_0"), program.function("net.py(9): forward"):
+        program.run("aten::relu", [[64, 8]], "relu", 5)
+        program.run("aten::mul", [[64, 8], [64, 8]], "mul", 7)
+        program.launch(
+            "exchange", 9, **{"Collective name": "allreduce", "In msg nelems": 8, "dtype": "Float"}
+        )
+    return program.write(path, distributedInfo={"rank": 0})
+
+
 def fill(cli):
     for build in (11, 12):
         report = demo_report(build).write(cli.folder / f"build-{build}.ncu-rep")
@@ -91,6 +104,7 @@ def fill(cli):
     cli("ingest", write_report(cli.folder / "empty.ncu-rep", []).name)
     cli("ingest", write_trace(cli.folder / "trace.sqlite").name)
     cli("ingest", write_long_trace(cli.folder / "long.sqlite").name)
+    cli("ingest", write_model_trace(cli.folder / "model.json").name)
     cli("ingest", "-", "--run", "suite", input="name,size,value,unit\ncopy,64,1.5,ms\ncopy,128,skipped,ms\n")
     cli("ingest", "-", "--run", "compiled", input=PTXAS_LOG)
     cli("edit", "build-12", "--note", "A note", "--untag", "kind")

@@ -7,6 +7,7 @@ from builds import Builds
 from harness import BUILD, Profdb
 
 from synthetic import write_demo
+from synthetic.demo_model import write_demo_model
 from synthetic.demo_traces import write_demo_traces
 
 sys.path.insert(0, str(BUILD / "python"))
@@ -47,5 +48,6 @@ def demo(tmp_path_factory):
     shared = Profdb(tmp_path_factory.mktemp("demo"))
     write_demo(shared.folder / "reports")
     write_demo_traces(shared.folder / "traces")
+    write_demo_model(shared.folder / "traces")
     shared("ingest", "reports")
     return shared

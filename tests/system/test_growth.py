@@ -27,6 +27,7 @@ ABOUT_ONE_RUN = [
     "export --format trace --run trace -o out.json",
     "ingest ../new.ncu-rep",
     "kernels --run build-12",
+    "operators trace",
     "roofline --run build-12",
     "show 1",
     "timeline --run trace",
@@ -85,6 +86,7 @@ def write_trace(path, steps):
         for step in range(steps):
             start = step * 100_000
             export.nvtx(f"step {step}", start, start + 90_000)
+            export.nvtx(f"aten::mm, op_id = {step}, sizes = [[{step}, 8], [8, 8]]", start + 5, start + 30)
             export.ran(export.call("cudaLaunchKernel", start + 10, start + 20), "k", start + 50, start + 5000)
     return path
 

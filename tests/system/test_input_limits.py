@@ -42,8 +42,8 @@ def gui_csv(columns, rows):
 
 
 TOO_LARGE = {
-    "a string in it is longer than the limit of 16 MiB": lambda: packed(START, b"k", 2048, b'"}]}'),
-    "a string in it is longer": lambda: packed(START + b'k", "pid": 0.', b"0", 128, b"}]}"),
+    "a string or event in it is longer than the limit of 16 MiB": lambda: packed(START, b"k", 2048, b'"}]}'),
+    "a string or event in it is longer": lambda: packed(START + b'k", "pid": 0.', b"0", 128, b"}]}"),
     "name is longer than the limit of 256 KiB": lambda: packed(START, b"k", 1, b'"}]}'),
     "names of its kernels pass the limit of 64 MiB": many_names,
     "more GPUs than the limit of 1024": lambda: packed(b'{"deviceProperties": [', b"{},", 100, b"{}]}"),

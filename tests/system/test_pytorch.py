@@ -116,14 +116,50 @@ def test_a_cut_trace_is_refused_or_kept_in_part(cli, name):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text.replace('"ph"', "ph", 1), "not valid JSON at byte"),
-        (lambda text: text + text, "not valid JSON at byte"),
+        (lambda text: text.replace('"traceEvents"', "traceEvents", 1), "not valid JSON at byte"),
+        (lambda text: text + text, "goes on after its JSON"),
         (lambda text: text.replace("[864", "[" * 100_000), "nested deeper"),
     ],
 )
 def test_damage_is_named(cli, path, damage, cause):
     path.write_text(damage(write_trace(path, STEP).read_text()))
     assert cause in cli("ingest", path, "--partial", status=2).stderr
+
+
+@pytest.mark.parametrize("place", [0, 4, len(STEP)], ids=["first", "middle", "last"])
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [
+        (rb'"name": "<string "cfg">(3): make"', "mended"),
+        (rb'"name": "models\utils.py(12): forward"', "mended"),
+        (b'"name": "model.py(0): \xff\x01\n\0"', "mended"),
+        (b'"args": {"memory bandwidth (GB/s)": inf, "other": -nan}', "mended"),
+        (b'"args": {"Process Group Description": , "last": }', "mended"),
+        (b'"name": "f("a", "b")"', "left out"),
+        (rb'"name": "C:\models\", "pid": 1', "left out"),
+    ],
+)
+def test_an_event_that_pytorch_wrote_wrongly_costs_no_other(cli, path, place, fault, outcome):
+    events = [*STEP[:place], '{"ph": "X", "cat": "python_function", FAULT}', *STEP[place:]]
+    path.write_bytes(write_trace(path, events).read_bytes().replace(b"FAULT", fault))
+    assert f"not valid JSON, and was {outcome}" in cli("ingest", path).stderr
+    assert cli.column("SELECT name FROM actions") == ["gemm", "grad"]
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("broken_json", 1)]
+
+
+def test_a_kernel_and_the_traces_own_name_are_mended_too(cli, path):
+    text = write_trace(path, STEP).read_text().replace('"context": 1', '"Process Group Description": ')
+    path.write_text(text.rstrip()[:-1] + r', "traceName": "C:\Users\me\trace.json"}')
+    cli("ingest", path)
+    assert cli.column("SELECT duration_ns FROM actions") == [7001, 2000]
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("broken_json", 3)]
+
+
+def test_a_broken_event_is_mended_wherever_the_files_pieces_end(cli, path):
+    broken = event("python_function", "f(QUOTE)", EPOCH, 1, padding="x" * 997)
+    path.write_text(write_trace(path, [*[broken] * 3000, *STEP]).read_text().replace("QUOTE", '"'))
+    cli("ingest", path)
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("broken_json", 3000)]
 
 
 def test_what_is_missing_earns_a_warning(cli, path):

@@ -38,12 +38,34 @@ def old(tmp_path, version):
     return unpacked(tmp_path, version)
 
 
+def without_corrections(columns):
+    """Format 3 counts idle time from a step's start, and a step until its GPU work ends."""
+    kept = {view: names for view, names in columns.items() if view not in ("timeline_idle", "timeline_gaps")}
+    corrected = {"timeline_devices": {"idle_ns", "idle_share"}, "timeline_steps": {"wall_ns"}}
+    return {view: [it for it in names if it not in corrected.get(view, ())] for view, names in kept.items()}
+
+
 def test_every_view_has_the_rows_that_it_had(old, version):
+    frozen = json.loads((FORMATS / f"{version}.json").read_text())
+    columns = {view: it["columns"].split() for view, it in frozen.items()}
+    for view, names in columns.items():
+        assert digest_of(old, view, names) == frozen[view]["digest"], view
+    columns = without_corrections(columns) if version == 2 else columns
+    before = {view: digest_of(old, view, names) for view, names in columns.items()}
     old("check")
     upgrade(old)
     old("check")
-    for view, expected in json.loads((FORMATS / f"{version}.json").read_text()).items():
-        assert digest_of(old, view, expected["columns"].split()) == expected["digest"], view
+    assert {view: digest_of(old, view, names) for view, names in columns.items()} == before
+
+
+def test_the_timelines_of_format_2_are_worked_out_again(tmp_path):
+    old = unpacked(tmp_path, 2)
+    gaps, steps = old.sql("SELECT * FROM timeline_gaps"), old.column("SELECT wall_ns FROM timeline_steps")
+    upgrade(old)
+    assert set(gaps) < set(old.sql("SELECT * FROM timeline_gaps"))
+    assert old.column("SELECT host_ns FROM timeline_steps") == steps
+    idle = old.column("SELECT sum(idle_ns) FROM timeline_idle GROUP BY report_id")
+    assert old.column("SELECT idle_ns FROM timeline_devices") == idle == [2_900_000 - 914_700, 1000]
 
 
 def test_the_objects_read_values_and_code(old):
@@ -121,7 +143,7 @@ def test_the_corpus_as_the_last_release_stored_it(cli, corpus):
     assert (
         released("rules", "run", "--run", cli.one("SELECT name FROM runs WHERE run_id = 1")).returncode == 0
     )
-    columns = public_columns(cli)
+    columns = without_corrections(public_columns(cli))
     # Format 2 follows a kernel through more changes of its name, so it may find more and nearer predecessors.
     del columns["previous_actions"]
     followed = set(cli.column("SELECT action_id FROM previous_actions"))

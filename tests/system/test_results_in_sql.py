@@ -21,7 +21,7 @@ def as_cells(row):
     }
 
 
-ONLY_SOME_ROWS = dict.fromkeys(["gates", "explanation", "benchmark", "parameters", "measured_ns"])
+ONLY_SOME_ROWS = dict.fromkeys(["operator", "gates", "explanation", "benchmark", "parameters", "measured_ns"])
 
 
 def test_compare_has_the_rows_of_the_command(demo):

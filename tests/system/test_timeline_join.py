@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 
+import nsight_compute
 import pytest
 from harness import Profdb
 from traces import ingest
@@ -83,6 +84,61 @@ def test_the_profilers_spell_a_name_differently(cli):
     words = shlex.split(largest["ncu_command"])
     pattern = words[words.index("-k") + 1].removeprefix("regex:")
     assert re.search(pattern, ncu_name.replace("Sum", "Max")) and not re.search(pattern, ncu_name)
+
+
+NAMESAKES = [
+    "void at::native::elementwise_kernel<128, 4, at::native::Mul<float> >(int)",
+    "void at::native::elementwise_kernel<128, 2, at::native::Mul<float> >(int)",
+    "void at::native::elementwise_kernel<128, 2, at::native::Mul<long> >(int)",
+    "void at::native::elementwise_kernel<128, 2, at::native::Mul<int> >(int)",
+    "void at::native::vectorized_elementwise_kernel<4, at::native::Mul<float> >(int)",
+    "void at::native::vectorized_elementwise_kernel<4, at::native::copy()::{lambda()#1}>(int)",
+    "void at::native::vectorized_elementwise_kernel<4, at::native::copy()::{lambda()#12}>(int)",
+    "void reduce<(Mode)1, true>(int)",
+    "void reduce<(Mode)1, false>(int)",
+    "void reduce<(Mode)0, true>(int)",
+    "void reduce<(Mode)0, true, 1>(int)",
+    "scale(float)",
+    "scale(float*)",
+    "scale(float*, int)",
+    "left::step(float*)",
+    "right::step(float*)",
+]
+
+
+def namesakes_filters(cli):
+    """In the order of NAMESAKES."""
+    events = [
+        text
+        for i, name in enumerate(NAMESAKES)
+        for text in pytorch.launch(name, i * 1000, i * 9000 + 2000, 900 - i, i + 1)
+    ]
+    cli("ingest", pytorch.write_trace(cli.folder / "trace.json", events))
+    commands = [shlex.split(it["ncu_command"]) for it in cli.json("timeline", "--limit", 0)["kernels"]]
+    return [words[3 : words.index("-c")] for words in commands]
+
+
+def as_ncu_spells(name):
+    name = re.sub(r"(?<=[< ])(\d+)", r"(int)\1", name).replace("true", "(bool)1").replace("false", "(bool)0")
+    return (
+        re.sub(r"\{lambda\(\)#(\d+)\}", r"[lambda() (instance \1)]", name)
+        .replace("*", " *")
+        .replace("> >", ">>")
+    )
+
+
+@pytest.mark.parametrize("spell", [str, as_ncu_spells, lambda name: name.replace("native::", "")])
+def test_a_command_picks_its_kernel_and_no_other_in_any_spelling(cli, spell):
+    for name, words in zip(NAMESAKES, namesakes_filters(cli), strict=True):
+        assert [it for it in NAMESAKES if re.search(words[-1].removeprefix("regex:"), spell(it))] == [name]
+
+
+def test_the_real_ncu_picks_the_same(cli):
+    filters = namesakes_filters(cli)
+    cli("export", "--format", "ncu-rep", "-o", "trace.ncu-rep")
+    for number, words in enumerate(filters):
+        page = nsight_compute.page(cli.folder / "trace.ncu-rep", "--csv", "--page", "raw", *words)
+        assert re.findall(r'^"(\d+)"', page, re.MULTILINE) == [str(number)], words
 
 
 def test_no_command_for_what_ncu_cannot_replay(cli):

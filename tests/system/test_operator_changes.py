@@ -1,0 +1,131 @@
+"""`compare` and `history` follow an operator whatever its kernels are, and name its module."""
+
+import pytest
+
+from synthetic.torch_program import H100, TorchProgram
+
+
+def add(
+    cli, run, *, up=("gemm", 100), down=("gemm2", 100), relu="relu", batch=64, steps=4, gpu=H100, options=()
+):
+    """Two blocks. `down` is only that of the second."""
+    program = TorchProgram()
+    scale = batch / 64
+    for step in range(steps):
+        with program.range(f"ProfilerStep#{step}"), program.module("Net_0"):
+            for block in 0, 1:
+                with program.module(f"Block_{block}"), program.function("net.py(9): forward"):
+                    with program.module(f"Linear_{2 * block}"):
+                        program.run("aten::mm", [[batch, 256], [256, 1024]], up[0], up[1] * scale)
+                    program.run("aten::relu", [[batch, 1024]], relu, 50 * scale)
+                    with program.module(f"Linear_{2 * block + 1}"):
+                        program.run(
+                            "aten::mm",
+                            [[batch, 1024], [1024, 256]],
+                            down[0],
+                            (down[1] if block else 100) * scale,
+                        )
+            program.synchronize()
+    cli("ingest", program.write(cli.folder / f"{run}.json", deviceProperties=[gpu], name=run), *options)
+
+
+@pytest.fixture
+def old(cli):
+    add(cli, "old")
+    return cli
+
+
+def failing(comparison):
+    return [(row["kind"], row["label"]) for row in comparison["kernels"] if row["fails_gate"]]
+
+
+def test_a_slower_kernel_is_told_by_operator_shape_and_module(old):
+    add(old, "new", down=("gemm2", 200))
+    comparison = old.json("compare", "old", "new", status=1)
+    assert failing(comparison) == [("kernel", "aten::mm: gemm2")]
+    (change,) = comparison["operators"]
+    assert change == {
+        "operator": "aten::mm",
+        "shapes": [[64, 1024], [1024, 256]],
+        "baseline_shapes": [[64, 1024], [1024, 256]],
+        "module": "Net_0/Block_1/Linear_3",
+        "source": "net.py:9",
+        "baseline_ns": 800_000,
+        "candidate_ns": 1_200_000,
+        "shapes_changed": False,
+        "kernels_changed": False,
+    }
+    for form in "table", "markdown":
+        assert "Linear_3" in old("compare", "old", "new", "--format", form, status=1).stdout.replace("\\", "")
+
+
+def test_an_operator_fails_although_another_gained_as_much_from_the_new_library(old):
+    add(old, "new", up=("fast", 50), down=("slow", 200))
+    comparison = old.json("compare", "old", "new", status=1)
+    assert comparison["gpu_time"]["change"] == 0
+    assert failing(comparison) == [("operator", "aten::mm [64x1024, 1024x256]")]
+    assert "it runs other kernels" in comparison["kernels"][0]["reasons"]
+    (old.folder / "profdb.toml").write_text('mute = ["aten::mm"]')
+    old("compare", "old", "new")
+
+
+def test_sides_with_no_kernel_in_common_are_compared_by_their_operators(old):
+    add(old, "new", up=("a", 100), down=("b", 100), relu="c")
+    assert old.json("compare", "old", "new")["verdict"] == "unchanged"
+
+
+def test_a_change_of_shapes_is_said_to_be_one(old):
+    add(old, "new", batch=128)
+    comparison = old.json("compare", "old", "new", status=1)
+    assert any("shapes changed" in note for note in comparison["notes"])
+    assert all(it["shapes_changed"] for it in comparison["operators"]) and len(comparison["operators"]) == 3
+    rows = old.json("compare", "old", "new", "--by", "operator", status=1)["kernels"]
+    assert "the shapes of its inputs changed: 64x1024 → 128x1024" in [
+        it for row in rows for it in row["reasons"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("by", "name"), [("module", "Net_0/Block_1/Linear_3"), ("class", "Net/Block/Linear")]
+)
+def test_modules_are_compared_by_their_time_in_a_step(old, by, name):
+    add(old, "longer", steps=8)
+    add(old, "new", down=("other", 200))
+    assert old.json("compare", "old", "longer", "--by", by)["verdict"] == "unchanged"
+    assert failing(old.json("compare", "old", "new", "--by", by, status=1)) == [("module", name)]
+
+
+def test_two_gpus_are_set_side_by_side_only_when_asked(old):
+    add(old, "new", up=("Cijk_a", 50), down=("Cijk_b", 100), gpu=H100 | {"name": "AMD Instinct MI300X"})
+    assert "--by operator" in old("compare", "old", "new", status=3).stdout
+    old("compare", "old", "new", "--by", "operator", status=3)
+    rows = old.json("compare", "old", "new", "--by", "operator", "--allow", "gpu")["kernels"]
+    assert [row["change"] for row in rows] == [-0.5, 0, 0]
+
+
+def test_history_follows_an_operator_to_its_new_kernel(cli):
+    for day in range(1, 9):
+        add(
+            cli,
+            f"r{day}",
+            down=("gemm2", 100) if day < 5 else ("slow", 200),
+            options=("--time", f"2025-01-0{day}"),
+        )
+    for arguments in [], ["aten::mm"], ["--by", "operator"]:
+        series = cli.json("history", *arguments)["series"][0]
+        assert (series["kind"], series["shape"], len(series["points"])) == (
+            "operator",
+            "64x1024, 1024x256",
+            8,
+        )
+        assert series["changes"][0]["cause"] == "it runs other kernels; mostly in Net_0/Block_1/Linear_3"
+    assert [it["kind"] for it in cli.json("history")["series"]].count("operator") == 1
+    modules = cli.json("history", "Block_1", "--by", "module")["series"]
+    assert [it["name"] for it in modules if it["changes"]] == ["Net_0/Block_1/Linear_3"] and len(modules) == 3
+
+
+def test_a_run_without_operators_cannot_be_compared_by_them(demo):
+    assert (
+        "no trace with PyTorch's operators"
+        in demo("compare", "build-11", "build-12", "--by", "module", status=3).stdout
+    )
