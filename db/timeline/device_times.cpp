@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "base/ranges.h"
 #include "db/query/kernel_names.h"
