@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/kernel_name_spelling.h"
+#include "gpu/modules.h"
 #include "profdb/verdict.h"
 
 namespace profdb::gpu {
@@ -95,8 +96,10 @@ KernelName name_benchmark(std::string_view name, Case benchmark, std::span<const
 KernelName name_part(std::string_view name, std::string_view kind, std::span<const Alias> aliases) {
   KernelName it{.function = std::string(name), .part_kind = std::string(kind)};
   it.signature = it.spelled = it.brief = it.function;
-  // Inductor's operators have the names of its kernels, counters included.
-  it.stable_name = name.starts_with("triton_") ? without_build_marks(name) : it.function;
+  // Modules are numbered in the order of their calls, and Inductor's operators like its kernels.
+  it.stable_name = kind == "module"              ? classes_of(name)
+                   : name.starts_with("triton_") ? without_build_marks(name)
+                                                 : it.function;
   it.exact = it.spelling = key_of(fmt::format("{}\n{}", kind, name));
   it.stable = it.unqualified = it.stable_function = key_of(fmt::format("{}\n{}", kind, it.stable_name));
   apply_aliases(it, aliases);

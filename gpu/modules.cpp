@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "base/text.h"
@@ -41,6 +42,14 @@ std::string classes_of(std::string_view module) {
   return classes;
 }
 
+std::string without_wrappers(std::string module) {
+  static const RE2 kWrapper(
+      R"((^|/)(?:(?:(?:Distributed|FullySharded)?DataParallel|OptimizedModule|CheckpointWrapper)(?:_\d+)?/)+)",
+      RE2::Latin1);
+  RE2::GlobalReplace(&module, kWrapper, R"(\1)");
+  return module;
+}
+
 std::string brief_module(std::string_view module, std::size_t longest) {
   if (module.size() <= longest) return std::string(module);
   const std::size_t from = std::min(module.find('/', module.size() - longest), module.rfind('/'));
@@ -69,13 +78,31 @@ std::string place_text(const CallSite& site) {
   return " in " + brief_module(site.module) + (site.file.empty() ? "" : " (" + site.source() + ")");
 }
 
-std::string brief_shapes(std::string_view shapes) {
-  constexpr std::size_t kMostTensors = 4;
+std::vector<std::string> tensors_in(std::string_view shapes) {
   static const RE2 kTensor(R"(\[(\d[\d,]*)\])", RE2::Latin1);
   re2::StringPiece rest(shapes.data(), shapes.size());
   std::vector<std::string> tensors;
-  for (std::string sizes; tensors.size() <= kMostTensors && RE2::FindAndConsume(&rest, kTensor, &sizes);)
-    tensors.push_back(tensors.size() < kMostTensors ? replace_all(sizes, ",", "x") : std::string(kEllipsis));
+  for (std::string sizes; RE2::FindAndConsume(&rest, kTensor, &sizes);)
+    tensors.push_back(replace_all(sizes, ",", "x"));
+  return tensors;
+}
+
+std::vector<double> all_sizes_in(std::string_view shapes) {
+  std::vector<double> sizes;
+  for (const std::string& tensor : tensors_in(shapes)) {
+    for (const std::string_view size : split(tensor, 'x'))
+      sizes.push_back(std::strtod(std::string(size).c_str(), nullptr));
+  }
+  return sizes;
+}
+
+std::string brief_shapes(std::string_view shapes) {
+  constexpr std::size_t kMostTensors = 4;
+  std::vector<std::string> tensors = tensors_in(shapes);
+  if (tensors.size() > kMostTensors) {
+    tensors.resize(kMostTensors);
+    tensors.emplace_back(kEllipsis);
+  }
   return join(tensors, ", ");
 }
 

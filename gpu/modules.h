@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "gpu/operator.h"
 
@@ -14,6 +15,9 @@ namespace profdb::gpu {
 
 /// "Model/Block/Linear"
 std::string classes_of(std::string_view module);
+
+/// Without the parts that only wrap the next one, such as "DistributedDataParallel_0".
+std::string without_wrappers(std::string module);
 
 /// The last few parts, for people: "…/Block_3/Linear_7".
 std::string brief_module(std::string_view module, std::size_t longest = 56);
@@ -35,6 +39,11 @@ class SiteTally {
 
 /// " in …/Block_3/Linear_7 (model.py:31)", or as much of that as is known.
 std::string place_text(const CallSite& site);
+
+/// The sizes of each of an operator's tensors: "64x32".
+std::vector<std::string> tensors_in(std::string_view shapes);
+/// Likewise, as one list of numbers.
+std::vector<double> all_sizes_in(std::string_view shapes);
 
 /// "64x32, 32x8": the shapes of an operator's tensors, for people.
 std::string brief_shapes(std::string_view shapes);

@@ -97,7 +97,7 @@ const Tensor& OperatorArguments::operator[](std::size_t index) const {
 }
 
 std::vector<double> OperatorArguments::numbers(std::size_t index) const {
-  static const RE2 kWord(R"((True|False|\d{1,15}))", RE2::Latin1);
+  static const RE2 kWord(R"((True|False|-?\d{1,15}))", RE2::Latin1);
   std::vector<double> numbers;
   re2::StringPiece rest = index < values_.size() ? values_[index] : re2::StringPiece();
   for (std::string word; RE2::FindAndConsume(&rest, kWord, &word);)

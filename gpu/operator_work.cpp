@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <map>
+#include <tuple>
 
 #include "base/text.h"
 
@@ -38,7 +40,8 @@ WorkModel matrix_product(std::size_t first, double result_bytes = 0) {
             const double columns = b.sizes.size() == 1 ? 1 : b.from_end(0);
             const double result = a.elements() / a.from_end(0) * columns;
             set_work(it, a.type, 2 * a.elements() * columns + (first > 0 ? result : 0),
-                     a.elements() + b.elements() + result + (first > 0 ? in[0].elements() : 0));
+                     a.stored_elements() + b.stored_elements() + result +
+                         (first > 0 ? in[0].stored_elements() : 0));
             if (!it.bytes) return;
             *it.bytes += result * std::max(0.0, result_bytes - a.type.bytes);
             // A product with a vector uses no tensor cores.
@@ -80,21 +83,61 @@ void convolution_backward(Operator& it, const Arguments& in) {
            passes * (in[0].elements() + in[1].elements() + in[2].elements()));
 }
 
-/// Queries, keys and values begin at `first`: 1 in a backward pass, which does five products in place of two.
-WorkModel attention(std::size_t first, std::size_t causal, std::size_t length_axis) {
+/// Where an attention operator has its arguments. 0 stands for none.
+struct AttentionLayout {
+  std::size_t query = 0;  ///< Keys and values follow. It is 1 in a backward pass.
+  std::size_t causal = 0;
+  std::size_t bias = 0;
+  std::size_t window = 0;  ///< How many keys a query sees to its left, and then to its right; -1 for all.
+  std::size_t length_axis = 2;
+};
+
+/// The share of all keys that a query sees on average, where there are as many of each.
+double visible_share(const Arguments& in, const AttentionLayout& at, double keys) {
+  std::vector<double> window = at.window > 0 ? in.numbers(at.window) : std::vector<double>();
+  if (window.size() == 1) std::ranges::copy(in.numbers(at.window + 1), std::back_inserter(window));
+  window.resize(2, -1);
+  if (in.flag(at.causal) == true) window[1] = 0;
+  double share = 0;
+  for (const double side : window) {
+    const double reach = side < 0 || side >= keys ? 1 : side / keys;
+    share += reach - reach * reach / 2;
+  }
+  return share;
+}
+
+/// A backward pass does five products in place of two.
+WorkModel attention(AttentionLayout at) {
   return {OperatorKind::Attention, [=](Operator& it, const Arguments& in) {
-            const Tensor& query = in[first];
-            const Tensor& key = in[first + 1];
-            const Tensor& value = in[first + 2];
+            const Tensor& query = in[at.query];
+            const Tensor& key = in[at.query + 1];
+            const Tensor& value = in[at.query + 2];
             if (query.sizes.size() != 4 || key.sizes.size() != 4 || value.sizes.size() != 4) return;
             const double rows = query.sizes[0] * query.sizes[1] * query.sizes[2];
-            const double keys = key.sizes[length_axis];
+            const double keys = key.sizes[at.length_axis];
             double flops = 2 * rows * keys * (query.sizes[3] + value.sizes[3]);
-            if (in.flag(causal) == true && keys == query.sizes[length_axis]) flops /= 2;
+            if (keys == query.sizes[at.length_axis]) flops *= visible_share(in, at, keys);
             const double elements =
                 query.elements() + key.elements() + value.elements() + rows * value.sizes[3];
-            set_work(it, query.type, first == 0 ? flops : 2.5 * flops, first == 0 ? elements : 2 * elements);
+            const double bias = at.bias > 0 && !in[at.bias].sizes.empty() ? in[at.bias].stored_elements() : 0;
+            const bool is_forward = at.query == 0;
+            set_work(it, query.type, is_forward ? flops : 2.5 * flops,
+                     (is_forward ? elements : 2 * elements) + bias);
           }};
+}
+
+/// As PyTorch promotes types: reals before integers before flags, then tensors before single numbers.
+ElementType result_type(const Arguments& in, std::size_t operands) {
+  const auto rank = [](const Tensor& it) {
+    const std::string_view name = it.type.name;
+    const int category = name.empty() ? 0 : name == "bool" ? 1 : name.starts_with("int") ? 2 : 3;
+    return std::tuple(category, !it.sizes.empty(), it.type.bytes);
+  };
+  const Tensor* best = &in[0];
+  for (std::size_t i = 1; i < operands; ++i) best = rank(in[i]) > rank(*best) ? &in[i] : best;
+  // A number of Python's is recorded as a double, but gives the default type.
+  const bool is_python_number = operands > 1 && best->sizes.empty() && best->type.name == "fp64";
+  return is_python_number ? element_type("float") : best->type;
 }
 
 /// The size that the first `count` arguments broadcast to.
@@ -113,14 +156,13 @@ double broadcast_elements(const Arguments& in, std::size_t count) {
 WorkModel per_element(OperatorKind kind, std::size_t operands, double flops, double result_bytes = 0) {
   return {kind, [=](Operator& it, const Arguments& in) {
             if (in.count() == 0) return;
-            ElementType type = in[0].type;
+            const ElementType type = result_type(in, it.name.ends_with('_') ? 1 : operands);
             double bytes = 0;
             it.accesses = it.elements = broadcast_elements(in, std::max<std::size_t>(operands, 1));
             for (std::size_t i = 0; i < operands; ++i) {
               if (in[i].sizes.empty()) continue;
               it.accesses += in[i].stored_elements();
               bytes += in[i].stored_elements() * in[i].type.bytes;
-              if (!it.name.ends_with('_') && in[i].type.bytes > type.bytes) type = in[i].type;
             }
             it.precision = type.name;
             it.flops = flops * it.elements;
@@ -154,13 +196,16 @@ WorkModels all_work_models() {
   add("_int_mm", matrix_product(0, 4));
   add("convolution _convolution", {Convolution, convolution});
   add("convolution_backward", {Convolution, convolution_backward});
-  add("_scaled_dot_product_flash_attention", attention(0, 4, 2));
-  add("_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention", attention(0, 6, 2));
-  add("_scaled_dot_product_flash_attention_backward _scaled_dot_product_efficient_attention_backward",
-      attention(1, 11, 2));
-  add("_scaled_dot_product_cudnn_attention_backward", attention(1, 14, 2));
-  add("flash_attn::_flash_attn_forward", attention(0, 5, 1));
-  add("flash_attn::_flash_attn_backward", attention(1, 11, 1));
+  add("_scaled_dot_product_flash_attention", attention({.causal = 4}));
+  add("_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention",
+      attention({.causal = 6, .bias = 3}));
+  add("_scaled_dot_product_fused_attention_overrideable", attention({.causal = 5, .bias = 3}));
+  add("_scaled_dot_product_flash_attention_backward", attention({.query = 1, .causal = 11}));
+  add("_scaled_dot_product_efficient_attention_backward", attention({.query = 1, .causal = 11, .bias = 4}));
+  add("_scaled_dot_product_cudnn_attention_backward", attention({.query = 1, .causal = 14, .bias = 8}));
+  add("flash_attn::_flash_attn_forward", attention({.causal = 5, .window = 6, .length_axis = 1}));
+  add("flash_attn::_flash_attn_backward",
+      attention({.query = 1, .causal = 11, .window = 12, .length_axis = 1}));
   add("native_layer_norm native_group_norm native_batch_norm cudnn_batch_norm miopen_batch_norm "
       "_native_batch_norm_legit _native_batch_norm_legit_no_training _fused_rms_norm _softmax _log_softmax",
       per_element(Normalisation, 1, 5));

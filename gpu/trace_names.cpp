@@ -71,10 +71,16 @@ std::string_view serving_step(std::string_view range_name) {
   return prefills && decodes ? "mixed step" : prefills ? "prefill step" : decodes ? "decode step" : "";
 }
 
+bool is_serving_phase(std::string_view step_name) {
+  return step_name == "prefill step" || step_name == "decode step" || step_name == "mixed step";
+}
+
 bool names_communication(std::string_view name, std::string_view demangled_name) {
+  // "all" must begin a word, as it does not in "small_reduce".
   static const RE2 function(
-      "(?i)^(nccl|rccl|msccl|nvshmem|rocshmem|oneccl|k?userbuffers)|all_?reduce|all_?gather|reduce_?scatter|"
-      "all_?to_?all|cross_device_reduce|(A2A|^Ep)(Dispatch|Combine)");
+      "((^|[^a-zA-Z])a|A)(?i:ll_?(reduce|gather|to_?all))|(?i:^(nccl|rccl|msccl|nvshmem|rocshmem|oneccl|k?"
+      "userbuffers)|"
+      "reduce_?scatter|cross_device_reduce|(A2A|^Ep)(Dispatch|Combine))");
   static const RE2 library(
       R"(^(void )?((nccl|mscclpp|deep_ep|hybrid_ep|quickreduce|uccl|ccl)\w*|dpsk::ep|mori::(moe|shmem))::)");
   // Inductor names a kernel after all the operators around it.

@@ -17,6 +17,7 @@ bool names_a_step(std::string_view folded_name);
 /// For a range with which vLLM or SGLang marks one pass of its model: "prefill step", "decode step" or
 /// "mixed step", which has both. Empty for any other range.
 std::string_view serving_step(std::string_view range_name);
+bool is_serving_phase(std::string_view step_name);
 
 /// Whether the name of a kernel or operator says that it exchanges data between GPUs, as NCCL does. A trace's
 /// own evidence comes first.

@@ -1,6 +1,7 @@
 // Which operators, shapes and modules have the change of a traced run's time.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "analysis/compare/checks.h"
@@ -30,23 +31,53 @@ void tally_change(const Context& context, const Kernel& it, double sign, Operato
   }
 }
 
+/// The inputs of one side's calls.
+struct Inputs {
+  double calls = 0;
+  std::vector<double> size_sums;  ///< Of each size of each tensor, over those calls.
+
+  void add(const Track& track, double more_calls) {
+    const std::vector<double> sizes = gpu::all_sizes_in(identity_of(track).shape.inputs);
+    size_sums.resize(calls == 0 ? sizes.size() : std::min(sizes.size(), size_sums.size()));
+    for (std::size_t i = 0; i < size_sums.size(); ++i) size_sums[i] += more_calls * sizes[i];
+    calls += more_calls;
+  }
+
+  /// In the sizes that both have: one side may lack shapes, or an `out=` tensor.
+  bool differs_from(const Inputs& other, double tolerance) const {
+    for (std::size_t i = 0; i < std::min(size_sums.size(), other.size_sums.size()); ++i) {
+      const double mean = size_sums[i] / calls;
+      if (std::abs(other.size_sums[i] / other.calls - mean) > tolerance * mean) return true;
+    }
+    return false;
+  }
+};
+
 /// An operator with a partner, or all of one name that have none.
 struct ChangedOperator {
   std::vector<const Kernel*> members;
   OperatorChange change;
+  Inputs before;
+  Inputs after;
 
   void add(const Context& context, const Kernel& it) {
     members.push_back(&it);
     change.name = it.name().function;
-    if (it.baseline != nullptr)
+    if (it.baseline != nullptr) {
       change.baseline_shapes = change.baseline_ns > 0 ? "" : identity_of(*it.baseline).shape.inputs;
-    if (it.candidate != nullptr)
+      before.add(*it.baseline, it.row.baseline->launches);
+    }
+    if (it.candidate != nullptr) {
       change.shapes = change.candidate_ns > 0 ? "" : identity_of(*it.candidate).shape.inputs;
+      after.add(*it.candidate, it.row.candidate->launches);
+    }
     change.baseline_ns += it.baseline_ns();
     change.candidate_ns += it.candidate_ns() * candidate_weight(context, it);
     change.kernels_changed = it.row.code_changed == true;
-    change.shapes_changed |=
-        it.is_paired() ? it.has_new_shape() : it.is_ambiguous() && !it.identity().shape.inputs.empty();
+    // Sizes that vary from call to call have changed only if their mean has.
+    constexpr double kArithmetic = 1e-9;
+    change.shapes_changed =
+        before.differs_from(after, members.size() > 2 ? kPolicy.assumed_traced : kArithmetic);
   }
 
   double growth() const { return change.candidate_ns - change.baseline_ns; }
@@ -105,6 +136,12 @@ void explain_by_operators(const Context& context, std::span<const Kernel> operat
     const gpu::CallSite site = own.leader();
     it.change.module = site.module;
     it.change.source = site.source();
+    if (const Kernel& first = *it.members.front(); first.is_paired()) {
+      it.change.baseline_precision =
+          sites.precision_of(context.baseline.runs.back().id, identity_of(*first.baseline));
+      it.change.precision =
+          sites.precision_of(context.candidate.runs.back().id, identity_of(*first.candidate));
+    }
     result.operators.push_back(it.change);
   }
   // Where as much was saved elsewhere, there is no whole to have most of.

@@ -114,8 +114,11 @@ std::vector<Total> Families::totals() const {
       for (const Kernel* it : only(family, &Kernel::is_paired))
         gained += it->row.candidate->launches - it->row.baseline->launches;
       // Launches that left one variant count where they went.
-      totals.push_back(total_of(TotalKind::Variants, "all variants of " + family.front()->name().function,
-                                family, is_trace || gained < 0 ? family : only(family, is_on_both_sides)));
+      const KernelName& name = family.front()->name();
+      totals.push_back(total_of(
+          TotalKind::Variants,
+          name.part_kind == "module" ? "all of " + name.stable_name : "all variants of " + name.function,
+          family, is_trace || gained < 0 ? family : only(family, is_on_both_sides)));
     }
   }
   const Members removed = only(replaced, [](const Kernel& it) { return it.candidate == nullptr; });

@@ -16,11 +16,12 @@ constexpr std::string_view kDescribed = R"(
     SELECT name, process_group, report_id, 0, 0, group_size, bytes, duration_ns FROM collectives
     WHERE run_id = ? AND duration_ns NOT NULL ORDER BY action_id)";
 
-/// For traces that describe none.
+/// Those that the trace does not describe.
 constexpr std::string_view kKnownByName = R"(
     SELECT a.name, NULL, a.report_id, pid, device_id, NULL, NULL, duration_ns
     FROM timeline_kernels k CROSS JOIN actions a USING (report_id, kernel_id)
-    WHERE k.run_id = ? AND communicates AND duration_ns NOT NULL ORDER BY start_ns)";
+    WHERE k.run_id = ?1 AND communicates AND duration_ns NOT NULL
+      AND a.action_id NOT IN (SELECT action_id FROM collectives WHERE run_id = ?1) ORDER BY start_ns)";
 
 struct Exchange {
   std::optional<std::int64_t> group_size;
@@ -96,7 +97,6 @@ std::vector<CollectiveTime> collective_times(db::Connection& db, RunId run) {
       kinds[{row.get<std::string>(0), row.get<std::string>(1)}][rank].push_back(
           {row.get<Number>(5), row.get<Number>(6), row.real(7)});
     }
-    if (!kinds.empty()) break;
   }
   std::vector<CollectiveTime> rows;
   for (const auto& [kind, ranks] : kinds) add_rows(kind.first, kind.second, ranks, rows);

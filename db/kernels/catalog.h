@@ -36,6 +36,7 @@ class Catalog {
   std::vector<KernelId> all_kernels();
   std::vector<std::int64_t> all_events();
   const std::string* nvtx_path(std::optional<std::int64_t> state_id);
+  const std::string* path(std::string text) { return &*texts_.insert(std::move(text)).first; }
 
  private:
   std::string read_nvtx_path(std::int64_t state_id);

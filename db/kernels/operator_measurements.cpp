@@ -5,9 +5,11 @@
 #include <map>
 #include <set>
 
+#include "base/ranges.h"
 #include "db/timeline/operator_summary.h"
 #include "db/timeline/stored_operators.h"
 #include "gpu/modules.h"
+#include "gpu/trace_names.h"
 
 namespace profdb::kernels {
 namespace {
@@ -45,10 +47,61 @@ std::map<OperatorKey, OperatorFacts> facts_of(db::Connection& db, Catalog& catal
   return facts;
 }
 
+/// By trace, operator and call site: the place of its module among the parts.
+using ModuleParts = std::map<std::tuple<ReportId, std::int64_t, std::int64_t>, std::size_t>;
+
+/// By module and by a server's phase, which is empty for other steps: its time in each step in which it ran.
+using StepTimes = std::map<std::pair<std::size_t, std::string>, std::map<std::size_t, double>>;
+
+StepTimes times_in_steps(db::Connection& db, ReportId report, const ModuleParts& modules) {
+  struct Step {
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+    std::string name;
+  };
+  const auto steps = db.rows<Step, 3>(R"(
+      SELECT start_ns, start_ns + wall_ns, step_name FROM _steps WHERE report_id = ?1
+        AND process_id IS (SELECT min(process_id) FROM _steps WHERE report_id = ?1) ORDER BY start_ns)",
+                                      report);
+  StepTimes times;
+  if (steps.empty()) return times;
+  for (db::Rows row = db.query(
+           "SELECT operator_id, call_site_id, start_ns, gpu_ns FROM _operator_calls WHERE report_id = ?",
+           report);
+       row.next();) {
+    const auto module = modules.find({report, row.integer(0), row.integer(1)});
+    const auto next = std::ranges::upper_bound(steps, row.integer(2), {}, &Step::start);
+    if (module == modules.end() || next == steps.begin() || next[-1].end < row.integer(2)) continue;
+    const std::string& name = next[-1].name;
+    times[{module->second, gpu::is_serving_phase(name) ? name : ""}][next - steps.begin()] += row.real(3);
+  }
+  return times;
+}
+
+/// The modules of a trace without steps stay as they are.
+void split_into_steps(db::Connection& db, Catalog& catalog, ReportId report, const ModuleParts& modules,
+                      Measurements& parts) {
+  const StepTimes times = times_in_steps(db, report, modules);
+  if (times.empty()) return;
+  for (const auto& [key, index] : modules) {
+    if (std::get<ReportId>(key) == report) parts[index].launches = 0;
+  }
+  for (const auto& [key, by_step] : times) {
+    std::vector<double> durations = each_of(by_step, [](const auto& it) { return it.second; });
+    std::ranges::sort(durations);
+    Measurement part = parts[key.first];
+    part.identity.nvtx_path = catalog.path(key.second);
+    part.launches = durations.size();
+    part.durations = db::Durations::of(durations);
+    parts.push_back(std::move(part));
+  }
+}
+
 }  // namespace
 
 std::string module_key(const std::string& module, GroupBy by) {
-  return module.empty() ? "(no module)" : by == GroupBy::Class ? gpu::classes_of(module) : module;
+  if (module.empty()) return "(no module)";
+  return gpu::without_wrappers(by == GroupBy::Class ? gpu::classes_of(module) : module);
 }
 
 Measurements measure_operators(db::Connection& db, Catalog& catalog, RunId run, GroupBy by) {
@@ -61,8 +114,8 @@ Measurements measure_operators(db::Connection& db, Catalog& catalog, RunId run, 
       std::ranges::all_of(rows, [](const db::OperatorRow& it) { return std::fmod(it.gpu_ns, 1000) == 0; });
 
   Measurements parts;
-  std::map<std::tuple<ReportId, std::optional<std::int64_t>, Identity>, std::pair<std::size_t, double>>
-      modules;
+  std::map<std::pair<ReportId, Identity>, std::size_t> places;
+  ModuleParts modules;
   for (db::OperatorRow& row : rows) {
     const OperatorFacts& known = facts.at({row.op.name, row.op.shapes});
     Measurement part{.identity = catalog.identity_in(row.report), .gpus_in_report = gpus[row.report].size()};
@@ -78,20 +131,16 @@ Measurements measure_operators(db::Connection& db, Catalog& catalog, RunId run, 
       continue;
     }
     part.identity.name = catalog.part(module_key(row.site.module, by), "module", false);
-    const auto [entry, is_new] =
-        modules.try_emplace({row.report, row.device_id, part.identity}, parts.size(), 0);
+    part.launches = 1;
+    const auto [entry, is_new] = places.try_emplace({row.report, part.identity}, parts.size());
     if (is_new) parts.push_back(std::move(part));
-    entry->second.second += row.gpu_ns;
+    db::Durations& whole = parts[entry->second].durations;
+    whole = db::Durations({{(is_new ? 0 : whole.total()) + row.gpu_ns, 1}});
+    modules[{row.report, row.operator_id, row.site_id}] = entry->second;
   }
-
-  for (const auto& [key, total] : modules) {
-    Measurement& part = parts[total.first];
-    part.launches = std::max<std::size_t>(
-        1, db.find<std::size_t>("SELECT max(position) + 1 FROM _steps WHERE report_id = ?",
-                                std::get<ReportId>(key))
-               .value_or(1));
-    part.durations = db::Durations({{total.second / static_cast<double>(part.launches), part.launches}});
-  }
+  if (modules.empty()) return parts;
+  for (const auto& [report, its_gpus] : gpus) split_into_steps(db, catalog, report, modules, parts);
+  std::erase_if(parts, [](const Measurement& it) { return it.launches == 0; });
   return parts;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/ranges.h"
 #include "db/kernels/alignment.h"
+#include "gpu/modules.h"
 
 namespace profdb::kernels {
 namespace {
@@ -142,10 +143,25 @@ class Pairer : Matcher {
       const auto calls = [](SideMeasurements side) {
         return [side](std::size_t i) { return side[i]->launches; };
       };
-      if (!std::ranges::equal(rest.left, rest.right, {}, calls(left_), calls(right_))) continue;
+      if (!std::ranges::equal(rest.left, rest.right, {}, calls(left_), calls(right_)) ||
+          !is_resized_alike(rest))
+        continue;
       for (std::size_t i = 0; i < rest.left.size(); ++i)
         pair(rest.left[i], rest.right[i], "same name, in the order of the calls");
     }
+  }
+
+  /// Inputs of random sizes can be as many by chance. With a new batch size, most change by one factor.
+  bool is_resized_alike(const Group& group) const {
+    std::map<double, std::size_t> factors;
+    std::size_t most = 0;
+    for (std::size_t i = 0; i < group.left.size(); ++i) {
+      const std::vector<double> before = gpu::all_sizes_in(left_[group.left[i]]->identity.shape.inputs);
+      const std::vector<double> after = gpu::all_sizes_in(right_[group.right[i]]->identity.shape.inputs);
+      const auto [from, to] = std::ranges::mismatch(before, after);
+      most = std::max(most, ++factors[from == before.end() || to == after.end() ? 1 : *to / *from]);
+    }
+    return 2 * most >= group.left.size();
   }
 
   /// A new tile size changes every grid, and gives some the size that another problem had.

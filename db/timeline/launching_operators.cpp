@@ -1,5 +1,7 @@
 #include "db/timeline/launching_operators.h"
 
+#include <re2/re2.h>
+
 #include "base/text.h"
 #include "gpu/trace_names.h"
 
@@ -11,7 +13,11 @@ std::optional<bool> operator_communicates(const gpu::Operator& it) {
   if (it.name.starts_with("aten::") || it.name.starts_with("triton_")) return false;
   // A function of autograd, such as ReduceScatterBackward, can launch anything.
   const bool is_of_a_library = contains(it.name, "::") && !contains(it.name, "autograd::");
-  return is_of_a_library && gpu::names_communication(it.name, it.name) ? std::optional(true) : std::nullopt;
+  // One that also computes, such as fused_all_gather_matmul, launches both kinds of kernel.
+  static const RE2 kComputes("matmul|gemm|_mm|linear|norm|quant|copy", RE2::Latin1);
+  const bool only_communicates =
+      is_of_a_library && gpu::names_communication(it.name, it.name) && !RE2::PartialMatch(it.name, kComputes);
+  return only_communicates ? std::optional(true) : std::nullopt;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "base/ranges.h"
 #include "base/text.h"
@@ -12,6 +13,7 @@
 #include "db/store/writer/shared_rows.h"
 #include "db/summary/durations.h"
 #include "db/timeline/launching_operators.h"
+#include "gpu/trace_names.h"
 
 namespace profdb::db::timeline {
 namespace {
@@ -53,13 +55,23 @@ class ChainFinder {
   };
   using Key = std::tuple<std::string, double, Index>;  ///< The operators, the elements and the first site.
 
+  explicit ChainFinder(const Trace& trace) {
+    const auto are_steps = each_of(trace.range_names, [](const RangeName& it) {
+      return it.is_serving_step || gpu::names_a_step(it.folded);
+    });
+    for (const Thread& thread : trace.threads) {
+      auto& times = breaks_.emplace_back(each_of(thread.waits, [](const Call& it) { return it.time.start; }));
+      for (const Range& range : thread.ranges) {
+        if (are_steps[trace.name_of(range)]) times.push_back(range.time.start);
+      }
+      std::ranges::sort(times);
+    }
+  }
+
   void add(const OperatorCall& call) {
     const bool may_fuse =
         call.op->kind == gpu::OperatorKind::Elementwise && call.op->accesses > call.op->elements;
-    if (!links_.empty() &&
-        (!may_fuse || call.thread != links_[0].thread || call.op->elements != links_[0].op->elements)) {
-      end_chain();
-    }
+    if (!links_.empty() && !(may_fuse && follows(links_.back(), call))) end_chain();
     if (may_fuse) links_.push_back(call);
   }
 
@@ -74,6 +86,13 @@ class ChainFinder {
   }
 
  private:
+  bool follows(const OperatorCall& last, const OperatorCall& call) const {
+    if (call.thread != last.thread || call.op->elements != last.op->elements) return false;
+    const std::vector<std::int64_t>& times = breaks_[call.thread];
+    const auto next = std::ranges::upper_bound(times, last.time.start);
+    return next == times.end() || *next > call.time.start;
+  }
+
   void end_chain() {
     constexpr std::size_t kMostNames = 6;
     const std::vector<OperatorCall> links = std::exchange(links_, {});
@@ -94,6 +113,8 @@ class ChainFinder {
         gpu_ns * std::min(1.0, 2 * static_cast<double>(links.size() - 1) * elements / accesses);
   }
 
+  std::vector<std::vector<std::int64_t>>
+      breaks_;  ///< By thread: when it began a step, or waited for the GPU.
   std::vector<OperatorCall> links_;
   std::map<Key, Chain> chains_;
 };
@@ -168,6 +189,10 @@ class OperatorWriter {
                           : work.is_of_graph                     ? kNoOperatorInGraph
                                                                  : kNoOperator)
                     .get();
+      if (work.thread == kNone) return call;
+      const auto& sites = trace_.threads[work.thread].launch_sites;
+      const auto site = std::ranges::lower_bound(sites, std::pair(work.call.start, kNone));
+      if (site != sites.end() && site->first == work.call.start) call.site = site->second;
       return call;
     }
     const std::deque<Range>& ranges = trace_.threads[work.thread].ranges;
@@ -276,7 +301,7 @@ class OperatorWriter {
   std::int64_t calls_ = 0;
   std::map<std::tuple<std::int64_t, Id, std::string_view, Device>, Times> times_;
   std::map<std::pair<Index, std::int64_t>, Launched> kernels_;  ///< By work name and operator.
-  ChainFinder chains_;
+  ChainFinder chains_{trace_};
 };
 
 }  // namespace

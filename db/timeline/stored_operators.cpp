@@ -41,7 +41,7 @@ std::vector<OperatorRow> read_operators(Connection& db, RunId run) {
   for (Rows row = db.query(R"(
            SELECT operator_id, o.name, shapes, types, kind, precision, flops, o.bytes, is_unaligned,
              module, file, line, function, called_as, r.report_id, g.device_id, d.name, d.sm_count, launches, gpu_ns,
-             2 * t.communication_ns > gpu_ns, 2 * host_copy_ns > gpu_ns, uses_tf32, durations
+             2 * t.communication_ns > gpu_ns, 2 * host_copy_ns > gpu_ns, uses_tf32, durations, call_site_id
            FROM _reports r CROSS JOIN _operator_times t USING (report_id) CROSS JOIN _operators o USING (operator_id)
              LEFT JOIN _call_sites USING (call_site_id)
              LEFT JOIN _gpu_times g ON g.report_id = t.report_id AND g.device = t.device
@@ -64,7 +64,8 @@ std::vector<OperatorRow> read_operators(Connection& db, RunId run) {
                     .communicates = row.get<bool>(20),
                     .copies_with_host = row.get<bool>(21),
                     .uses_tf32 = row.get<bool>(22),
-                    .durations = Durations::from_bytes(row.text(23))});
+                    .durations = Durations::from_bytes(row.text(23)),
+                    .site_id = row.integer(24)});
   }
   return rows;
 }

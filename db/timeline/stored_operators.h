@@ -30,6 +30,8 @@ struct OperatorRow {
   bool uses_tf32 = false;
   Durations durations;  ///< The GPU time of each call.
 
+  std::int64_t site_id = 0;  ///< 0 for none.
+
   double calls() const { return static_cast<double>(durations.count()); }
   /// That of the operator, or "tf32".
   std::string_view precision() const;

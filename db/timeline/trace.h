@@ -12,6 +12,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpu/operator.h"
@@ -80,6 +81,8 @@ struct Thread {
   std::deque<Range> ranges;
   std::vector<Call> waits;       ///< The calls that wait for the GPU.
   std::vector<Call> long_calls;  ///< All calls of at least kLongCallNs.
+  /// The start of each launch outside all operators, and its place in Trace::sites.
+  std::vector<std::pair<std::int64_t, Index>> launch_sites;
 
   // Of a process.
   std::vector<std::int64_t>

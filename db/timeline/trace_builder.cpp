@@ -78,6 +78,7 @@ void put_in_order(Thread& thread) {
   const auto start = [](const Call& call) { return call.time.start; };
   sort_by(thread.waits, start);
   std::ranges::sort(thread.lost_launches);
+  std::ranges::sort(thread.launch_sites);
   sort_by(thread.long_calls, start);
   sort_by(thread.ranges,
           [](const Range& range) { return std::tuple(range.time.start, -range.time.end, range.spelling); });
@@ -138,6 +139,8 @@ void TraceBuilder::add(const ApiCall& call, Id process, std::int64_t name_id, st
   const Index thread = thread_index(process, call.thread_id);
   if (function.waits) trace_.threads[thread].waits.push_back({*time, function.name});
   if (is_long) trace_.threads[thread].long_calls.push_back({*time, function.name});
+  if (function.launches && call.site)
+    trace_.threads[thread].launch_sites.emplace_back(time->start, place_in(trace_.sites, call.site, shared_));
   if (function.launches && call.api_call_id)
     launchers_.push_back({*time, *call.api_call_id, thread, function.name, function.launches_graph});
 }

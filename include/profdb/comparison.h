@@ -109,6 +109,8 @@ struct OperatorChange {
   double candidate_ns = 0;
   bool shapes_changed = false;
   bool kernels_changed = false;
+  std::string precision;           ///< As in OperatorTime. Empty if unknown, or if it has several.
+  std::string baseline_precision;  ///< Likewise.
 };
 
 struct Obstacle {

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -12,6 +13,10 @@ namespace {
 constexpr std::size_t kMostFrames = 200'000;  // and as many modules
 constexpr std::size_t kLongestFrame = 1024;
 constexpr std::size_t kDeepestStack = 1024;
+
+OpenRanges::Thread thread_with(const TraceEvent& event) {
+  return {event.pid.value_or(0), event.tid.value_or(0)};
+}
 
 bool is_users_file(const std::string& path) {
   static const RE2 kNot(R"(^(<|(torch|triton)/|(contextlib|functools|typing|threading)\.py$))", RE2::Latin1);
@@ -28,11 +33,17 @@ std::string path_in_package(std::string_view path) {
     text = replace_all(text, control, letter);
 
   static const RE2 kInstalled(R"((?i)(?:.*/)?(?:(?:site|dist)-packages|lib/python[\d.]*)/(.*))", RE2::Latin1);
-  static const RE2 kIsRooted(R"(^(/|~|\.\./|\w:))", RE2::Latin1);
+  static const RE2 kOfPyTorch(
+      R"(.*/(torch/(?:_.*|(?:nn|autograd|optim|distributed|utils|amp|cuda|profiler|fx)/.*|functional\.py)))",
+      RE2::Latin1);
+  static const RE2 kIsRooted(R"((?i)^(/|~|\.\./|\w:|(home|users)/))", RE2::Latin1);
   static const RE2 kInSources(R"(.*/(?:src|python)/(.*))", RE2::Latin1);
-  static const RE2 kInCheckout(R"((?i)(?:.*/(?:home|users)/[^/]+|/root|~)/[^/]+/(.*))", RE2::Latin1);
+  // Clusters sort their homes by first letter: /home/lab/a/alice
+  static const RE2 kInCheckout(
+      R"((?i)(?:(?:.*/)?(?:home|users)/(?:(?:[^/]+/)?\w/)?[^/]+|/root|/workspace|/opt|~)/[^/]+/(.*))",
+      RE2::Latin1);
   std::string rest;
-  if (RE2::FullMatch(text, kInstalled, &rest)) return rest;
+  if (RE2::FullMatch(text, kInstalled, &rest) || RE2::FullMatch(text, kOfPyTorch, &rest)) return rest;
   if (!RE2::PartialMatch(text, kIsRooted)) return text;
   const bool is_in_checkout = RE2::FullMatch(text, kInCheckout, &rest);
   if (is_in_checkout) text = '/' + rest;
@@ -63,7 +74,7 @@ std::optional<std::int64_t> PythonStacks::frame_of(const std::string& name) {
 }
 
 std::vector<PythonStacks::Entry>& PythonStacks::stack_of(const TraceEvent& event) {
-  std::vector<Entry>& stack = stacks_[{event.pid.value_or(0), event.tid.value_or(0)}];
+  std::vector<Entry>& stack = stacks_[thread_with(event)];
   while (!stack.empty() && stack.back().end <= event.start_ns) stack.pop_back();
   return stack;
 }
@@ -92,6 +103,8 @@ void PythonStacks::enter(const TraceEvent& event, std::int64_t frame) {
 
 std::shared_ptr<const gpu::CallSite> PythonStacks::enter_operator(const TraceEvent& event) {
   if (frames_.empty()) return nullptr;
+  std::int64_t& end = operator_ends_[thread_with(event)];
+  end = std::max(end, *event.start_ns + event.duration_ns.value_or(0));
   std::vector<Entry>& stack = stack_of(event);
   if (event.sequence && event.forward_thread > 0) {
     if (const auto forward = forward_.extract(*event.sequence); forward && stack.size() < kDeepestStack)
@@ -103,7 +116,16 @@ std::shared_ptr<const gpu::CallSite> PythonStacks::enter_operator(const TraceEve
     if (forward_.size() >= kMostFrames) forward_.clear();
     forward_[*event.sequence] = place;
   }
+  return site_at(place);
+}
 
+std::shared_ptr<const gpu::CallSite> PythonStacks::site_of_call(const TraceEvent& event) {
+  if (frames_.empty() || operator_ends_[thread_with(event)] > event.start_ns) return nullptr;
+  const std::vector<Entry>& stack = stack_of(event);
+  return stack.empty() ? nullptr : site_at(stack.back().place);
+}
+
+std::shared_ptr<const gpu::CallSite> PythonStacks::site_at(Place place) {
   std::shared_ptr<const gpu::CallSite>& known = sites_[place];
   if (!known) {
     gpu::CallSite site = place.frame == kNoFrame ? gpu::CallSite() : frames_[place.frame];

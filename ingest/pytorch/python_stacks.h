@@ -32,6 +32,9 @@ class PythonStacks {
   /// The code that called an operator; null if unknown. One of the backward pass has that of its forward one.
   std::shared_ptr<const gpu::CallSite> enter_operator(const TraceEvent& event);
 
+  /// Likewise for a call to CUDA that Python made without an operator, as for a Triton kernel. Else null.
+  std::shared_ptr<const gpu::CallSite> site_of_call(const TraceEvent& event);
+
  private:
   static constexpr std::int64_t kNoFrame = -1;
 
@@ -48,6 +51,7 @@ class PythonStacks {
 
   /// Without what has ended by the event's start.
   std::vector<Entry>& stack_of(const TraceEvent& event);
+  std::shared_ptr<const gpu::CallSite> site_at(Place place);
 
   std::unordered_map<std::string, std::optional<std::int64_t>> frame_numbers_;
   std::vector<gpu::CallSite> frames_;  ///< Each has a module's own name, or a function.
@@ -55,7 +59,8 @@ class PythonStacks {
   std::map<Place, std::int64_t> inner_modules_;
   std::map<Place, std::shared_ptr<const gpu::CallSite>> sites_;
   std::map<OpenRanges::Thread, std::vector<Entry>> stacks_;
-  std::unordered_map<std::int64_t, Place> forward_;  ///< By sequence number.
+  std::map<OpenRanges::Thread, std::int64_t> operator_ends_;  ///< The latest so far.
+  std::unordered_map<std::int64_t, Place> forward_;           ///< By sequence number.
 };
 
 }  // namespace profdb::ingest::pytorch

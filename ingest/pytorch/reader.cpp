@@ -170,8 +170,8 @@ class TraceReader final : public Reader {
     if (kind >= EventKind::Call && event.pid) process_ = db::Process{*event.pid};
     if (kind == EventKind::Kernel) return kernel(event, host_time_ns);
     if (kind == EventKind::Call) {
-      return db::ApiCall{event.name, start_of(event), event.duration_ns,
-                         process_,   event.tid,       event.correlation};
+      return db::ApiCall{event.name, start_of(event),   event.duration_ns,          process_,
+                         event.tid,  event.correlation, stacks_.site_of_call(event)};
     }
     if (kind < EventKind::Call) return range(event, kind == EventKind::Operator);
     return transfer(event, kind == EventKind::Memset);

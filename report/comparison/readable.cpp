@@ -115,18 +115,24 @@ void print_table(Output& out, std::span<const KernelComparison* const> kernels, 
   table.finish();
 }
 
+std::string shapes_text(const OperatorChange& it) {
+  std::string shapes = gpu::brief_shapes(it.candidate_ns > 0 ? it.shapes : it.baseline_shapes);
+  if (!it.shapes_changed || it.shapes.empty() || it.baseline_shapes.empty()) return shapes;
+  return gpu::brief_shapes(it.baseline_shapes) + " → " + shapes;
+}
+
+std::string what_changed(const OperatorChange& it) {
+  if (it.baseline_ns == 0 || it.candidate_ns == 0) return it.baseline_ns == 0 ? "it is new" : "it is gone";
+  if (it.shapes_changed) return "its shapes";
+  if (!it.precision.empty() && !it.baseline_precision.empty() && it.precision != it.baseline_precision)
+    return fmt::format("its type: {} → {}", it.baseline_precision, it.precision);
+  return it.kernels_changed ? "its kernels" : "its time";
+}
+
 void print_operators(Output& out, const Comparison& comparison, Format format) {
   Table table(out, format, {"operator", "shapes", "baseline_ns", "candidate_ns", "what changed", "where"});
   for (const OperatorChange& it : comparison.operators) {
-    std::string shapes = gpu::brief_shapes(it.candidate_ns > 0 ? it.shapes : it.baseline_shapes);
-    if (it.shapes_changed && !it.shapes.empty() && !it.baseline_shapes.empty())
-      shapes = gpu::brief_shapes(it.baseline_shapes) + " → " + shapes;
-    const char* what = it.baseline_ns == 0    ? "it is new"
-                       : it.candidate_ns == 0 ? "it is gone"
-                       : it.shapes_changed    ? "its shapes"
-                       : it.kernels_changed   ? "its kernels"
-                                              : "its time";
-    table.add({it.name, shapes, it.baseline_ns, it.candidate_ns, what,
+    table.add({it.name, shapes_text(it), it.baseline_ns, it.candidate_ns, what_changed(it),
                it.module.empty() ? it.source : gpu::brief_module(it.module)});
   }
   table.finish();

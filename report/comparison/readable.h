@@ -41,6 +41,9 @@ std::vector<const TotalComparison*> notable_totals(const Comparison& comparison)
 void print_table(Output& out, std::span<const KernelComparison* const> kernels, Format format);
 
 inline constexpr std::string_view kOperatorsHeading = "The operators that changed most";
+std::string shapes_text(const OperatorChange& it);
+/// "its shapes"
+std::string what_changed(const OperatorChange& it);
 /// A row for each of the comparison's.
 void print_operators(Output& out, const Comparison& comparison, Format format);
 

@@ -121,6 +121,8 @@ void describe(Fields& field, const OperatorChange& it) {
   field("candidate_ns", it.candidate_ns);
   field("shapes_changed", it.shapes_changed);
   field("kernels_changed", it.kernels_changed);
+  field("precision", nullable(it.precision));
+  field("baseline_precision", nullable(it.baseline_precision));
 }
 
 void describe(Fields& field, const Comparison& it) {

@@ -1,5 +1,8 @@
 """`compare` and `history` follow an operator whatever its kernels are, and name its module."""
 
+import contextlib
+import random
+
 import pytest
 
 from synthetic.torch_program import H100, TorchProgram
@@ -54,6 +57,8 @@ def test_a_slower_kernel_is_told_by_operator_shape_and_module(old):
         "candidate_ns": 1_200_000,
         "shapes_changed": False,
         "kernels_changed": False,
+        "precision": "bf16",
+        "baseline_precision": "bf16",
     }
     for form in "table", "markdown":
         assert "Linear_3" in old("compare", "old", "new", "--format", form, status=1).stdout.replace("\\", "")
@@ -129,3 +134,79 @@ def test_a_run_without_operators_cannot_be_compared_by_them(demo):
         "no trace with PyTorch's operators"
         in demo("compare", "build-11", "build-12", "--by", "module", status=3).stdout
     )
+
+
+SQUARE = [[4096, 4096]] * 2
+
+
+def add_steps(cli, run, steps, wrapper=None):
+    """Each step is its name, and for each Linear its shapes, kernel, microseconds and perhaps type."""
+    program = TorchProgram()
+    for name, layers in steps:
+        around = program.module(wrapper) if wrapper else contextlib.nullcontext()
+        with program.range(name), around, program.module("Net_0"):
+            for number, layer in enumerate(layers):
+                with program.module(f"Linear_{number}"):
+                    program.run("aten::mm", *layer)
+            program.synchronize()
+    cli("ingest", program.write(cli.folder / f"{run}.json", name=run))
+
+
+def steps_of(*layers, count=10):
+    return [(f"ProfilerStep#{step}", layers) for step in range(count)]
+
+
+def test_one_slow_step_does_not_make_a_module_slower(cli):
+    add_steps(cli, "old", steps_of((SQUARE, "gemm", 400)))
+    add_steps(
+        cli, "new", [*steps_of((SQUARE, "gemm", 400), count=9), ("ProfilerStep#9", [(SQUARE, "gemm", 800)])]
+    )
+    assert cli.json("compare", "old", "new", "--by", "module")["verdict"] == "unchanged"
+
+
+def test_a_modules_prefill_and_decode_are_apart(cli):
+    prefill = ("execute_context_1(4096)_generation_0(0)", [(SQUARE, "gemm", 4000)])
+    decode = ("execute_context_0(0)_generation_8(8)", [([[8, 4096], [4096, 4096]], "gemv", 100)])
+    add_steps(cli, "old", [prefill] * 4 + [decode] * 40)
+    add_steps(cli, "new", [prefill] * 5 + [decode] * 30)
+    rows = cli.json("compare", "old", "new", "--by", "module")["kernels"]
+    assert {(it["nvtx_path"], it["candidate"], it["verdict"]) for it in rows} == {
+        ("prefill step", 4e6, "unchanged"),
+        ("decode step", 1e5, "unchanged"),
+    }
+
+
+@pytest.mark.parametrize("wrapper", ["DistributedDataParallel_0", "OptimizedModule_0"])
+def test_a_module_is_followed_into_a_wrapper_and_past_an_inserted_layer(cli, wrapper):
+    layers = [(SQUARE, "gemm", us) for us in (400, 1600, 100)]
+    add_steps(cli, "old", steps_of(*layers))
+    add_steps(cli, "new", steps_of((SQUARE, "gemm", 5), *layers), wrapper)
+    rows = cli.json("compare", "old", "new", "--by", "module")["kernels"]
+    assert sorted(it["verdict"] for it in rows) == ["added", *["unchanged"] * 3]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "what"),
+    [
+        (([], "gemm", 400), (SQUARE, "gemm", 600), "its time"),
+        ((SQUARE, "gemm", 400), ([*SQUARE, SQUARE[0]], "gemm2", 600), "its kernels"),
+        ((SQUARE, "gemm", 400), (SQUARE, "sgemm", 6000, "float"), "its type: bf16 → fp32"),
+    ],
+)
+def test_what_changed_is_not_the_shapes_where_the_problem_is_the_same(cli, before, after, what):
+    add_steps(cli, "old", steps_of(before))
+    add_steps(cli, "new", steps_of(after))
+    printed = cli("compare", "old", "new", status=1).stdout
+    assert what in printed and "other work" not in printed
+
+
+def test_sizes_that_vary_are_no_change_of_shapes(cli):
+    for run, factor in {"old": 1, "new": 1.5}.items():
+        sizes = random.Random(run).choices(range(7900, 8200), k=20)
+        layers = [
+            [([[n, 64], [64, 64]], "gemm", factor * n / 20), ([[n, 64], [64, 256]], "big", n / 5)]
+            for n in sizes
+        ]
+        add_steps(cli, run, [(f"ProfilerStep#{step}", it) for step, it in enumerate(layers)])
+    comparison = cli.json("compare", "old", "new", status=1)
+    assert {it["shapes_changed"] for it in comparison["operators"]} == {False}

@@ -57,3 +57,16 @@ def test_a_chain_saves_the_traffic_of_the_results_in_between(cli):
 @pytest.mark.parametrize("second", [("aten::add_", SQUARE, 300), ("aten::mul", [[4096, 2048]] * 2, 300)])
 def test_a_loop_over_tensors_is_no_chain(cli, second):
     assert findings_of(cli, ("aten::add_", SQUARE, 300), second) == {}
+
+
+@pytest.mark.parametrize("between", ["step", "wait"])
+def test_a_chain_ends_with_its_step_and_where_the_host_waits(cli, between):
+    program = TorchProgram()
+    for step in range(10):
+        with program.range(f"ProfilerStep#{step}" if between == "step" else "work"):
+            for name in "aten::mul", "aten::mm", "aten::relu":
+                program.run(name, SQUARE, "k", 200)
+        if between == "wait":
+            program.synchronize()
+    cli("ingest", program.write(cli.folder / "trace.json"))
+    assert "UnfusedElementwise" not in [it["rule"] for it in cli.json("timeline")["findings"]]

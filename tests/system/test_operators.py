@@ -138,6 +138,18 @@ SETTINGS = ["[2, 2]", "[1, 1]", "[1, 1]"]
         ("mul_", [[4, 8], [4, 8]], {"Input Strides": [[8, 1], [0, 0]]}, 32, 2 * 65),
         ("gt", [[4, 8], []], {}, 32, 2 * 32 + 32),
         ("copy_", [[4, 8], [4, 8]], {"types": [BF16, "float"]}, None, 6 * 32),
+        ("mul", [[], [4, 8]], {"types": ["float", BF16]}, 32, 2 * 64),
+        ("mul", [[4, 8], [8]], {"types": [BF16, "long int"]}, 32, 2 * 64 + 8 * 8),
+        ("mul", [[4, 8], []], {"types": ["long int", "double"]}, 32, (8 + 4) * 32),
+        ("where", [[4, 8], [], []], {"types": ["bool", "float", "float"]}, 64, (1 + 4) * 32),
+        ("bmm", [[2, 3, 5], [2, 5, 7]], {"Input Strides": [[15, 5, 1], [0, 7, 1]]}, 420, 2 * (30 + 35 + 42)),
+        (
+            "_scaled_dot_product_efficient_attention",
+            [Q, KV, KV, [128, 128]],
+            {},
+            ATTENTION,
+            ATTENTION_BYTES + 2 * 128**2,
+        ),
         ("mm", [[3], "x"], {}, None, None),
         ("sum", [[4, 8]], {}, None, None),
     ],
@@ -222,6 +234,10 @@ def test_the_backward_pass_has_the_modules_of_the_forward_pass(cli, program):
         ("/home/alice/train.py", "train.py"),
         ("/home/lab/alice/train.py", "train.py"),
         ("/mnt/alice/train.py", "train.py"),
+        ("/home/lab/a/alice/checkout/net/block.py", "net/block.py"),
+        ("home/alice/checkout/net/block.py", "net/block.py"),
+        ("/workspace/checkout/net/block.py", "net/block.py"),
+        ("/opt/pytorch/pytorch/torch/nn/modules/linear.py", None),
         ("../../alice/train.py", "train.py"),
         ("/Users/alice/checkout/src/net/block.py", "net/block.py"),
         ("/home/alice/.venv/lib/python3.12/site-packages/net/block.py", "net/block.py"),
@@ -316,3 +332,25 @@ def test_the_operators_of_real_traces_have_all_gpu_time_once(cli, corpus):
     assert cli.sql("SELECT run_id, sum(gpu_ns) FROM operator_times GROUP BY 1") == cli.sql(whole)
     assert cli.column("SELECT DISTINCT file FROM operator_times WHERE file LIKE '/%'") == []
     assert cli.column("SELECT DISTINCT name FROM actions WHERE name GLOB '_Z*'") == []
+
+
+@pytest.mark.parametrize(
+    ("window", "share"), [(["-1", "-1"], 1 / 2), (["32", "-1"], 7 / 32), (["[32, 0]"], 7 / 32)]
+)
+def test_attention_counts_only_the_keys_in_its_window(cli, program, window, share):
+    values = ["", "", "", "0.", "0.125", "True", *window]
+    with program.operator("flash_attn::_flash_attn_forward", [[2, 128, 8, 64]] * 3, values=values):
+        program.launch("flash", 10)
+    assert rows_of(cli, program)[0]["flops"] == share * ATTENTION
+
+
+def test_a_kernel_that_python_launches_itself_has_its_module(cli, program):
+    with program.module("Net_0"):
+        program.run("aten::relu", [X], "relu", 1)
+        with program.module("Experts_0"), program.function("moe.py(10): invoke"):
+            program.ran(program.call("cuLaunchKernelEx"), "fused_moe_kernel", 9)
+    rows = rows_of(cli, program, "--by", "module")
+    assert [(it["module"], it["source"]) for it in rows] == [
+        ("Net_0/Experts_0", "moe.py:10"),
+        ("Net_0", None),
+    ]

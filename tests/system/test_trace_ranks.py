@@ -31,7 +31,20 @@ def test_evidence_comes_before_names_and_holds_for_all_launches_of_a_kernel(cli)
     program.run("aten::all", [], "all_reduce_rows", 32)
     with program.operator("c10d::allgather_"):
         program.run("aten::copy_", [], "unpack", 64)
-    assert communication_us(cli, program) == 31
+    program.launch("small_reduce_kernel", 128)
+    program.launch("SmallReduce", 256)
+    program.run("symm_mem::fused_all_gather_matmul", [], "gemm", 512)
+    program.launch("oneShotAllReduceKernel", 1024)
+    assert communication_us(cli, program) == 31 + 1024
+
+
+def test_the_collectives_have_all_communication_whether_it_is_described_or_not(cli):
+    program = TorchProgram()
+    program.launch("ncclDevKernel_Generic", 30, **ALL_REDUCE)
+    program.launch("ncclDevKernel_Generic", 20)
+    assert communication_us(cli, program) == 50
+    listed = [(it["name"], it["total_ns"]) for it in cli.json("timeline")["collectives"]]
+    assert listed == [("allreduce", 30_000), ("ncclDevKernel_Generic", 20_000)]
 
 
 def test_the_settings_name_more_kernels_also_after_ingest(cli):

@@ -271,6 +271,7 @@ struct ApiCall {
   std::optional<Process> process;
   std::optional<std::int64_t> thread_id;
   std::optional<std::int64_t> api_call_id;
+  std::shared_ptr<const gpu::CallSite> site;  ///< Only of a call outside all operators.
 };
 
 /// Which of the machine's GPUs a process's CUDA device is. With CUDA_VISIBLE_DEVICES, the processes of one
