@@ -82,11 +82,12 @@ ProcessResult reap(pid_t child) {
 }
 
 /// POSIX has no wait with a time limit, short of taking over SIGCHLD, which a library must not do.
-ProcessResult wait_until(pid_t child, std::chrono::steady_clock::time_point deadline) {
+ProcessResult wait_until(pid_t child, std::chrono::steady_clock::time_point deadline,
+                         const std::function<bool()>& is_abandoned = {}) {
   using namespace std::chrono_literals;
   int status = 0;
   for (auto pause = 200us; ::waitpid(child, &status, WNOHANG) == 0; pause = std::min(pause * 2, 5000us)) {
-    if (std::chrono::steady_clock::now() >= deadline) {
+    if (std::chrono::steady_clock::now() >= deadline || (is_abandoned && is_abandoned())) {
       kill_process(child);
       return {Outcome::TimedOut};
     }
@@ -202,7 +203,8 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
   const StartedProcess child = start_process(std::move(command), start);
   if (child.error != 0) return {Outcome::NotStarted, child.error};
 
-  ProcessResult result = wait_until(child.pid, std::chrono::steady_clock::now() + options.time_limit);
+  ProcessResult result =
+      wait_until(child.pid, std::chrono::steady_clock::now() + options.time_limit, options.is_abandoned);
   if (result.outcome != Outcome::TimedOut) result.output = streams[STDOUT_FILENO].content();
   result.errors = streams[STDERR_FILENO].content();
   return result;

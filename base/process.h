@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -20,6 +21,7 @@ namespace profdb {
 struct ProcessOptions {
   std::string_view input;  ///< Its standard input, which is a regular file.
   std::chrono::milliseconds time_limit = std::chrono::seconds(60);
+  std::function<bool()> is_abandoned;  ///< Asked every few milliseconds; true counts as the time limit.
 };
 
 struct ProcessResult {

@@ -34,10 +34,8 @@ void guess_counts(std::vector<ExecutedCode::Instruction>& code) {
   constexpr double kRoundsOfLoop = 16;
   std::map<std::uint64_t, std::uint64_t> loops;
   for (const ExecutedCode::Instruction& it : code) {
-    const std::size_t operand = it.text.rfind("0x");
-    if (base_opcode(opcode_of(it.text)) != "BRA" || operand == std::string::npos) continue;
-    const std::uint64_t target = std::strtoull(it.text.c_str() + operand, nullptr, 16);
-    if (target < it.pc) loops[target] = it.pc;
+    const std::optional<std::uint64_t> target = branch_target(it.text);
+    if (target && *target < it.pc && base_opcode(opcode_of(it.text)) == "BRA") loops[*target] = it.pc;
   }
   for (ExecutedCode::Instruction& it : code) {
     it.count = 1;

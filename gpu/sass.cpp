@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "base/text.h"
 #include "gpu/opcodes.h"
@@ -57,6 +58,17 @@ std::string without_places(std::string_view sass) {
     }
   }
   return text;
+}
+
+std::optional<std::uint64_t> branch_target(std::string_view sass) {
+  sass = trim(sass);
+  const std::string_view last = sass.substr(sass.find_last_of(" ,") + 1);
+  const char* const end = last.data() + last.size();
+  std::uint64_t target = 0;
+  if (!has_target(opcode_of(sass)) || !last.starts_with("0x") ||
+      std::from_chars(last.data() + 2, end, target, 16).ptr != end)
+    return std::nullopt;
+  return target;
 }
 
 bool is_tensor_opcode(std::string_view opcode) { return base_opcode(opcode).ends_with("MMA"); }

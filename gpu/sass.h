@@ -3,6 +3,7 @@
 // The text of one machine instruction, such as "@P0 LDG.E R2, [R4.64+0x10]".
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ std::string_view opcode_of(std::string_view sass);
 /// Without what any edit shifts: register numbers, branch targets and places in constant memory.
 /// The example above is "@P LDG.E R, [R.64+0x10]".
 std::string without_places(std::string_view sass);
+
+/// The address at the end of a branch or call; empty for any other instruction.
+std::optional<std::uint64_t> branch_target(std::string_view sass);
 
 // These take an opcode with its modifiers.
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "analysis/compare/stages.h"
+#include "analysis/sides/run_problems.h"
 #include "base/ranges.h"
 #include "base/units.h"
 #include "gpu/ncu_options.h"
@@ -39,38 +40,16 @@ double missing_share(std::span<const Kernel> kernels, SideOfKernel own, SideOfKe
 /// `missing` is that share, for the run's side.
 void check_run(db::Connection& db, const RunInfo& run, double missing, Obstacles& obstacles) {
   constexpr double kShareThatMatters = 0.01;
-  enum Kind : std::uint8_t { kFailed, kMayLackLaunches, kRecordingFailed, kRecordingLostEvents };
-  for (auto row = db.query(R"(
-      SELECT 0, path, 'is of a program that failed: ' || min(d.message)
-      FROM reports CROSS JOIN diagnostics d USING (report_id)
-      WHERE run_id = ?1 AND d.code IN ('program_failed', 'profiler_error') GROUP BY report_id
-      UNION ALL
-      SELECT 1, path, 'was cut short, so launches may be missing' FROM reports WHERE run_id = ?1 AND partial
-      UNION ALL
-      SELECT 1, path, 'may lack launches (' || min(d.message) || ')'
-      FROM reports CROSS JOIN diagnostics d USING (report_id)
-      WHERE run_id = ?1 AND d.code IN ('lost_events', 'no_timestamps') GROUP BY report_id
-      UNION ALL
-      SELECT 2, path, 'ended with status ' || p.value || ', so events may be missing'
-      FROM reports CROSS JOIN report_properties p USING (report_id)
-      WHERE run_id = ?1 AND p.name = 'exit_status' AND p.value <> '0'
-      UNION ALL
-      SELECT DISTINCT 3, path, 'lost events (' || d.code || ' in the view diagnostics)'
-      FROM reports CROSS JOIN diagnostics d USING (report_id)
-      WHERE run_id = ?1 AND d.code IN ('dropped_events', 'damaged_recording', 'still_running'))",
-                           run.id);
-       row.next();) {
-    const auto kind = row.get<Kind>(0);
-    const std::string text = fmt::format(
-        "{} of run {} {}", std::filesystem::path(row.text(1)).filename().string(), run.name, row.text(2));
-    if (kind == kFailed) {
+  for (const auto& [kind, file, problem] : problems_of(db, run.id)) {
+    const std::string text = fmt::format("{} of run {} {}", file, run.name, problem);
+    if (kind == RunProblem::kFailed) {
       obstacles.meet(ObstacleKind::Incomplete, text);
-    } else if (kind == kMayLackLaunches && missing > kShareThatMatters) {
+    } else if (kind == RunProblem::kMayLackLaunches && missing > kShareThatMatters) {
       obstacles.meet(
           ObstacleKind::Incomplete,
           fmt::format("{}, and does lack {} of the other side's GPU time", text, readable_percent(missing)));
     } else {
-      obstacles.is_partial |= kind != kMayLackLaunches;
+      obstacles.is_partial |= kind != RunProblem::kMayLackLaunches;
       obstacles.result.notes.push_back(text);
     }
   }

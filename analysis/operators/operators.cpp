@@ -127,9 +127,11 @@ profdb::Operators profdb::operators(const Database& database, const OperatorsOpt
 
   std::map<std::pair<std::string, std::string>, OperatorRows> groups;
   for (const OperatorRow& row : rows) {
-    if (!contains(row.site.module, options.module) &&
-        !contains(gpu::classes_of(row.site.module), options.module))
+    const auto is_wanted = [&](const std::string& path) { return contains(path + '/', options.module); };
+    if (!is_wanted(row.site.module) && !is_wanted(module_key(row.site.module, GroupBy::Module)) &&
+        !is_wanted(module_key(row.site.module, GroupBy::Class))) {
       continue;
+    }
     groups[by == GroupBy::Operator ? std::pair(row.op.name, row.op.shapes)
                                    : std::pair(module_key(row.site.module, by), std::string())]
         .push_back(&row);

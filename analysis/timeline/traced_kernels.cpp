@@ -33,7 +33,7 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run, const Settings& s
   std::map<std::string, Traced> by_name;
   db::Rows row = db.query(R"(
       SELECT kernel_id, count(*), total(duration_ns), workload != 'kernel', device,
-        (SELECT vendor FROM devices d WHERE d.device_id = a.device_id)
+        (SELECT vendor FROM devices d WHERE d.device_id = a.device_id), action_id, max(duration_ns)
       FROM actions a WHERE report_id IN (SELECT report_id FROM timeline_devices WHERE run_id = ?)
       GROUP BY kernel_id)",
                           run);
@@ -49,6 +49,7 @@ std::vector<Traced> read_traced(db::Connection& db, RunId run, const Settings& s
     traced.is_graph = row.integer(3) != 0;
     traced.device = row.text(4);
     traced.vendor = row.text(5);
+    traced.kernel.action = row.get<ActionId>(6);  // beside max(), that of the row with the maximum
     traced.name = std::move(name);
   }
   std::vector<Traced> all = each_of(by_name, [](const auto& it) { return it.second; });

@@ -7,12 +7,19 @@
 #include <set>
 #include <utility>
 
+#include "base/ranges.h"
 #include "base/statistics.h"
 #include "db/kernels/operator_measurements.h"
 #include "db/kernels/report_launches.h"
 
 namespace profdb::kernels {
 namespace {
+
+/// Beside kernels, a trace's ranges time the CPU's wait for them, and would report each change twice. The
+/// parameter is Selection::nsys_events.
+constexpr std::string_view kIsFollowed = R"((? OR NOT EXISTS (
+    SELECT 1 FROM _reports r JOIN _formats USING (format) JOIN _actions USING (report_id)
+    WHERE r.report_id = e.report_id AND has_timeline)))";
 
 /// One identity in one run, while its parts are gathered from reports and GPUs.
 struct Parts {
@@ -282,15 +289,20 @@ void MeasurementReader::collect_timeline(RunId run, Collector& collector) {
   }
 }
 
+std::vector<const KernelName*> MeasurementReader::followed_events() {
+  const auto ids = db_.list<std::int64_t>(fmt::format(R"(
+      SELECT DISTINCT event_name_id FROM _events_and_copies
+      WHERE report_id IN (SELECT report_id FROM _reports e WHERE {}) AND (duration_ns NOT NULL OR value NOT NULL))",
+                                                      kIsFollowed),
+                                          selection_.nsys_events);
+  return each_of(ids, [&](std::int64_t id) { return catalog_.event(id); });
+}
+
 void MeasurementReader::collect_events(std::string_view condition, db::Param id, Collector& collector) {
   if (!selection_.nvtx.empty()) return;  // NVTX filters select launches
-  // Beside kernels, a trace's ranges time the CPU's wait for them, and would report each change twice.
   const std::string sql = fmt::format(R"(
-      SELECT e.run_id, e.report_id, e.event_name_id, e.duration_ns, e.value FROM _events_and_copies e
-      WHERE {} AND (? OR NOT EXISTS (
-        SELECT 1 FROM _reports r JOIN _formats USING (format) JOIN _actions USING (report_id)
-        WHERE r.report_id = e.report_id AND has_timeline)))",
-                                      condition);
+      SELECT e.run_id, e.report_id, e.event_name_id, e.duration_ns, e.value FROM _events_and_copies e WHERE {} AND {})",
+                                      condition, kIsFollowed);
   for (auto row = db_.query(sql, id, selection_.nsys_events); row.next();) {
     const KernelName* name = catalog_.event(row.integer(2));
     if (!any_metric_applies_to(*name)) continue;

@@ -59,6 +59,9 @@ class MeasurementReader {
   std::map<RunId, Measurements> read_everywhere(std::span<const KernelId> kernels,
                                                 std::span<const std::int64_t> event_names, ReportId first);
 
+  /// The events that any run has a measurement of.
+  std::vector<const KernelName*> followed_events();
+
   const std::vector<Metric>& metrics() const { return metrics_; }
   /// So far, one by one.
   std::size_t launches_read() const { return launches_read_; }

@@ -102,15 +102,6 @@ std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const Ke
 
 std::map<KernelId, std::string> label_all_kernels(Connection& db) { return all_named_kernels(db).labels(); }
 
-std::vector<std::pair<std::string, bool>> names_with(Connection& db, std::string_view text,
-                                                     std::int64_t most) {
-  return db.rows<std::pair<std::string, bool>, 2>(R"(
-      SELECT name, 0 FROM _kernels WHERE instr(lower(name || ' ' || demangled_name), lower(?1))
-      UNION SELECT name, 1 FROM _event_names WHERE instr(lower(name), lower(?1))
-      ORDER BY 2, 1 LIMIT ?2)",
-                                                  text, most);
-}
-
 std::vector<std::string> alias_warnings(Connection& db, std::span<const Alias> aliases) {
   if (aliases.empty()) return {};
   NamedKernels all = all_named_kernels(db);

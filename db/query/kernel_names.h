@@ -25,11 +25,6 @@ gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<cons
 std::map<KernelId, std::string> label_kernels(Connection& db, std::span<const KernelId> kernels);
 std::map<KernelId, std::string> label_all_kernels(Connection& db);
 
-/// The first names of functions, then of events, that have a text in them or in their signature. Each comes
-/// with whether it is an event's.
-std::vector<std::pair<std::string, bool>> names_with(Connection& db, std::string_view text,
-                                                     std::int64_t most);
-
 /// A warning for each alias with a side that names no kernel or event in the whole database. A project's
 /// settings keep the aliases of old renames, which the runs at hand need not have.
 std::vector<std::string> alias_warnings(Connection& db, std::span<const Alias> aliases);

@@ -140,6 +140,7 @@ struct TracedKernel {
   std::vector<KernelFinding> findings;
   std::string ncu_command;  ///< For one that was never profiled, and can be.
   std::string name;         ///< The function name.
+  ActionId action{};        ///< Its longest launch.
 };
 
 /// Each list has its largest time first, except for devices and steps.

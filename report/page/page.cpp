@@ -1,6 +1,7 @@
 #include "report/page/page.h"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <set>
 
@@ -70,7 +71,9 @@ Json linked_documents(const Context& context, const Content& content, const Json
   for (const ActionId action : launches) {
     for (const std::string_view name : {"launch", "metrics", "source"}) add(name, {{{"id", id(action)}}});
   }
-  if (!traced_run.is_null()) add("timeline", {{{"run", traced_run.get<std::string>()}}});
+  if (traced_run.is_null()) return documents;
+  const auto run = traced_run.get<std::string>();
+  add("timeline", {{{"run", run}}});
   return documents;
 }
 
@@ -99,6 +102,19 @@ std::string report_html(const Database& database, const Content& content) {
 }
 
 std::string explorer_html(const std::string& title) { return html_with(title, Json::object()); }
+
+std::string as_control(std::string_view name, std::string_view value) {
+  if (name == "all") return "“Every line”";
+  if (name == "force") return "“Allow: everything”";
+  if (name == "alias") return "`[[alias]]` in profdb.toml";
+  if (name == "fail_on") return fmt::format("`fail_on = [\"{}\"]` in profdb.toml", value);
+  if (name == "device") return "an option of `profdb ingest`";
+  std::string label(name);
+  label[0] = static_cast<char>(std::toupper(label[0]));
+  if (!value.empty()) label += fmt::format(": {}", value == "'*'" ? "All" : value);
+  return fmt::format(
+      name == "rule" || name == "type" ? fmt::runtime("“{}” under Findings") : fmt::runtime("“{}”"), label);
+}
 
 }  // namespace report::page
 

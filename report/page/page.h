@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "report/json_values.h"
@@ -13,6 +14,9 @@ std::string report_html(const Database& database, const Content& content);
 
 /// The same page without data, which it asks the server for.
 std::string explorer_html(const std::string& title);
+
+/// An OptionSpelling for the explorer's notes: the control that stands for an option, or else its setting.
+std::string as_control(std::string_view name, std::string_view value);
 
 /// A report is passed around, and should not show the folders of the machine that made it. So wherever its
 /// data has the absolute path of a source file, or one of `other_paths`, it gets the file's name instead.

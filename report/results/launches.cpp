@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "gpu/sass.h"
 #include "report/results/results.h"
 
 namespace profdb::report {
@@ -65,6 +66,9 @@ void describe(Fields& field, const CodeLine& it) {
   field.where(is_instruction, "pc", it.pc);
   field.where(is_instruction, "offset", it.offset);
   field.where(is_instruction, "sass", it.sass);
+  const std::optional<std::uint64_t> target = gpu::branch_target(it.sass);
+  field.where(is_instruction, "target",
+              only_if(target.has_value(), it.offset + static_cast<std::int64_t>(target.value_or(0) - it.pc)));
 }
 
 void describe(Fields& field, const AlignedLine& it) {

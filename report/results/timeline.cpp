@@ -126,6 +126,7 @@ void describe(Fields& field, const TracedKernel& it) {
   field("bottleneck", nullable(it.bottleneck));
   field("findings", it.findings);
   field("ncu_command", nullable(it.ncu_command));
+  field("action_id", it.action);
 }
 
 void describe(Fields& field, const Timeline& it) {

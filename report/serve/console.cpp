@@ -99,7 +99,8 @@ std::string run_job(const std::filesystem::path& database, const Json& job) {
 Console::Console(std::vector<std::string> worker, QueryLimits limits, AliasOptions aliases)
     : worker_(std::move(worker)), limits_(limits), aliases_(std::move(aliases)) {}
 
-std::string Console::answer(std::string_view document, const page::Request& request) {
+std::string Console::answer(std::string_view document, const page::Request& request,
+                            const std::function<bool()>& is_abandoned) {
   struct Turn {
     std::atomic<int>& running;
     int number = ++running;
@@ -117,7 +118,8 @@ std::string Console::answer(std::string_view document, const page::Request& requ
                                          {"megabytes", limits_.megabytes}});
   const auto time_limit =
       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(limits_.seconds));
-  ProcessResult result = run_process(worker_, {.input = job, .time_limit = time_limit});
+  ProcessResult result =
+      run_process(worker_, {.input = job, .time_limit = time_limit, .is_abandoned = is_abandoned});
   if (result.succeeded()) return std::move(result.output);
   if (result.outcome == ProcessResult::Outcome::TimedOut) {
     fail(ErrorKind::InvalidArgument,

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +29,10 @@ class Console {
 
   static bool answers(std::string_view document) { return document == "query" || document == "csv"; }
 
-  /// The document as JSON. The request has `sql`, and each parameter as ":NAME". For any thread.
-  std::string answer(std::string_view document, const page::Request& request);
+  /// The document as JSON. The request has `sql`, and each parameter as ":NAME". The query is
+  /// stopped once it `is_abandoned`. For any thread.
+  std::string answer(std::string_view document, const page::Request& request,
+                     const std::function<bool()>& is_abandoned);
 
  private:
   std::vector<std::string> worker_;

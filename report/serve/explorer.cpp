@@ -31,8 +31,9 @@ Explorer::Explorer(ExplorerOptions options)
   keep_if_copy(take_database());
 }
 
-std::string Explorer::document(std::string_view name, std::string_view request) {
-  if (Console::answers(name)) return console_.answer(name, parse_request(request));
+std::string Explorer::document(std::string_view name, std::string_view request,
+                               const std::function<bool()>& is_abandoned) {
+  if (Console::answers(name)) return console_.answer(name, parse_request(request), is_abandoned);
   Database database = take_database();
   std::string text =
       json_text(page::read_document({database, options_.comparing}, name, parse_request(request)));

@@ -30,7 +30,8 @@ class Explorer {
   const std::string& page() const { return page_; }
 
   /// A document as JSON. `request` is a JSON object of texts.
-  std::string document(std::string_view name, std::string_view request);
+  std::string document(std::string_view name, std::string_view request,
+                       const std::function<bool()>& is_abandoned);
 
  private:
   Database take_database();

@@ -8,11 +8,14 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 
+#include <poll.h>
+
 #include <array>
 #include <thread>
 
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "report/page/page.h"
 #include "report/serve/access.h"
 #include "report/serve/strangers.h"
 
@@ -44,6 +47,12 @@ std::string path_of(const Request& request) {
   return std::string(request.target().substr(0, request.target().find('?')));
 }
 
+/// A browser closes the connection of a request that its page has given up.
+bool has_hung_up(tcp::socket& socket) {
+  pollfd state{socket.native_handle(), POLLRDHUP, 0};
+  return ::poll(&state, 1, 0) > 0;
+}
+
 class Site {
  public:
   Site(Explorer& explorer, const Access& access) : explorer_(explorer), access_(access) {}
@@ -67,7 +76,7 @@ class Site {
         goes_on = false;
       } else {
         place.leave();
-        answer = route(request);
+        answer = route(request, socket);
         goes_on = request.keep_alive();
       }
       answer.keep_alive(goes_on);
@@ -81,7 +90,7 @@ class Site {
   }
 
  private:
-  Response route(const Request& request) const try {
+  Response route(const Request& request, tcp::socket& socket) const try {
     const std::string path = path_of(request), api = access_.root() + "api/";
     if (request.count("Range") > 0) return response(416, "");
     if (path + "/" == access_.root()) {
@@ -93,7 +102,9 @@ class Site {
     if (!is_post && path == access_.root())
       return response(200, explorer_.page(), "text/html; charset=utf-8");
     if (!is_post || !path.starts_with(api)) return response(404, "");
-    return response(200, explorer_.document(path.substr(api.size()), request.body()), "application/json");
+    const auto is_abandoned = [&] { return has_hung_up(socket); };
+    return response(200, explorer_.document(path.substr(api.size()), request.body(), is_abandoned),
+                    "application/json");
   } catch (const Error& error) {
     const ErrorKind kind = error.kind();
     return response(kind == ErrorKind::Storage ? 503 : kind == ErrorKind::NotFound ? 404 : 400, error.what());
@@ -140,6 +151,7 @@ void serve(Explorer& explorer, const ServerOptions& options,
   const bool is_ipv6 = host.find(':') != std::string::npos;
   announce(fmt::format("http://{}:{}{}", is_ipv6 ? "[" + host + "]" : host, port, access.root()), port);
 
+  set_option_spelling(page::as_control);
   const Site site(explorer, access);
   Strangers strangers;
   while (true) {

@@ -17,6 +17,8 @@ SELECT
   v.candidate,   -- Likewise.
   v.change,      -- A fraction.
   v.threshold,   -- The fraction that the change had to pass.
-  v.reason       -- The deciding reason; NULL for a kernel that is unchanged.
+  v.reason,      -- The deciding reason; NULL for a kernel that is unchanged.
+  v.signature,   -- The kernel's demangled name.
+  v.shape        -- Its launch shape, as in `compare`.
 FROM _verdicts v
 JOIN _reports r ON r.report_id = v.report_id;

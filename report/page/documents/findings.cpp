@@ -35,6 +35,8 @@ Json findings_json(const Findings& found, const std::string& lack_of_counters) {
 Json findings_document(const Context& context, const Request& request) {
   FindingsOptions options{.run = request.text("run"), .baseline = request.text("baseline")};
   if (request.has("kernel")) options.kernels = {request.text("kernel")};
+  if (request.has("rule")) options.rules = {request.text("rule")};
+  if (request.has("type")) options.types = {request.text("type")};
   options.dates = options.run.empty() && options.baseline.empty();  // they take reading all of history
   options.limit = request.number("limit").value_or(kFirstFindings);
   const Findings found = listed_findings(context.database, options, context.options.matching);

@@ -1,12 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "db/query/kernel_names.h"
+#include "analysis/launch/launch.h"
 #include "report/page/documents/parts.h"
 
 namespace profdb::report::page {
 namespace {
-
-constexpr std::int64_t kMostNames = 300;
 
 /// A recorded number has no duration, so that is tried next unless a metric was asked for.
 History measured_history(const Database& database, HistoryOptions options, const std::string& metric) {
@@ -18,21 +18,86 @@ History measured_history(const Database& database, HistoryOptions options, const
   return recorded.series.empty() ? std::move(found) : std::move(recorded);
 }
 
-/// Only a run's typical launch is a point, so this looks for one with the same GPU and shape in its run.
-void put_first(db::Connection& db, ActionId launch, std::vector<Series>& all) {
-  const auto alike = db.list<ActionId>(R"(
-      SELECT b.action_id FROM actions a JOIN actions b USING (run_id, kernel_id)
-      WHERE a.action_id = ? AND (a.device, a.grid_x, a.grid_y, a.grid_z, a.block_x, a.block_y, a.block_z)
-                             IS (b.device, b.grid_x, b.grid_y, b.grid_z, b.block_x, b.block_y, b.block_z)
-      ORDER BY b.action_id)",
-                                       launch);
-  const auto is_alike = [&](const Point& it) {
-    return it.action && std::ranges::binary_search(alike, *it.action);
+/// Only a run's typical launch is a point, so another stands for it if it has the same kernel, GPU and shape.
+bool are_alike(db::Connection& db, ActionId a, ActionId b) {
+  return db
+      .query(R"(
+      SELECT 1 FROM actions a, actions b WHERE a.action_id = ? AND b.action_id = ?
+        AND (a.device, a.grid_x, a.grid_y, a.grid_z, a.block_x, a.block_y, a.block_z)
+         IS (b.device, b.grid_x, b.grid_y, b.grid_z, b.block_x, b.block_y, b.block_z)
+        AND (a.kernel_id = b.kernel_id OR a.stable_name = b.stable_name))",
+             a, b)
+      .next();
+}
+
+/// Takes out the series that the request names by a launch, a key or a shape. A mere name takes the first.
+std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> launch, const Request& request,
+                                  std::vector<Series>& all) {
+  const auto with_point = [&](const auto& is_wanted) {
+    return std::ranges::find_if(all, [&](const Series& series) {
+      return std::ranges::any_of(series.points,
+                                 [&](const Point& it) { return it.action && is_wanted(*it.action); });
+    });
   };
-  const auto is_it = [&](const Point& it) { return it.action == launch; };
-  std::ranges::stable_partition(all,
-                                [&](const Series& it) { return std::ranges::any_of(it.points, is_alike); });
-  std::ranges::stable_partition(all, [&](const Series& it) { return std::ranges::any_of(it.points, is_it); });
+  auto found = std::ranges::find_if(all, [&](const Series& series) {
+    const Subject& it = series.subject;
+    if (request.has("variant")) return key_of_subject(it) == request.text("variant");
+    return it.signature == request.text("name") &&
+           (!request.has("shape") || it.shape == request.text("shape"));
+  });
+  if (found == all.end() && !request.has("variant") && !request.has("shape")) found = all.begin();
+  if (launch) found = with_point([&](ActionId it) { return it == *launch; });
+  if (launch && found == all.end())
+    found = with_point([&](ActionId it) { return are_alike(db, it, *launch); });
+  if (found == all.end()) return std::nullopt;
+  Series wanted = std::move(*found);
+  all.erase(found);
+  return wanted;
+}
+
+/// What `compare` allows the newest run against the one before: a threshold around a level.
+Json noise_json(const Context& context, CompareOptions options, const History& history,
+                const Series& series) {
+  if (series.points.size() < 2) return {};
+  const Point& newest = series.points.back();
+  const auto side = [&](const Point& it) { return "run:" + history.runs[it.run].name; };
+  if (series.metric != kDuration && series.subject.benchmark.empty() && !series.subject.is_compiled)
+    options.metrics = {fmt::format("{}:{}", series.metric, name_of(series.better))};
+  const Comparison comparison =
+      compare(context.database, side(series.points[series.points.size() - 2]), side(newest), options);
+  for (const KernelComparison& kernel : comparison.kernels) {
+    const bool is_it = newest.action && kernel.candidate
+                           ? kernel.candidate->action == newest.action
+                           : key_of_subject(kernel.subject) == key_of_subject(series.subject);
+    const auto result = std::ranges::find(kernel.metrics, series.metric, &MetricResult::metric);
+    if (!is_it || result == kernel.metrics.end() || !result->threshold || !result->change ||
+        !comparison.obstacles.empty())
+      continue;
+    return {{"level", newest.value / (1 + result->net_change.value_or(*result->change))},
+            {"threshold", *result->threshold},
+            {"source", name_of(result->basis)}};
+  }
+  return {};
+}
+
+/// By run: what a gate said of the build and, if that can be told, of this kernel.
+Json gates_json(db::Connection& db, const History& history, const Series& series) {
+  const Subject& subject = series.subject;
+  Json gates = Json::object();
+  for (const Point& point : series.points) {
+    const RunInfo& run = history.runs[point.run];
+    const Json build = objects_json(db.query(
+        "SELECT against, verdict, fails_gate FROM verdicts WHERE run_id = ? AND kind = 'build'", run.id));
+    if (build.empty()) continue;
+    Json own = objects_json(db.query(R"(
+        SELECT verdict, fails_gate, metric, change, threshold, (signature, coalesce(shape, '')) IS (?, ?) AS is_exact FROM verdicts
+        WHERE run_id = ? AND kind = ? AND name = ? AND coalesce(device, '') = ? ORDER BY is_exact DESC)",
+                                     subject.signature, subject.shape, run.id, subject.kind(), subject.name,
+                                     subject.device));
+    const bool is_known = own.size() == 1 || (own.size() > 1 && own[0]["is_exact"] > own[1]["is_exact"]);
+    gates[run.name] = {{"build", build[0]}, {"own", is_known ? own[0] : Json()}};
+  }
+  return gates;
 }
 
 std::vector<std::string> metrics_of(db::Connection& db, std::optional<ActionId> launch) {
@@ -48,8 +113,9 @@ std::vector<std::string> metrics_of(db::Connection& db, std::optional<ActionId> 
 
 Json history_document(const Context& context, const Request& request) {
   db::Connection& db = context.db();
+  const CompareOptions comparing = compare_options(context, request);
   HistoryOptions options{
-      .branch = request.text("branch"), .last = request.number("last"), .matching = context.options.matching};
+      .branch = request.text("branch"), .last = request.number("last"), .matching = comparing.matching};
   std::optional<ActionId> launch;
   if (request.has("launch")) launch = action_of(context, request, "launch");
   options.kernel =
@@ -60,30 +126,35 @@ Json history_document(const Context& context, const Request& request) {
                   launch)
                 .value_or("");
 
-  History found = measured_history(context.database, options, request.text("metric"));
-  if (launch) put_first(db, *launch, found.series);
-  if (!found.series.empty()) launch = found.series.front().points.back().action;
-  const auto kernel = [](const Series& series) {
-    Json json = json_of(series.subject);
+  History found;
+  const auto read = [&] {
+    found = measured_history(context.database, options, request.text("metric"));
+    return take_wanted(db, launch, request, found.series);
+  };
+  std::optional<Series> wanted = read();
+  if (!wanted && options.branch.empty() && !found.branch.empty()) {
+    options.branch = kAllBranches;
+    wanted = read();
+  }
+
+  const auto plotted = [](const Series& series) {
+    Json json = subject_json(series.subject);
     json["series"] = series_json(series);
     return json;
   };
+  const Json asked = or_null(launch, [&](ActionId it) { return json_of(analysis::describe_launch(db, it)); });
+  if (wanted) launch = wanted->points.back().action;
   return {
       {"history", history_json(found)},
-      {"kernels", array_of(found.series, kernel)},
+      {"kernel", or_null(wanted, plotted)},
+      {"asked", asked},
+      {"others", array_of(found.series, plotted)},
+      {"noise", wanted ? noise_json(context, comparing, found, *wanted) : Json()},
+      {"gates", wanted ? gates_json(db, found, *wanted) : Json::object()},
       {"notes", found.notes},
       {"choices",
        {{"metric", metrics_of(db, launch)},
         {"branch", db.list<std::string>("SELECT DISTINCT branch FROM runs WHERE branch <> '' ORDER BY 1")}}}};
-}
-
-Json kernels_document(const Context& context, const Request& request) {
-  // One more than is shown tells whether there are more.
-  auto found = db::names_with(context.db(), request.text("search"), kMostNames + 1);
-  const bool is_cut = std::ssize(found) > kMostNames;
-  if (is_cut) found.pop_back();
-  const auto name = [](const auto& it) -> Json { return {{"name", it.first}, {"isEvent", it.second}}; };
-  return {{"names", array_of(found, name)}, {"isCut", is_cut}};
 }
 
 }  // namespace profdb::report::page

@@ -13,8 +13,10 @@ namespace {
 /// The explorer has each kernel's whole history one click away.
 constexpr std::int64_t kRunsInExplorer = 100;
 
-Json side_json(const Side& side) {
-  return {{"description", side.description}, {"runs", array_of(side.runs, run_json)}};
+Json side_json(db::Connection& db, const Side& side) {
+  return {{"description", side.description},
+          {"runs", array_of(side.runs, run_json)},
+          {"newest", side.runs.empty() ? Json() : whole_run_json(db, side.runs.back())}};
 }
 
 Json sources_json(db::Connection& db, const std::vector<ActionId>& launches) {
@@ -38,6 +40,7 @@ Json kernel_json(const Context& context, const Content& content, const Kernel& k
   Json json = json_of(compared);
   json["reasons"] = sections_of(compared).front().lines;  // without what the explanation has
   json["verdictText"] = verdict_text(compared);
+  json["key"] = key_of_subject(compared.subject);
   json["isRemarkable"] = compared.is_remarkable;
   json["plotted"] = {{"baseline", or_null(plotted.baseline)}, {"candidate", or_null(plotted.candidate)}};
   json["series"] =
@@ -51,25 +54,19 @@ Json kernel_json(const Context& context, const Content& content, const Kernel& k
   return json;
 }
 
-/// The command's JSON without its kernels, and with the totals and obstacles as the command prints them.
-Json verdict_json(const Comparison& comparison) {
-  Json json = json_of(comparison);
-  json.erase("kernels");
-  json["totals"] =
-      array_of(notable_totals(comparison), [](const TotalComparison* it) { return json_of(*it); });
-  json["obstacles"] = obstacle_lines(comparison);
-  json["baseline"] = side_json(comparison.baseline);
-  return json;
-}
-
 /// Of all kernels, listed or not. Recorded steps can contain each other and the kernels, so they do not
 /// count.
 Json kernel_time_json(const Content& content) {
   const Comparison& comparison = content.comparison;
+  const bool has_kernels = std::ranges::any_of(
+      comparison.kernels, [](const KernelComparison& it) { return it.subject.kind() == "kernel"; });
   double launches = 0;
   double total_ns = 0;
   for (const KernelComparison& kernel : comparison.kernels) {
-    if (kernel.subject.kind() != "kernel" || !kernel.candidate) continue;
+    const Subject& it = kernel.subject;
+    // Among kernels, an operator has the time of some of them.
+    const bool counts = it.kind() == "kernel" || (!it.part_kind.empty() && !has_kernels);
+    if (!counts || !kernel.candidate) continue;
     launches += kernel.candidate->launches;
     total_ns += kernel.candidate->total_ns.value_or(0);
   }
@@ -77,7 +74,7 @@ Json kernel_time_json(const Content& content) {
       content.has_baseline && comparison.obstacles.empty() && comparison.gpu_time.change && total_ns > 0;
   return {{"beforeNs", is_compared ? Json(comparison.gpu_time.baseline_ns) : Json()},
           {"afterNs", is_compared ? comparison.gpu_time.candidate_ns : total_ns},
-          {"launches", launches}};
+          {"launches", has_kernels ? Json(launches) : Json()}};
 }
 
 std::string why_no_source(db::Connection& db, const Content& content) {
@@ -90,6 +87,19 @@ std::string why_no_source(db::Connection& db, const Content& content) {
 
 }  // namespace
 
+Json verdict_json(db::Connection& db, const Comparison& comparison) {
+  Json json = json_of(comparison);
+  json.erase("kernels");
+  json["totals"] =
+      array_of(notable_totals(comparison), [](const TotalComparison* it) { return json_of(*it); });
+  for (std::size_t i = 0; const OperatorChange& it : comparison.operators)
+    json["operators"][i++].update({{"briefShapes", shapes_text(it)}, {"what", what_changed(it)}});
+  json["obstacles"] = obstacle_lines(comparison);
+  json["obstacleKinds"] = array_of(comparison.obstacles, [](const Obstacle& it) { return name_of(it.kind); });
+  json["baseline"] = side_json(db, comparison.baseline);
+  return json;
+}
+
 Json overview_json(const Context& context, const Content& content) {
   db::Connection& db = context.db();
   const Side& candidate = content.comparison.candidate;
@@ -97,8 +107,8 @@ Json overview_json(const Context& context, const Content& content) {
   const bool is_traced =
       !candidate.runs.empty() &&
       db.find<int>("SELECT 1 FROM timeline_devices WHERE run_id = ?", candidate.runs.back().id);
-  return {{"candidate", side_json(candidate)},
-          {"comparison", content.has_baseline ? verdict_json(content.comparison) : Json()},
+  return {{"candidate", side_json(db, candidate)},
+          {"comparison", content.has_baseline ? verdict_json(db, content.comparison) : Json()},
           {"kernelTime", kernel_time_json(content)},
           {"history", history_json(content.history)},
           {"kernels",
@@ -107,6 +117,7 @@ Json overview_json(const Context& context, const Content& content) {
           {"tracedRun", is_traced ? Json(candidate.runs.back().name) : Json()},
           {"whyNoRoofline", why_no_roofline(lack)},
           {"whyNoSource", lack.empty() ? why_no_source(db, content) : lack},
+          {"isCut", content.kernels.size() < content.comparison.kernels.size()},
           {"omissions", content.omissions}};
 }
 
@@ -114,7 +125,7 @@ Json overview_document(const Context& context, const Request& request) {
   const PageOptions options{.baseline = request.text("baseline"),
                             .candidate = request.text("candidate"),
                             .last = kRunsInExplorer,
-                            .comparing = context.options,
+                            .comparing = compare_options(context, request),
                             .run = request.text("run")};
   return overview_json(context, gather(context.database, options));
 }

@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/sides/run_problems.h"
+#include "analysis/sides/runs.h"
+#include "base/digest.h"
 #include "base/fail.h"
+#include "base/ranges.h"
 #include "db/store/traits.h"
 #include "gpu/bottleneck.h"
 #include "gpu/roofline.h"
@@ -14,6 +18,43 @@ namespace profdb::report::page {
 
 Json run_json(const RunInfo& run) {
   return {{"name", run.name}, {"commit", run.commit}, {"branch", run.branch}, {"time", run.time}};
+}
+
+Json whole_run_json(db::Connection& db, const RunInfo& run) {
+  Json json = run_json(run);
+  json["tags"] = db.list<std::string>("SELECT key || '=' || value FROM run_tags WHERE run_id = ?", run.id);
+  json["devices"] = db.list<std::string>(
+      "SELECT DISTINCT device FROM run_kernels WHERE run_id = ? AND device NOT NULL", run.id);
+  json["note"] = db.find<std::string>("SELECT note FROM run_notes WHERE run_id = ?", run.id).value_or("");
+  json["problems"] = each_of(analysis::problems_of(db, run.id), [](const analysis::RunProblem& it) {
+    return fmt::format("`{}` {}", it.file, it.text);
+  });
+  return json;
+}
+
+std::string key_of_subject(const Subject& subject) {
+  constexpr std::size_t kDigits = 10;
+  Hasher hasher;
+  for (const std::string& part :
+       {subject.kind(), subject.signature, subject.device, subject.shape, subject.nvtx_path})
+    hasher.field(part);
+  return hasher.digest().hex().substr(0, kDigits);
+}
+
+Json subject_json(const Subject& subject) {
+  Json json = json_of(subject);
+  json["key"] = key_of_subject(subject);
+  return json;
+}
+
+Json objects_json(db::Rows rows) {
+  Json objects = Json::array();
+  while (rows.next()) {
+    Json& object = objects.emplace_back();
+    for (int column = 0; column < rows.column_count(); ++column)
+      object[rows.column_name(column)] = cell_json(rows.cell(column));
+  }
+  return objects;
 }
 
 Json history_json(const History& history) {
@@ -79,12 +120,52 @@ Json bottleneck_json(const gpu::Utilization& use) {
   });
 }
 
+CompareOptions compare_options(const Context& context, const Request& request) {
+  CompareOptions options = context.options;
+  if (request.has("by")) options.matching.by = request.text("by");
+  if (request.text("allow") == "everything") {
+    options.force = true;
+  } else if (request.has("allow")) {
+    options.allow.push_back(request.text("allow"));
+  }
+  return options;
+}
+
+AliasOptions alias_options(const Context& context) {
+  return {context.options.matching.config, context.options.matching.aliases};
+}
+
+std::vector<std::string> runs_with(db::Connection& db, std::string_view trait) {
+  constexpr int kMostChoices = 200;
+  return db.list<std::string>(fmt::format(R"(
+      SELECT name FROM runs WHERE run_id IN (SELECT run_id FROM reports JOIN formats USING (format) WHERE {})
+      ORDER BY time DESC, run_id DESC LIMIT ?)",
+                                          trait),
+                              kMostChoices);
+}
+
+RunInfo run_with(const Context& context, const Request& request, std::string_view trait) {
+  const auto names = request.has("run") ? std::vector{request.text("run")} : runs_with(context.db(), trait);
+  if (names.empty()) fail(ErrorKind::NotFound, "no run has any; `profdb ingest` adds them");
+  return analysis::select_runs(context.db(), "WHERE run_id = ?", context.database.find_run(names.front()))
+      .front();
+}
+
 ActionId action_of(const Context& context, const Request& request, const std::string& parameter) {
   const std::string given = request.required(parameter);
   const auto action = context.db().find<ActionId>("SELECT action_id FROM actions WHERE action_id = ?",
                                                   request.number(parameter));
   if (!action) fail(ErrorKind::NotFound, "there is no launch {}; its run may have been removed", given);
   return *action;
+}
+
+ActionId longest_launch(db::Connection& db, ReportId report, KernelId kernel, const std::string& device) {
+  return db
+      .find<ActionId>(R"(
+      SELECT action_id FROM actions WHERE kernel_id = ?1 AND report_id = ?2 AND ?3 IN ('', device)
+      ORDER BY duration_ns DESC, action_id LIMIT 1)",
+                      kernel, report, device)
+      .value_or(ActionId{});
 }
 
 std::string lack_of_counters(db::Connection& db, std::span<const RunInfo> runs) {

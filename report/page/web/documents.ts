@@ -3,7 +3,7 @@
 
 import type * as results from "./results";
 
-export type { AlignedLine, CodeLine, DeviceTime, Diff, Explanation, Timeline, Total } from "./results";
+export type { AlignedLine, CodeLine, DeviceTime, Explanation, KernelComparison, Total } from "./results";
 
 export type Maybe<T> = T | null;
 export type Cell = Maybe<number | string>;
@@ -15,15 +15,24 @@ export interface Run {
   time: string;
 }
 
+export interface WholeRun extends Run {
+  tags: string[];
+  devices: string[];
+  note: string;
+  /** Why its files may lack something. */
+  problems: string[];
+}
+
+/** `key` names it in an address. */
+export interface Subject extends results.Subject {
+  key: string;
+}
+
 export interface RunList {
-  runs: (Run & {
-    tags: string[];
-    launches: number;
-    totalNs: Maybe<number>;
-    devices: string[];
-    isTrace: boolean;
-  })[];
-  hasOlder: boolean;
+  runs: (WholeRun & { launches: number; totalNs: Maybe<number>; isTrace: boolean })[];
+  /** The runs with which the pages beside this one begin; "" for the first page. */
+  older: Maybe<string>;
+  newer: Maybe<string>;
   choices: { branch: string[]; tag: string[]; gpu: string[] };
 }
 
@@ -56,10 +65,42 @@ export interface History {
   runs: Run[];
 }
 
+/** What a comparison allows the newest run: a fraction of a level. */
+export interface Noise {
+  level: number;
+  threshold: number;
+  source: string;
+}
+
+/** What a gate said of a build and, where that is known, of one kernel. */
+export interface Gate {
+  build: { against: string; verdict: string; fails_gate: number };
+  own: Maybe<{ verdict: string; fails_gate: number; metric: string; change: Cell; threshold: Cell }>;
+}
+
+export interface KernelList {
+  kernels: {
+    label: string;
+    signature: string;
+    device: string;
+    runs: number;
+    run: string;
+    totalNs: number;
+    action: number;
+  }[];
+  events: string[];
+  isCut: boolean;
+}
+
 export interface KernelHistory {
   history: History;
-  /** The one that was asked for is first. */
-  kernels: (results.Subject & { series: Series })[];
+  /** Null if these runs have not measured the one that was asked for. */
+  kernel: Maybe<Subject & { series: Series }>;
+  asked: Maybe<results.Launch>;
+  others: (Subject & { series: Series })[];
+  noise: Maybe<Noise>;
+  /** By run. */
+  gates: Record<string, Gate>;
   notes: string[];
   choices: { metric: string[]; branch: string[] };
 }
@@ -99,9 +140,11 @@ export interface FindingHistory extends Findings {
 export interface Side {
   description: string;
   runs: Run[];
+  newest: Maybe<WholeRun>;
 }
 
 export interface Kernel extends results.KernelComparison {
+  key: string;
   verdictText: string;
   isRemarkable: boolean;
   /** In the history's metric. */
@@ -116,16 +159,19 @@ export interface Kernel extends results.KernelComparison {
   sources: { action: number; durationNs: Maybe<number> }[];
 }
 
-export interface Verdict extends Omit<results.Comparison, "kernels" | "baseline" | "obstacles"> {
+export interface Verdict
+  extends Omit<results.Comparison, "kernels" | "baseline" | "obstacles" | "operators"> {
+  operators: (results.OperatorChange & { briefShapes: string; what: string })[];
   baseline: Side;
   obstacles: string[];
+  obstacleKinds: string[];
 }
 
 /** Two sides, or without `comparison` one run. */
 export interface Overview {
   candidate: Side;
   comparison: Maybe<Verdict>;
-  kernelTime: { beforeNs: Maybe<number>; afterNs: number; launches: number };
+  kernelTime: { beforeNs: Maybe<number>; afterNs: number; launches: Maybe<number> };
   history: History;
   kernels: Kernel[];
   findings: Findings;
@@ -133,20 +179,82 @@ export interface Overview {
   tracedRun: Maybe<string>;
   whyNoRoofline: string;
   whyNoSource: string;
+  isCut: boolean;
   omissions: string[];
 }
 
 export interface Launch extends Omit<results.Launch, "run"> {
   workload: string;
-  run: Run;
+  run: WholeRun;
   nvtx: string;
+  /** A launch of each kernel in its report, if they were asked for. */
+  neighbours: { action: number; label: string }[];
   /** The same kernel's launch in an earlier run. */
-  previous: Maybe<{ action: number; run: string }>;
+  previous: Maybe<{ action: number; run: string; device: string; roofline: Maybe<Roofline> }>;
   bottleneck: Maybe<Bottleneck>;
   loads: { unit: string; share: number }[];
   roofline: Maybe<Roofline>;
   whyNoRoofline: string;
   findings: Findings;
+}
+
+export interface Diff extends results.Diff {
+  roofline: Maybe<Roofline>;
+  baselineRoofline: Maybe<Roofline>;
+}
+
+export interface Step extends Omit<results.Tuning, "run"> {
+  run: Run;
+  /** The launch of the step before. */
+  before: Maybe<number>;
+  isSame: boolean;
+}
+
+export interface Timeline extends Omit<results.Timeline, "gaps"> {
+  gaps: (results.Gap & { gpu: string; sinceStartNs: number })[];
+  /** The lists that have only their first rows. */
+  cut: string[];
+}
+
+export type Operators = { run: string; gpuNs: number; devices: string[]; traces: string[] } & (
+  | { comparison?: undefined; rows: (results.OperatorTime & { briefShapes: string })[]; notes: string[] }
+  | { comparison: Verdict & { kernels: results.KernelComparison[] } }
+);
+
+export interface Benchmarks {
+  run: WholeRun;
+  runs: string[];
+  cases: {
+    action_id: number;
+    benchmark: string;
+    name: string;
+    device: Maybe<string>;
+    status: string;
+    reason: Maybe<string>;
+    value: Maybe<number>;
+    unit: string;
+    parameters: results.Parameter[];
+    counters: { name: string; value: Cell; unit: string }[];
+  }[];
+}
+
+type CodeAmount =
+  | "registers"
+  | "stack_bytes"
+  | "shared_bytes"
+  | "spill_bytes"
+  | "occupancy"
+  | "instructions"
+  | "local_accesses"
+  | "fp64_instructions"
+  | "tensor_instructions";
+export interface Compiled {
+  run: WholeRun;
+  runs: string[];
+  kernels: ({ action_id: number; label: string; demangled_name: string; architecture: string } & Record<
+    CodeAmount,
+    Maybe<number>
+  >)[];
 }
 
 export interface Metrics {
@@ -192,20 +300,24 @@ export interface QueryResult {
 export interface Documents {
   overview: Overview;
   runs: RunList;
-  kernels: { names: { name: string; isEvent: boolean }[]; isCut: boolean };
+  kernels: KernelList;
   history: KernelHistory;
   launch: Launch;
   metrics: Metrics;
   source: Source;
   sass: Sass;
-  diff: results.Diff;
-  timeline: results.Timeline;
+  diff: Diff;
+  steps: { steps: Step[] };
+  timeline: Timeline;
+  operators: Operators;
+  benchmarks: Benchmarks;
+  compiled: Compiled;
   findings: FindingHistory;
   schema: Schema;
   query: QueryResult;
   csv: { text: string };
   /** `revision` changes when runs, reports or findings come or go. */
-  status: { revision: string };
+  status: { revision: string; hasBenchmarks: boolean; hasCompiled: boolean };
 }
 
 export type Parameters = Record<string, string>;

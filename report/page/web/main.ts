@@ -1,64 +1,96 @@
 // Starts the page: as a report if it holds its data, else as the explorer.
 
-import { addressOf, here } from "./lib/address";
-import { isReport, load, page } from "./lib/data";
+import type { Documents } from "./documents";
+import { addressOf, here, redraw } from "./lib/address";
+import { ask, isReport, load, loads, page } from "./lib/data";
 import { byId, el, fill } from "./lib/elements";
+import { showProgress } from "./lib/progress";
 import { show, type View } from "./lib/router";
+import { benchmarksView } from "./views/benchmarks";
+import { compiledView } from "./views/compiled";
 import { diffView } from "./views/diff";
 import { findingsView } from "./views/findings";
 import { kernelView } from "./views/kernel";
+import { kernelsView } from "./views/kernels";
 import { launchView } from "./views/launch";
-import { overview, sectionsOf } from "./views/overview";
+import { operatorsView } from "./views/operators";
+import { compareView, reportView, runView, sectionsOf } from "./views/overview";
 import { runsView } from "./views/runs";
 import { sqlView } from "./views/sql";
+import { stepsView } from "./views/steps";
 import { timelineView } from "./views/timeline";
 
 const POLL_MS = 3000;
 
 const views: Record<string, View> = {
-  "": isReport ? () => overview({}) : runsView,
-  compare: ({ baseline, candidate }) => overview({ baseline, candidate }),
-  run: ({ name }) => overview({ run: name || "latest" }),
+  "": isReport ? reportView : runsView,
+  compare: compareView,
+  run: runView,
+  kernels: kernelsView,
   kernel: kernelView,
   launch: launchView,
+  steps: stepsView,
   diff: diffView,
   timeline: timelineView,
+  operators: operatorsView,
+  benchmarks: benchmarksView,
+  compiled: compiledView,
   findings: findingsView,
   sql: sqlView,
 };
 
-async function menu() {
+let status: Documents["status"] | undefined;
+
+async function drawMenu() {
   if (isReport) {
-    return sectionsOf(await load("overview")).map((title) =>
-      el("a", { href: `#${title.toLowerCase()}` }, title),
+    const titles = sectionsOf(await load("overview"));
+    fill(
+      byId("menu"),
+      titles.map((title) => el("a", { href: `#${title.toLowerCase()}` }, title)),
     );
+    return;
   }
-  return Object.entries({ "": "Runs", kernel: "Kernels", findings: "Findings", sql: "SQL" }).map(
+  const entries = {
+    "": "Runs",
+    kernels: "Kernels",
+    benchmarks: status?.hasBenchmarks && "Benchmarks",
+    compiled: status?.hasCompiled && "Compiled",
+    findings: "Findings",
+    sql: "SQL",
+  };
+  const links = Object.entries(entries).map(
     ([view, title]) =>
-      el("a", { href: addressOf(view), ariaCurrent: view === here().view ? "page" : null }, title),
+      title && el("a", { href: addressOf(view), ariaCurrent: view === here().view ? "page" : null }, title),
   );
+  fill(byId("menu"), links);
 }
 
-function draw() {
-  menu().then((links) => fill(byId("menu"), links));
+function draw(isNewAddress: boolean) {
+  drawMenu();
   byId("refresh").hidden = true;
-  show(views);
+  show(views, isNewAddress);
 }
 
 /** The list of runs follows the database. Any other view stays as it is being read, and offers to follow. */
-async function watch(seen?: string) {
-  const status = document.hidden && seen ? null : await load("status").catch(() => null);
-  if (status && seen && status.revision !== seen) {
-    if (here().view === "" && !document.activeElement?.matches("input:not([type]), select")) draw();
+async function watch() {
+  const seen = status?.revision;
+  if (!document.hidden || !seen) status = await ask("status").catch(() => status);
+  if (status?.revision !== seen) drawMenu();
+  if (seen && status?.revision !== seen) {
+    if (here().view === "" && loads.size === 0) redraw();
     else byId("refresh").hidden = false;
   }
-  setTimeout(() => watch(status?.revision ?? seen), POLL_MS);
+  setTimeout(watch, POLL_MS);
 }
 
 fill(byId("title"), el("a", { href: addressOf("") }, page.title));
 fill(byId("version"), page.version);
-byId("refresh").onclick = draw;
+byId("refresh").onclick = redraw;
 history.scrollRestoration = "manual";
-addEventListener("hashchange", draw);
-draw();
-if (!isReport) watch();
+addEventListener("hashchange", () => draw(true));
+addEventListener("redraw", () => draw(false));
+draw(true);
+if (!isReport) {
+  showProgress();
+  watch();
+}

@@ -15,5 +15,7 @@ CREATE TABLE _verdicts (
   change     REAL,
   threshold  REAL,
   reason     TEXT,
+  signature  TEXT,
+  shape      TEXT,
   PRIMARY KEY (report_id, position)
 ) WITHOUT ROWID;

@@ -28,12 +28,26 @@ export function hereWith(changes: Given): string {
   return addressOf(view, { ...parameters, at: null, ...changes });
 }
 
+/** Draws the view again. Its fields stay as they are. */
+export function redraw() {
+  dispatchEvent(new Event("redraw"));
+}
+
 export function go(address: string) {
-  if (address === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
+  if (address === location.hash) redraw();
   else location.hash = address;
+}
+
+/** For a view's own fields: like going to the changed address, but nothing is written back into them. */
+export function apply(changes: Given) {
+  const address = hereWith(changes);
+  if (address !== location.hash) history.pushState(null, "", address);
+  redraw();
 }
 
 /** Records what a view has already changed in place, such as its order. Back skips it. */
 export function remember(changes: Given) {
   history.replaceState(history.state, "", hereWith(changes));
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-changes]"))
+    link.href = hereWith(JSON.parse(link.dataset.changes as string));
 }

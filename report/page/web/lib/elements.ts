@@ -1,5 +1,7 @@
 // Building blocks. Text enters the page only as text nodes, so a name cannot become markup.
 
+import { redraw } from "./address";
+
 export type Content = Node | string | false | null | undefined | Content[];
 
 type Tag = keyof HTMLElementTagNameMap;
@@ -44,8 +46,12 @@ export function byId(id: string): HTMLElement {
   return document.getElementById(id) as HTMLElement;
 }
 
+export function heading(title: string, ...beside: Content[]) {
+  return el("div.heading", el("h2", title), beside);
+}
+
 export function section(id: string, title: string, beside: Content, ...content: Content[]) {
-  return el("section", { id }, el("div.heading", el("h2", title), beside), content);
+  return el("section", { id }, heading(title, beside), content);
 }
 
 /** A titled part of a card. */
@@ -115,18 +121,18 @@ export function someOf<T>(
 }
 
 export function failure(error: unknown) {
-  return el("pre.card.failure", { role: "alert" }, error instanceof Error ? error.message : String(error));
+  return [
+    el("pre.card.failure", { role: "alert" }, error instanceof Error ? error.message : String(error)),
+    el("button", { type: "button", onclick: redraw }, "Try again"),
+  ];
 }
 
 /** Shows what is being loaded once it is there, unless the element has been given something newer. */
-export function fillLater(element: HTMLElement, loading: Promise<Content>) {
+export async function fillLater(element: HTMLElement, loading: Promise<Content>) {
   newest.set(element, loading);
   element.ariaBusy = "true";
-  return loading.catch(failure).then((content) => {
-    if (newest.get(element) !== loading) return false;
-    fill(element, content).ariaBusy = null;
-    return true;
-  });
+  const content = await loading.catch(failure);
+  if (newest.get(element) === loading) fill(element, content).ariaBusy = null;
 }
 
 const newest = new WeakMap<Element, Promise<Content>>();

@@ -1,7 +1,7 @@
 // Links between views. One that a report cannot follow is plain text, or is left out.
 
-import type { Maybe } from "../documents";
-import { addressOf, type Given } from "./address";
+import type { Maybe, Subject } from "../documents";
+import { addressOf, type Given, here, hereWith } from "./address";
 import { canLoad, isReport } from "./data";
 import { type Content, each, el } from "./elements";
 import { fileAndLine } from "./format";
@@ -10,6 +10,13 @@ export type Address = string | false;
 
 export function link(address: Address, ...content: Content[]): Content {
   return address ? el("a", { href: address }, content) : content;
+}
+
+/** To this view, with some parameters changed. It keeps up with what the view remembers later. */
+export function changeLink(changes: Given, ...content: Content[]) {
+  const element = el("a", { href: hereWith(changes) }, content);
+  element.dataset.changes = JSON.stringify(changes, (_, value) => value ?? null);
+  return element;
 }
 
 /** A name that may have been shortened from `whole`. */
@@ -31,9 +38,24 @@ export function toComparison(baseline: string, candidate: string): Address {
   return !isReport && addressOf("compare", { baseline: `run:${baseline}`, candidate: `run:${candidate}` });
 }
 
-/** The history of the kernel that a launch is of or, without one, of a name. */
-export function toKernel(launch: Maybe<number> | undefined, name: string, more: Given = {}): Address {
-  return !isReport && addressOf("kernel", { ...(launch == null ? { name } : { launch }), ...more });
+/** The history of the kernel that a launch is of: that instance, with that shape, on that GPU. */
+export function toKernel(launch: Maybe<number> | undefined, more: Given = {}): Address {
+  return !isReport && launch != null && addressOf("kernel", { launch, ...more });
+}
+
+/** What has no launches, such as an operator or a recorded step, goes by its name and key. */
+export function namesOf({ kind, signature, key }: Subject, launch: Maybe<number> | undefined): Given {
+  if (launch != null) return { launch, variant: null };
+  const by = kind === "operator" ? kind : kind === "module" && here().parameters.by;
+  return { launch: null, name: signature, variant: key, by };
+}
+
+export function toHistory(given: Given): Address {
+  return !isReport && addressOf("kernel", given);
+}
+
+export function toSteps(launch: Maybe<number> | undefined): Address {
+  return !isReport && launch != null && addressOf("steps", { launch });
 }
 
 export function toLaunch(id: Maybe<number> | undefined, more: Given = {}): Address {
@@ -47,6 +69,10 @@ export function toDiff(baseline: Maybe<number> | undefined, candidate: Maybe<num
 
 export function toTimeline(run: Maybe<string>): Address {
   return run != null && canLoad("timeline", { run }) && addressOf("timeline", { run });
+}
+
+export function toOperators(run: Maybe<string>, more: Given = {}): Address {
+  return !isReport && run != null && addressOf("operators", { run, ...more });
 }
 
 export function toFindings(given: Given): Address {

@@ -26,6 +26,8 @@ export interface TableOptions<Row> {
   isPinned?: (row: Row) => boolean;
   drawRow?: (row: Row, cells: Content) => Content;
   whenEmpty?: Content;
+  /** There are more rows than these, so another order would mislead. */
+  isCut?: boolean;
 }
 
 export function numeric<Row>(
@@ -76,12 +78,12 @@ function classesOf<Row>({ style = "number", isMinor }: Column<Row>): string {
 export function table<Row>(columns: Column<Row>[], rows: Row[], options: TableOptions<Row> = {}): Content {
   const { sortName = "sort", step = 25, drawRow = (_, cells) => el("tr", cells) } = options;
   if (rows.length === 0) return el("p.card.muted", options.whenEmpty ?? "None.");
-  let order = here().parameters[sortName] ?? options.firstOrder ?? "";
+  let order = (options.isCut ? null : here().parameters[sortName]) ?? options.firstOrder ?? "";
   const [body, more] = [el("tbody"), el("div")];
   const headers = columns.map((column) =>
     el(
       `th.${classesOf(column)}`,
-      column.key
+      column.key && !options.isCut
         ? el("button", { type: "button", onclick: () => sortBy(column) }, column.title)
         : column.title,
     ),

@@ -36,7 +36,7 @@ function findingItem(finding: Finding, { nameOf, isOfOneLaunch, beside }: Findin
     "li.finding",
     el(
       "div.row",
-      nameOf && kernel && nameLink(toKernel(action, kernel) || toLaunch(action), nameOf(kernel), kernel),
+      nameOf && kernel && nameLink(toKernel(action) || toLaunch(action), nameOf(kernel), kernel),
       el("b", { title: finding.rule }, finding.title),
       ["warning", "error"].includes(finding.type) && badge(finding.type),
       finding.status !== "open" && badge(finding.status),

@@ -1,6 +1,6 @@
 // A history as a plot with its list of change points, as a card and as a sparkline.
 
-import type { History, Kernel, Maybe, Overview, Series } from "../documents";
+import type { History, Kernel, Maybe, Noise, Overview, Series } from "../documents";
 import { type Content, el, someOf } from "../lib/elements";
 import { changeBetween, countOf, shortCommit, signedPercent } from "../lib/format";
 import { actions, link, toComparison, toDiff, toRun } from "../lib/links";
@@ -60,12 +60,16 @@ interface Plotted {
   series: Maybe<Series>;
   /** By default those of the series. */
   points?: Point[];
+  noise?: Maybe<Noise>;
 }
 
-export function historyOf(history: History, { label, series, points = pointsOf(history, series) }: Plotted) {
+export function historyOf(
+  history: History,
+  { label, series, points = pointsOf(history, series), noise }: Plotted,
+) {
   const { unit, lowerIsBetter } = series ?? history;
   const own = { ...history, unit, lowerIsBetter };
-  return [historyPlot(own, label, points), changeList(own, points, series?.unconfirmed ?? null)];
+  return [historyPlot(own, label, points, noise), changeList(own, points, series?.unconfirmed ?? null)];
 }
 
 export function historyCards<T extends Plotted>(history: History, kernels: T[], caption: (it: T) => Content) {

@@ -1,7 +1,7 @@
 // A kernel's metric over runs, with the levels between its change points.
 
-import type { ChangePoint, History, Maybe, Run, Series } from "../documents";
-import { changeBetween, countOf, dotted, quantity, runDetails } from "../lib/format";
+import type { ChangePoint, Gate, History, Maybe, Noise, Run, Series } from "../documents";
+import { changeBetween, countOf, dotted, quantity, runDetails, words } from "../lib/format";
 import { toLaunch, toRun } from "../lib/links";
 import { shortener } from "../lib/names";
 import { colour, font, plot } from "../lib/plot";
@@ -16,6 +16,7 @@ export interface Point {
   side?: "baseline" | "candidate";
   /** It is a side's value, from a run that the history does not cover. */
   isOutside?: boolean;
+  gate?: Gate;
 }
 
 export function pointsOf(history: History, series: Maybe<Series>): Point[] {
@@ -34,7 +35,7 @@ export function directionOf(history: History, change: ChangePoint): string {
 }
 
 /** At least ±5% around the values, so that noise looks as small as it is. */
-export function rangeOf(points: Point[]): [number, number] {
+export function rangeOf(points: { value: number }[]): [number, number] {
   const low = points.reduce((least, { value }) => Math.min(least, value), Infinity);
   const high = points.reduce((most, { value }) => Math.max(most, value), -Infinity);
   const margin = Math.max((high - low) * 0.1, Math.abs(high) * 0.05 - (high - low) / 2) || 1;
@@ -90,13 +91,42 @@ function changeMarks(history: History, points: Point[]): ChartPlugin {
   };
 }
 
+/** From the level that the run before the newest is on. */
+function noiseBand({ level, threshold }: Noise, points: Point[]): ChartPlugin {
+  const first = points.slice(0, -1).findLastIndex(({ change }) => change);
+  return {
+    id: "noiseBand",
+    beforeDatasetsDraw({ ctx, chartArea, scales: { x, y } }) {
+      const left =
+        first < 0 ? chartArea.left : (x.getPixelForValue(first - 1) + x.getPixelForValue(first)) / 2;
+      const [top, bottom] = [1 + threshold, 1 - threshold].map((factor) =>
+        Math.min(Math.max(y.getPixelForValue(level * factor), chartArea.top), chartArea.bottom),
+      );
+      ctx.save();
+      Object.assign(ctx, { fillStyle: colour("accent"), globalAlpha: 0.12 });
+      ctx.fillRect(left, top, chartArea.right - left, bottom - top);
+      ctx.restore();
+    },
+  };
+}
+
+export function gateText({ build, own }: Gate): string {
+  const outcome = `${build.fails_gate ? "failed" : "passed"} against ${build.against}`;
+  return own ? `${words(own.verdict)}; the build ${outcome}` : `the build ${outcome}`;
+}
+
 function datasetsOf(points: Point[]) {
   const values = (keep: (point: Point) => boolean) =>
     points.map((point) => (keep(point) ? point.value : null));
-  const side = (label: Point["side"], pointStyle: string, tone: string) => ({
+  const marks = (
+    label: string,
+    pointStyle: string,
+    tone: string,
+    keep = (point: Point) => point.side === label,
+  ) => ({
     label,
     pointStyle,
-    data: values((point) => point.side === label),
+    data: values(keep),
     showLine: false,
     borderColor: colour(tone),
     backgroundColor: colour("card"),
@@ -112,13 +142,29 @@ function datasetsOf(points: Point[]) {
     backgroundColor: colour("accent"),
     pointRadius: points.length > 60 ? 0 : 2.5,
   };
-  return [side("baseline", "circle", "text"), side("candidate", "rectRot", "second"), line].filter(
-    ({ data }) => data.some((value) => value != null),
-  );
+  const isBlamed = ({ gate }: Point) => Boolean(gate?.own?.fails_gate);
+  return [
+    marks("baseline", "circle", "text"),
+    marks("candidate", "rectRot", "second"),
+    marks("gate passed", "circle", "improved", ({ gate }) => gate?.build.fails_gate === 0),
+    marks("gate failed on it", "rectRot", "regressed", isBlamed),
+    marks(
+      "gate failed on something else",
+      "rectRot",
+      "muted",
+      (it) => Boolean(it.gate?.build.fails_gate) && !isBlamed(it),
+    ),
+    line,
+  ].filter(({ data }) => data.some((value) => value != null));
 }
 
-export function historyPlot(history: History, label: string, points: Point[]) {
-  const [suggestedMin, suggestedMax] = rangeOf(points);
+export function historyPlot(history: History, label: string, points: Point[], noise?: Maybe<Noise>) {
+  // A very wide band would flatten the line.
+  const edges =
+    noise && noise.threshold < 0.5
+      ? [-1, 1].map((sign) => ({ value: noise.level * (1 + sign * noise.threshold) }))
+      : [];
+  const [suggestedMin, suggestedMax] = rangeOf([...points, ...edges]);
   const names = points.map(({ run }) => run.name);
   const readable = (value: number) => quantity(value, history.unit);
   return plot(`The ${history.metric} of ${label} over ${countOf(points.length, "run")}`, () => ({
@@ -134,7 +180,7 @@ export function historyPlot(history: History, label: string, points: Point[]) {
       },
       plugins: {
         legend: {
-          display: points.some((point) => point.side),
+          display: points.some((point) => point.side ?? point.gate),
           position: "bottom",
           align: "end",
           onClick: null,
@@ -152,11 +198,14 @@ export function historyPlot(history: History, label: string, points: Point[]) {
             title: ([item]: ChartItem<number>[]) => item && names[item.dataIndex],
             label: ({ dataIndex }: ChartItem<number>) =>
               dotted(readable(points[dataIndex].value), points[dataIndex].side),
-            afterLabel: ({ dataIndex }: ChartItem<number>) => runDetails(points[dataIndex].run),
+            afterLabel({ dataIndex }: ChartItem<number>) {
+              const { run, gate } = points[dataIndex];
+              return [runDetails(run), ...(gate ? [`Gate: ${gateText(gate)}`] : [])];
+            },
           },
         },
       },
     },
-    plugins: [changeMarks(history, points)],
+    plugins: [...(noise ? [noiseBand(noise, points)] : []), changeMarks(history, points)],
   }));
 }

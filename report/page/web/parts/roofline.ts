@@ -1,14 +1,33 @@
 // The roofline section, of a run's kernels or of one launch.
 
 import { chooser } from "../lib/chooser";
-import { el, muted, notes, section } from "../lib/elements";
+import { each, el, muted, notes, prose, section } from "../lib/elements";
 import { dotted } from "../lib/format";
-import { shortened } from "../lib/names";
+import { shortened, shortener } from "../lib/names";
 import { rooflinePlot } from "./roofline_plot";
 import { describePoint, type Placed, rooflinePoints } from "./roofline_points";
 
-function caption(measured: Placed[], placed: Placed[]): string {
-  if (measured.length === 1) return rooflinePoints(placed).map(describePoint).join("; ");
+const MOST_DESCRIBED = 6;
+
+/** Each point in words, where they are few. */
+function descriptions(placed: Placed[]): string[] {
+  const short = shortener(placed, 50, (it) => it.label);
+  const points = [...rooflinePoints(placed), ...(placed.length === 1 ? rooflinePoints(placed, true) : [])];
+  if (points.length > MOST_DESCRIBED)
+    return ["A dotted line leads from each point to the roof that applies to it."];
+  return points.map((it) => dotted(placed.length > 1 && short(it.kernel.label), describePoint(it)));
+}
+
+function whyNoRoofs(placed: Placed[]): string {
+  const unknown = placed.flatMap(({ roofline }) => [
+    ...(roofline?.bandwidth ? [] : ["device memory"]),
+    ...(roofline?.points.filter(({ peak }) => peak === 0).map(({ pipe }) => `the ${pipe} pipe`) ?? []),
+  ]);
+  if (unknown.length === 0) return "";
+  return `Roofs are missing, as the file lacks the peak rate of ${[...new Set(unknown)].join(" and of ")}. A report (.ncu-rep) of \`ncu --set full\` has the peaks.`;
+}
+
+function absences(measured: Placed[], placed: Placed[]): string {
   const listed = (reason: string, isCounted: boolean) => {
     const absent = measured.filter((it) => !placed.includes(it) && it.roofline?.isCounted === isCounted);
     const labels = absent.map(({ label }) => label).join(", ");
@@ -32,13 +51,20 @@ export function rooflineSection(kernels: Placed[], whyNone: string) {
   const { list, shown } = chooser(
     "roofline",
     devices,
-    (device) => device || "Unknown GPU",
-    (device) => rooflinePlot(placed.filter((kernel) => kernel.device === device)),
+    (device) => ({ key: device ?? "", label: device || "Unknown GPU" }),
+    (device) => {
+      const own = placed.filter((kernel) => kernel.device === device);
+      const lines = [...descriptions(own), whyNoRoofs(own), absences(measured, placed)];
+      return [
+        rooflinePlot(own),
+        each("figcaption.muted", lines.filter(Boolean), (line) => el("p", prose(line))),
+      ];
+    },
   );
   return section(
     "roofline",
     "Roofline",
     devices.length > 1 ? list : muted(dotted("Of device memory", devices[0])),
-    el("figure.card", shown, el("figcaption.muted", caption(measured, placed))),
+    el("figure.card", shown),
   );
 }

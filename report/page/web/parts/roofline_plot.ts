@@ -25,11 +25,12 @@ function overlap(a: Box, b: Box) {
   return a.left < b.left + b.width && b.left < a.left + a.width && Math.abs(a.middle - b.middle) < 11;
 }
 
-/** Names each point where there is room, and joins it to where it was in the baseline. */
+/** Names each point where there is room, and joins it to its roof and to where it was in the baseline. */
 function pointLabels(
   points: RooflinePoint[],
   earlier: RooflinePoint[],
   short: (label: string) => string,
+  toneOf: (point: RooflinePoint) => string,
 ): ChartPlugin {
   return {
     id: "pointLabels",
@@ -47,7 +48,11 @@ function pointLabels(
       ctx.textBaseline = "middle";
       for (const point of points) {
         const before = earlier.find((it) => it.kernel === point.kernel && it.pipe === point.pipe);
-        ctx.fillStyle = ctx.strokeStyle = colour(PIPES[point.pipe].colour);
+        ctx.fillStyle = ctx.strokeStyle = colour(toneOf(point));
+        ctx.setLineDash([2, 3]);
+        if (point.roof > 0)
+          ctx.stroke(new Path2D(`M ${place(point).join(" ")} V ${scales.y.getPixelForValue(point.roof)}`));
+        ctx.setLineDash([]);
         if (before) ctx.stroke(new Path2D(`M ${place(before).join(" ")} L ${place(point).join(" ")}`));
 
         const text = short(point.kernel.label);
@@ -95,14 +100,28 @@ function logAxis(title: string, range: { min: number; max: number }, label: (val
   };
 }
 
+/** A roof with its points. One whose peak is unknown has a `top` of 0. */
+interface Roof {
+  pipe: Pipe;
+  top: number;
+  tone: string;
+  points: RooflinePoint[];
+}
+
 /** The tensor pipe has another peak for each type, so a pipe can have several roofs. Clocks vary less. */
-function roofsOf(points: RooflinePoint[], pipe: Pipe) {
-  const peaks = points.filter((point) => point.pipe === pipe).map((point) => point.peak);
-  const roofs: { pipe: Pipe; top: number }[] = [];
-  for (const top of peaks.filter((peak) => peak > 0).sort((a, b) => b - a)) {
-    if (top < 0.7 * (roofs.at(-1)?.top ?? Infinity)) roofs.push({ pipe, top });
-  }
-  return roofs;
+function roofsOf(points: RooflinePoint[]): Roof[] {
+  const spareTones = ["regressed", "third", "text"];
+  return PIPE_NAMES.flatMap((pipe) => {
+    const roofs: Roof[] = [];
+    for (const point of points.filter((it) => it.pipe === pipe).sort((a, b) => b.peak - a.peak)) {
+      if (point.peak < 0.7 * (roofs.at(-1)?.top ?? Infinity)) {
+        const tone = roofs.length === 0 ? PIPES[pipe].colour : (spareTones.shift() ?? "muted");
+        roofs.push({ pipe, top: point.peak, tone, points: [] });
+      }
+      roofs.at(-1)?.points.push(point);
+    }
+    return roofs;
+  });
 }
 
 export function rooflinePlot(kernels: Placed[]) {
@@ -110,41 +129,45 @@ export function rooflinePlot(kernels: Placed[]) {
   const earlier = rooflinePoints(kernels, true);
   const all = [...points, ...earlier];
   const bandwidth = Math.max(...kernels.map(({ roofline }) => roofline?.bandwidth ?? 0));
-  const roofs = bandwidth > 0 ? PIPE_NAMES.flatMap((pipe) => roofsOf(all, pipe)) : [];
+  const groups = roofsOf(all);
+  const roofs = groups.filter(({ top }) => top > 0 && bandwidth > 0);
+  const toneOf = (point: RooflinePoint) => groups.find((it) => it.points.includes(point))?.tone ?? "muted";
   const across = decades(all.map(({ x }) => x).concat(roofs.map(({ top }) => top / bandwidth)));
   const up = decades(all.map(({ y }) => y).concat(roofs.map(({ top }) => top)));
   const labels = kernels.map(({ label }) => label);
   const tipLabel = shortener(labels, 70);
 
-  function datasetsOf(pipe: Pipe) {
-    const style = PIPES[pipe];
-    const own = <T extends { pipe: Pipe }>(some: T[]) => some.filter((it) => it.pipe === pipe);
-    const look = {
-      borderColor: colour(style.colour),
-      pointStyle: style.shape,
-      pointRadius: 5,
-      pointHoverRadius: 7,
-    };
+  function datasetsOf(roof: Roof) {
+    const { pipe, top, tone } = roof;
+    const { shape, unit } = PIPES[pipe];
+    const own = (some: RooflinePoint[]) => some.filter((it) => roof.points.includes(it));
+    const look = { borderColor: colour(tone), pointStyle: shape, pointRadius: 5, pointHoverRadius: 7 };
+    const corners = roofs.includes(roof) ? [across.min, top / bandwidth, across.max] : [];
     return [
-      ...own(roofs).map(({ top }) => ({
+      {
         ...look,
-        label: `${pipe} roof: ${operationRate(top, style.unit)}`,
-        data: [across.min, top / bandwidth, across.max].map((x) => ({ x, y: Math.min(top, x * bandwidth) })),
+        label: `${pipe} roof: ${operationRate(top, unit)}`,
+        data: corners.map((x) => ({ x, y: Math.min(top, x * bandwidth) })),
         showLine: true,
         borderWidth: 1.5,
         pointStyle: "line",
         pointRadius: 0,
         pointHitRadius: 0,
         pointHoverRadius: 0,
-      })),
-      { ...look, label: pipe, data: own(points), backgroundColor: colour(style.colour) },
-      { ...look, label: `${pipe} in the baseline`, data: own(earlier), backgroundColor: colour("card") },
+      },
+      { ...look, label: pipe, data: own(points), backgroundColor: colour(tone) },
+      {
+        ...look,
+        label: `${pipe} in ${kernels[0].earlier ?? "the baseline"}`,
+        data: own(earlier),
+        backgroundColor: colour("card"),
+      },
     ].filter(({ data }) => data.length > 0);
   }
 
   const peak = bandwidth > 0 && `peak ${quantity(bandwidth, "byte/s")}`;
   const element = plot(`A roofline of ${countOf(kernels.length, "kernel")}`, () => {
-    const datasets = PIPE_NAMES.flatMap(datasetsOf);
+    const datasets = groups.flatMap(datasetsOf);
     return {
       type: "scatter",
       data: { datasets },
@@ -165,7 +188,7 @@ export function rooflinePlot(kernels: Placed[]) {
           },
         },
       },
-      plugins: [pointLabels(points, earlier, shortener(labels, 32))],
+      plugins: [pointLabels(points, earlier, shortener(labels, 32), toneOf)],
     };
   });
   element.classList.add("tall");

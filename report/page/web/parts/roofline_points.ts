@@ -17,6 +17,8 @@ export interface Placed {
   device: Maybe<string>;
   roofline: Maybe<Roofline>;
   baselineRoofline?: Maybe<Roofline>;
+  /** What that one is called, if not "baseline". */
+  earlier?: string;
 }
 
 export type RooflinePoint = ReturnType<typeof rooflinePoints>[number];
@@ -34,12 +36,13 @@ export function rooflinePoints(kernels: Placed[], isBaseline = false) {
   });
 }
 
-export function describePoint({ x, y, roof, pipe, isBaseline }: RooflinePoint): string {
+export function describePoint({ x, y, roof, peak, pipe, isBaseline, kernel }: RooflinePoint): string {
   const { unit } = PIPES[pipe];
   return dotted(
-    isBaseline && "baseline",
+    isBaseline && (kernel.earlier ?? "baseline"),
     `${pipe} ${operationRate(y, unit)}`,
     `${number(x)} ${unit}/byte`,
-    roof > 0 && `${percent(y / roof, 0)} of its roof`,
+    roof > 0 &&
+      `${percent(y / roof, 0)} of ${roof < peak ? "the memory roof" : `the roof of ${operationRate(peak, unit)}`}`,
   );
 }

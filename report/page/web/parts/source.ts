@@ -1,9 +1,10 @@
 // Source lines and instructions, each with its share of a launch's samples.
 
-import type { Explanation, Sass, Source, SourceLine } from "../documents";
-import { bar, type Content, each, el, notes, showSome } from "../lib/elements";
-import { dotted, hexOffset, number, percent, quantity, words } from "../lib/format";
-import { lineLink } from "../lib/links";
+import type { CodeLine, Explanation, Sass, Source, SourceLine } from "../documents";
+import { canLoad } from "../lib/data";
+import { bar, type Content, each, el, muted, notes, showSome } from "../lib/elements";
+import { dotted, fileAndLine, hexOffset, number, percent, quantity, words } from "../lib/format";
+import { changeLink, lineLink, link, toLaunch } from "../lib/links";
 
 type Gain = Explanation["lines"][number];
 interface Place {
@@ -31,13 +32,19 @@ function stallOf(line: { percent: number; stall: string | null }) {
   return line.percent >= 1 && words(line.stall ?? "");
 }
 
-function sourceRows(line: SourceLine, hottest: number, isTarget: boolean, gain?: Gain): Content {
+function sourceRows(
+  line: SourceLine,
+  lineNumber: Content,
+  hottest: number,
+  isTarget: boolean,
+  gain?: Gain,
+): Content {
   const trend = gain && (gain.candidate_samples > gain.baseline_samples ? "gained" : "lost");
   return [
     el(
       `tr.${trend ?? ""}.${isTarget ? "target" : ""}`,
       shareCell(line.percent, hottest),
-      el("td.line", String(line.line)),
+      el("td.line", lineNumber),
       el("td.code", line.text),
       el("td.remark", dotted(gain && gainInSamples(gain), stallOf(line))),
     ),
@@ -47,14 +54,21 @@ function sourceRows(line: SourceLine, hottest: number, isTarget: boolean, gain?:
   ];
 }
 
-export function annotatedSource(source: Source, gains: Gain[] = [], target?: Place): Content {
+/** The number of a line that has a share leads to its instructions. */
+export function annotatedSource(launch: number, source: Source, gains: Gain[] = [], target?: Place): Content {
   const hottest = hottestOf(source.files.flatMap(({ lines }) => lines));
   const shares = source.isSampled ? "share of samples, and leading stall" : "share of instructions";
   const files = source.files.map(({ file, lines }) => {
     const rows = lines.map((it, index) => {
       const isHere = (place?: Place) => place?.file === file && place.line === it.line;
       const isAfterGap = index > 0 && it.text != null && it.line > lines[index - 1].line + 1;
-      return [isAfterGap && gapRow(4), sourceRows(it, hottest, isHere(target), gains.find(isHere))];
+      const sass =
+        it.percent > 0 && canLoad("sass") && toLaunch(launch, { tab: "sass", file, line: it.line });
+      const lineNumber = el("span", { title: sass ? "Its instructions" : "" }, link(sass, String(it.line)));
+      return [
+        isAfterGap && gapRow(4),
+        sourceRows(it, lineNumber, hottest, isHere(target), gains.find(isHere)),
+      ];
     });
     return el(
       "div.card",
@@ -65,22 +79,76 @@ export function annotatedSource(source: Source, gains: Gain[] = [], target?: Pla
   return [notes(...source.notes), files];
 }
 
-export function annotatedSass(launch: number, { instructions, notes: remarks }: Sass): Content {
+/** A branch names the offset of its target, like the rows, and not its address in the GPU's memory. */
+export function sassText(
+  { sass = "", target }: CodeLine,
+  linkTo = (_: number, text: string): Content => text,
+): Content {
+  return target == null ? sass : [sass.slice(0, sass.lastIndexOf("0x")), linkTo(target, hexOffset(target))];
+}
+
+function offsetLink(offset: number, text: Content) {
+  return changeLink({ offset: hexOffset(offset) }, text);
+}
+
+function hottestList(ranked: CodeLine[], title: string): Content {
+  const items = ranked
+    .slice(0, 8)
+    .map((it) =>
+      el(
+        "span",
+        offsetLink(it.offset ?? 0, hexOffset(it.offset ?? 0)),
+        " ",
+        muted(percent(it.percent / 100)),
+      ),
+    );
+  return items.length > 0 && el("div.card.row.hottest", el("b", title), items);
+}
+
+/** Marks the instructions of a line, and goes to the one at `offset`, or else to the line's hottest. */
+export function annotatedSass(
+  launch: number,
+  { instructions, notes: remarks }: Sass,
+  place?: Place,
+  offset?: string,
+): Content {
   const hottest = hottestOf(instructions);
-  const body = el("tbody");
-  const more = showSome(body, instructions, 2000, (it) =>
+  const isOfLine = (it: CodeLine) => it.file === place?.file && it.line === place.line;
+  const ranked = instructions
+    .filter((it) => (place ? isOfLine(it) : it.percent > 0))
+    .sort((a, b) => b.percent - a.percent);
+  const target = offset
+    ? instructions.find((it) => hexOffset(it.offset ?? 0) === offset)
+    : place && ranked[0];
+  const offsets = new Set(instructions.map((it) => it.offset));
+  const row = (it: CodeLine) =>
     el(
-      "tr",
+      `tr.${it === target ? "target" : ""}.${isOfLine(it) ? "marked" : ""}`,
       shareCell(it.percent, hottest),
       el("td.line", hexOffset(it.offset ?? 0)),
-      el("td.code", it.sass),
+      el(
+        "td.code",
+        sassText(it, (to, text) => (offsets.has(to) ? offsetLink(to, text) : text)),
+      ),
       el("td.remark", stallOf(it)),
       el("td.remark", quantity(it.executed)),
       el("td.remark", it.file && lineLink(launch, it.file, it.line ?? 0)),
-    ),
+    );
+  const body = el("tbody");
+  const more = showSome(
+    body,
+    instructions,
+    2000,
+    row,
+    Math.max(2000, target ? instructions.indexOf(target) + 200 : 0),
   );
   const titles = ["Share", "Offset", "Instruction", "Stall", "Executed", "Line"];
   const head = each("tr", titles, (title) => el(title === "Instruction" ? "th.text" : "th.number", title));
   const table = el("table.source", el("thead", head), body);
-  return [notes(...remarks), instructions.length > 0 && el("div.card.scroll", table), more];
+  return [
+    notes(...remarks),
+    hottestList(ranked, place ? `Hottest of ${fileAndLine(place.file, place.line)}` : "Hottest"),
+    instructions.length > 0 && el("div.card.scroll", table),
+    more,
+  ];
 }

@@ -1,8 +1,8 @@
 // Two launches side by side, as `profdb diff` has them.
 
 import type { AlignedLine, CodeLine, Diff, Maybe, Pair, Parameters } from "../documents";
-import { hereWith } from "../lib/address";
-import { allOrFewer, searchBox, tabs } from "../lib/controls";
+
+import { allOrFewer, searchBox, tabs, textField, withFilters } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
 import { type Content, each, el, fact, muted, notes, section, showSome } from "../lib/elements";
 import {
@@ -17,12 +17,14 @@ import {
   sentence,
   words,
 } from "../lib/format";
-import { actions, nameLink, toLaunch } from "../lib/links";
+import { changeLink, nameLink, toLaunch } from "../lib/links";
 import { matches, shortener } from "../lib/names";
+import type { Screen } from "../lib/router";
 import { type Column, main, numeric, table, textual } from "../lib/table";
 import { banner } from "../parts/banner";
 import { account } from "../parts/explanation";
-import { gapRow, hottestOf, shareCell } from "../parts/source";
+import { rooflineSection } from "../parts/roofline";
+import { gapRow, hottestOf, sassText, shareCell } from "../parts/source";
 
 /** A diff gives no verdict, since two launches do not tell how much noise there is. */
 function heading({ baseline, candidate, summary, notes: remarks }: Diff) {
@@ -38,7 +40,7 @@ function heading({ baseline, candidate, summary, notes: remarks }: Diff) {
   return banner(
     "neutral",
     times,
-    [el("div", sentence(summary)), actions([!isReport && hereWith(swapped), "Swap sides"])],
+    [el("div", sentence(summary)), !isReport && changeLink(swapped, "Swap sides")],
     [side("Baseline", baseline), side("Candidate", candidate)],
     remarks,
   );
@@ -88,6 +90,17 @@ function metricsSection({ metrics }: Diff) {
   return section("metrics", "Metrics", search, shown);
 }
 
+/** Two GPUs have other roofs, so each then has its own plot. */
+function rooflineOf({ baseline, candidate, baselineRoofline, roofline }: Diff): Content {
+  if (!roofline?.points.length && !baselineRoofline?.points.length) return null;
+  const isOnePlot = baseline.device === candidate.device && roofline?.points.length;
+  const sides = [
+    { ...candidate, roofline },
+    { ...baseline, roofline: baselineRoofline },
+  ];
+  return rooflineSection(isOnePlot ? [{ ...sides[0], baselineRoofline }] : sides, "");
+}
+
 function summaryTab(diff: Diff): Content {
   const { explanation, stalls, opcodes } = diff;
   const why = account(explanation, diff.candidate.action_id);
@@ -95,6 +108,7 @@ function summaryTab(diff: Diff): Content {
   const opcode = main("Opcode", (it: Diff["opcodes"][number]) => it.opcode);
   return [
     why.textContent && el("div.card.opening", why),
+    rooflineOf(diff),
     metricsSection(diff),
     el(
       "div.halves",
@@ -118,7 +132,7 @@ function alignedCode(lines: AlignedLine[], isSass: boolean): Content {
   const cells = (line: Maybe<CodeLine>, side: string) => [
     shareCell(line?.percent ?? 0, hottest),
     el("td.line", line && (line.offset == null ? String(line.line) : hexOffset(line.offset))),
-    el(`td.code.${line ? side : ""}`, isSass ? line?.sass : line?.text),
+    el(`td.code.${line ? side : ""}`, line && (isSass ? sassText(line) : line.text)),
   ];
   const fileOf = (line?: AlignedLine) => (isSass ? null : (line?.candidate ?? line?.baseline)?.file);
   const body = el("tbody");
@@ -135,7 +149,7 @@ function alignedCode(lines: AlignedLine[], isSass: boolean): Content {
   return [el("div.card.scroll", el("table.source.aligned", el("thead", head), body)), more];
 }
 
-export async function diffView({ baseline, candidate, tab, all }: Parameters) {
+async function draw({ baseline, candidate, tab, all }: Parameters) {
   const diff = await load("diff", { baseline, candidate, code: tab, all });
   const choices = Object.entries({ "": "Summary", source: "Source", sass: "SASS" }).filter(([code]) =>
     canLoad("diff", { baseline, candidate, code }),
@@ -146,12 +160,18 @@ export async function diffView({ baseline, candidate, tab, all }: Parameters) {
     : notes("There is nothing to set side by side; any note above says why.");
   return {
     title: `Diff of ${diff.baseline.action_id} and ${diff.candidate.action_id}`,
-    content: el(
-      "section",
-      { id: "diff" },
+    body: [
       heading(diff),
       tabs(choices, !isReport && allOrFewer(tab ? "Every line" : "Every metric", "What differs")),
       tab ? code : summaryTab(diff),
-    ),
+    ],
   };
+}
+
+export function diffView(): Screen {
+  const sides = [
+    textField("Baseline", "baseline", "a kernel, RUN:KERNEL or a launch's id"),
+    textField("Candidate", "candidate", "likewise"),
+  ];
+  return { frame: isReport ? undefined : withFilters(sides), draw };
 }

@@ -1,12 +1,13 @@
 // Findings over history: when each problem came, and when it went.
 
 import type { Finding, FindingHistory, Parameters, Run } from "../documents";
-import { type Given, remember } from "../lib/address";
-import { filters, textField } from "../lib/controls";
+import { redraw, remember } from "../lib/address";
+import { filters, select, textField } from "../lib/controls";
 import { load } from "../lib/data";
-import { bar, type Content, el, fillLater, muted, notes, section } from "../lib/elements";
+import { bar, type Content, el, heading, muted, notes } from "../lib/elements";
 import { runDetails } from "../lib/format";
 import { link, toRun } from "../lib/links";
+import type { Screen } from "../lib/router";
 import { findingList, kernelShortener } from "../parts/findings";
 
 function runLink(run: Run) {
@@ -36,38 +37,34 @@ function lifetime({ runs, firstTime, lastTime }: FindingHistory, finding: Findin
   );
 }
 
-async function listOf(parameters: Given, shown: HTMLElement): Promise<Content> {
-  const data = await load("findings", parameters);
+async function draw({ run, baseline, kernel, rule, type, limit }: Parameters) {
+  const data = await load("findings", { run, baseline, kernel, rule, type, limit });
   const { findings, count } = data;
   const style = { nameOf: kernelShortener(findings), beside: (finding: Finding) => lifetime(data, finding) };
   const showMore = () => {
-    const limit = 2 * findings.length;
-    remember({ limit });
-    fillLater(shown, listOf({ ...parameters, limit }, shown));
+    remember({ limit: 2 * findings.length });
+    redraw();
   };
-  return [
+  const body = [
     findings.length > 0 && el("div.card", findingList(findings, style, findings.length)),
     findings.length < count &&
       el("button.more", { onclick: showMore }, `Show more (${count - findings.length} left)`),
     notes(...data.notes),
   ];
+  return { title: "Findings", body };
 }
 
-export async function findingsView({ run, baseline, kernel, limit }: Parameters) {
-  const list = el("div");
-  await fillLater(list, listOf({ run, baseline, kernel, limit }, list));
-  return {
-    title: "Findings",
-    content: section(
-      "findings",
-      "Findings",
-      muted("Present problems first, then by time at stake"),
-      filters(
-        textField("Kernel", "kernel", "any; * is any text"),
-        textField("Run", "run", "all of history", ["latest"]),
-        textField("New and fixed since", "baseline", "a run"),
-      ),
-      list,
+export function findingsView(): Screen {
+  const frame = (_: HTMLElement, body: HTMLElement) => [
+    heading("Findings", muted("Present problems first, then by time at stake")),
+    filters(
+      textField("Kernel", "kernel", "any; * is any text"),
+      textField("Run", "run", "all of history", ["latest"]),
+      textField("New and fixed since", "baseline", "a run"),
+      textField("Rule", "rule", "any"),
+      select("Type", "type", [["", "Any"], "optimization", "warning", "error", "ok"]),
     ),
-  };
+    body,
+  ];
+  return { frame, draw };
 }

@@ -1,38 +1,39 @@
-// One kernel's history, in any metric; or, without a kernel, the names to choose from.
+// One kernel's history, in any metric.
 
-import type { KernelHistory, Parameters } from "../documents";
-import { hereWith } from "../lib/address";
-import { filters, select, textField } from "../lib/controls";
+import type { KernelHistory, Noise, Parameters } from "../documents";
+import { remember } from "../lib/address";
+import { select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
-import { badge, type Content, el, failure, muted, notes, section } from "../lib/elements";
-import { dotted, quantity, readableTime, shortCommit } from "../lib/format";
-import { actions, link, toDiff, toFindings, toKernel, toLaunch, toRun } from "../lib/links";
-import { shortener } from "../lib/names";
-import { type Column, main, table, textual } from "../lib/table";
+import { badge, type Content, el, heading, muted, notes, section } from "../lib/elements";
+import { dotted, launchShape, percent, quantity, readableTime, shortCommit, words } from "../lib/format";
+import {
+  actions,
+  changeLink,
+  link,
+  namesOf,
+  toDiff,
+  toFindings,
+  toLaunch,
+  toRun,
+  toSteps,
+} from "../lib/links";
+import { shortened, shortener } from "../lib/names";
+import type { Drawn, Screen } from "../lib/router";
+import { type Column, ifKnown, main, table, textual } from "../lib/table";
 import { signatureOf } from "../parts/banner";
 import { historyCards, historyOf } from "../parts/history";
-import { type Point, pointsOf } from "../parts/history_plot";
+import { gateText, type Point, pointsOf } from "../parts/history_plot";
 
-async function namesView(search: string) {
-  const { names, isCut } = await load("kernels", { search });
-  const short = shortener(names, 100, (it) => it.name);
-  const items = names.map(({ name, isEvent }) =>
-    el("li.name", link(toKernel(null, name), short(name)), isEvent && badge("recorded")),
+function gateCell({ gate }: Point): Content {
+  if (!gate) return null;
+  const { build, own } = gate;
+  return el(
+    "span",
+    { title: gateText(gate) },
+    build.fails_gate ? badge("build failed", "regressed") : badge("build passed", "improved"),
+    own &&
+      muted(words(own.verdict), typeof own.threshold === "number" && `, threshold ${percent(own.threshold)}`),
   );
-  const none = search
-    ? `No kernel has “${search}” in its name or signature.`
-    : "The database has no kernels yet.";
-  return {
-    title: "Kernels",
-    content: section(
-      "kernels",
-      "Kernels",
-      muted("Choose one to follow it over time."),
-      filters(textField("Name or signature", "search", "any part")),
-      names.length > 0 ? el("ul.card.names", items) : notes(none),
-      isCut && notes(`These are the first ${names.length}. Search to find the others.`),
-    ),
-  };
 }
 
 function pointTable(unit: string, points: Point[]): Content {
@@ -41,80 +42,108 @@ function pointTable(unit: string, points: Point[]): Content {
   const short = shortener(rows, 60, (it) => it.run.name);
   const name = ({ run }: Row) => el("span.name", link(toRun(run.name), short(run.name)));
   const links = ({ action, before }: Row) =>
-    actions([toLaunch(action), "launch"], [toDiff(before, action), "diff with the run before"]);
+    actions([toLaunch(action), "details"], [toDiff(before, action), "diff with the run before"]);
   const columns: Column<Row>[] = [
     main("Run", ({ run }) => run.name, name),
     textual("Time (UTC)", ({ run }) => readableTime(run.time)),
     textual("Branch", ({ run }) => run.branch),
     { title: "Commit", style: "text", cell: ({ run }) => run.commit && el("code", shortCommit(run)) },
     { title: "Median", key: ({ value }) => value, cell: ({ value }) => quantity(value, unit) },
+    ...ifKnown<Row>(rows, ({ gate }) => gate, { title: "Gate", style: "text", cell: gateCell }),
     { title: "", style: "text", cell: links },
   ];
   return table(columns, rows, { step: 15 });
 }
 
-function variants({ history, kernels }: KernelHistory, short: (label: string) => string): Content {
-  const cards = historyCards(history, kernels.slice(1), ({ series, kind, signature, label }) =>
-    link(hereWith({ launch: series.actions.at(-1), name: kind === "event" && signature }), short(label)),
+function variants({ history, others }: KernelHistory): Content {
+  const short = shortener(others, 100, (it) => it.label);
+  const cards = historyCards(history, others, (it) =>
+    changeLink(namesOf(it, it.series.actions.at(-1)), short(it.label)),
   );
-  const remark = muted("Other launch shapes, GPUs and instances");
-  return kernels.length > 1 && section("variants", "Other variants", remark, cards);
+  const remark = muted("Other shapes, GPUs and instances");
+  return others.length > 0 && section("variants", "Other variants", remark, cards);
 }
 
-function historyFilters({ metric, branch }: KernelHistory["choices"]) {
-  const lengths = [30, 100, 300].map((count): [string, string] => [String(count), `The last ${count}`]);
-  return filters(
-    textField("Metric", "metric", "duration", metric),
-    select("Branch", "branch", [["", "Main branch"], ...branch, ["*", "All"]]),
-    select("Runs", "last", [["", "All"], ...lengths]),
-  );
+function noiseText({ level, threshold, source }: Noise, unit: string): string {
+  const basis =
+    source === "floors"
+      ? "a floor, as the runs are too few or too steady to set it"
+      : "measured on the runs before";
+  return `Shaded: the gate allows the newest run ${percent(threshold)} around ${quantity(level, unit)}. That is ${basis}.`;
 }
 
-function historyContent(data: KernelHistory): Content {
-  const { history, kernels } = data;
-  const [kernel] = kernels;
-  if (!kernel) return section("kernel", "History", null, historyFilters(data.choices), notes(...data.notes));
-  const short = shortener(kernels, 100, (it) => it.label);
-  const remark = muted("The median of each run. A click on a point opens its launch.");
+function headOf({ kernel, asked }: KernelHistory, name?: string): Content {
+  const named = kernel ?? asked;
+  if (!named) return heading(name ?? "History");
+  const isKernel = kernel?.kind === "kernel";
   return [
     el(
-      "section",
-      { id: "kernel" },
-      el(
-        "div.heading",
-        el("h2.name", short(kernel.label)),
-        muted(dotted(kernel.device, kernel.shape)),
-        actions([kernel.kind === "kernel" && toFindings({ kernel: kernel.name }), "Findings"]),
+      "div.heading",
+      el("h2.name", shortened(named.label, 160)),
+      muted(dotted(named.device, "shape" in named ? named.shape : launchShape(named))),
+      actions(
+        [isKernel && toFindings({ kernel: kernel.name }), "Findings"],
+        [
+          isKernel && kernel.series.metric === "duration" && toSteps(kernel.series.actions.at(-1)),
+          "Tuning steps",
+        ],
       ),
-      kernel.signature !== kernel.label && signatureOf(kernel.signature),
-      historyFilters(data.choices),
-      el(
-        "figure.card.large",
-        el("figcaption.row", el("b", kernel.series.metric), remark),
-        historyOf(history, kernel),
-      ),
-      notes(...data.notes),
     ),
-    variants(data, short),
-    section(
-      "points",
-      "Runs",
-      muted("Newest first"),
-      pointTable(kernel.series.unit, pointsOf(history, kernel.series)),
-    ),
+    named.signature !== named.label && signatureOf(named.signature),
   ];
 }
 
-export async function kernelView({ name, launch, metric, branch, last, search }: Parameters) {
-  if (!name && !launch) return namesView(search);
-  try {
-    const data = await load("history", { name, launch, metric, branch, last });
-    return { title: data.kernels[0]?.name ?? name, content: historyContent(data) };
-  } catch (error) {
-    // The fields stay, so that a misspelt metric can be put right.
-    return {
-      title: name,
-      content: section("kernel", "History", null, historyFilters({ metric: [], branch: [] }), failure(error)),
-    };
+function bodyOf(data: KernelHistory): Content {
+  const { history, kernel, noise, gates } = data;
+  if (!kernel) {
+    const lack = data.others.length > 0 && "These runs have not measured that for this variant.";
+    return [notes(lack || "", ...data.notes), variants(data)];
   }
+  const { metric, unit } = kernel.series;
+  const points = pointsOf(history, kernel.series).map((it) => ({
+    ...it,
+    gate: Object.hasOwn(gates, it.run.name) ? gates[it.run.name] : undefined,
+  }));
+  return [
+    el(
+      "figure.card.large",
+      { id: "history" },
+      el("figcaption.row", el("b", metric), muted("The median of each run. A click on a point opens it.")),
+      historyOf(history, { ...kernel, points, noise }),
+      noise && el("p.muted.noise", noiseText(noise, unit)),
+    ),
+    notes(...data.notes),
+    variants(data),
+    section("points", "Runs", muted("Newest first"), pointTable(unit, points)),
+  ];
+}
+
+async function draw({ name, launch, variant, shape, by, metric, branch, last }: Parameters): Promise<Drawn> {
+  if (!name && !launch) {
+    location.replace(location.hash.replace("kernel", "kernels"));
+    return { title: "Kernels", body: null };
+  }
+  const data = await load("history", { name, launch, variant, shape, by, metric, branch, last });
+  // A name can fit several variants, so the address is made to say which one this is.
+  if (data.kernel && !launch && !variant)
+    remember({ ...namesOf(data.kernel, data.kernel.series.actions.at(-1)), shape: null });
+  return {
+    title: data.kernel?.name ?? name,
+    head: headOf(data, name),
+    body: bodyOf(data),
+    choices: data.choices,
+  };
+}
+
+export function kernelView(): Screen {
+  const lengths = [30, 100, 300].map((count): [string, string] => [String(count), `The last ${count}`]);
+  const frame = withFilters(
+    textField("Metric", "metric", "duration"),
+    select("Branch", "branch", [
+      ["", "Main, or else all"],
+      ["*", "All"],
+    ]),
+    select("Runs", "last", [["", "All"], ...lengths]),
+  );
+  return { frame, draw };
 }

@@ -1,13 +1,14 @@
 // One launch: what limits it, its findings and roofline, its metrics, its source and its SASS.
 
-import type { Launch, Metrics, Parameters } from "../documents";
-import { addressOf, go } from "../lib/address";
-import { allOrFewer, searchBox, tabs } from "../lib/controls";
+import type { Launch, Metrics, Parameters, Sass } from "../documents";
+import { addressOf, go, here } from "../lib/address";
+import { allOrFewer, inputOf, searchBox, tabs, textField } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
-import { bar, type Content, el, fact, muted, notes, section } from "../lib/elements";
+import { bar, type Content, el, fact, failure, muted, notes, section } from "../lib/elements";
 import { dotted, duration, launchShape, percent, quantity, runDetails, sentence } from "../lib/format";
-import { actions, link, toDiff, toKernel, toRun } from "../lib/links";
+import { actions, link, toDiff, toKernel, toRun, toSteps } from "../lib/links";
 import { matches, shortened } from "../lib/names";
+import type { Drawn, Screen } from "../lib/router";
 import { banner, signatureOf } from "../parts/banner";
 import { findingsSection } from "../parts/findings";
 import { rooflineSection } from "../parts/roofline";
@@ -17,16 +18,13 @@ const SIBLINGS = `SELECT action_id, duration_ns, grid_x, grid_y, grid_z, block_x
 WHERE (run_id, kernel_id) = (SELECT run_id, kernel_id FROM actions WHERE action_id = :launch)
 ORDER BY duration_ns DESC`;
 
-function diffForm(candidate: number) {
-  const input = el("input", {
-    required: true,
-    placeholder: "a launch's id, or RUN:KERNEL",
-    ariaLabel: "The launch to diff against",
-  });
-  const form = el("form.row.last", input, el("button", "Diff against it"));
+function diffForm() {
+  const field = textField("Diff against", "against", "a kernel, RUN:KERNEL or a launch's id");
+  inputOf(field).required = true;
+  const form = el("form.filters.against", field, el("button", "Diff against it"));
   form.onsubmit = (event) => {
     event.preventDefault();
-    go(addressOf("diff", { baseline: input.value, candidate }));
+    go(addressOf("diff", { baseline: inputOf(field).value, candidate: here().parameters.id }));
   };
   return form;
 }
@@ -43,25 +41,32 @@ function heading(launch: Launch): Content {
         fact("Run", link(toRun(run.name), run.name), runDetails(run)),
         fact("GPU", launch.device || "Unknown", launchShape(launch)),
       ],
-      launch.debug_build
-        ? ["this is a debug build (`nvcc -G`), so its time says little about the optimized code"]
-        : [],
+      [
+        ...(launch.debug_build
+          ? ["this is a debug build (`nvcc -G`), so its time says little about the optimized code"]
+          : []),
+        ...run.problems,
+      ],
     ),
     launch.signature !== launch.label && signatureOf(launch.signature),
     el(
       "div.row.toolbar",
       actions(
-        [toKernel(action, launch.name), "History"],
+        [toKernel(action), "History"],
+        [launch.workload === "kernel" && toSteps(action), "Tuning steps"],
         [!isReport && addressOf("sql", { sql: SIBLINGS, ":launch": action }), "Its launches in this run"],
         [toDiff(previous?.action, action), `Diff against ${previous?.run}`],
       ),
-      !isReport && diffForm(action),
     ),
   ];
 }
 
 function summary(launch: Launch): Content {
-  const { bottleneck } = launch;
+  const { bottleneck, previous } = launch;
+  const earlier = previous?.device === (launch.device ?? "") && {
+    baselineRoofline: previous.roofline,
+    earlier: previous.run,
+  };
   const loads = launch.loads
     .filter(({ share }) => share >= 0.005)
     .map(({ unit, share }) =>
@@ -81,7 +86,7 @@ function summary(launch: Launch): Content {
         el("div.card", el("table.loads", loads)),
       ),
     findingsSection(launch.findings, { isOfOneLaunch: true }),
-    rooflineSection([launch], launch.whyNoRoofline),
+    rooflineSection([{ ...launch, ...earlier }], launch.whyNoRoofline),
   ];
 }
 
@@ -94,7 +99,7 @@ function metricCards(id: string, { sections }: Metrics, search: string): Content
         const named = el(
           "td",
           { title: name },
-          link(isNumber && toKernel(Number(id), "", { metric: name }), label),
+          link(isNumber && toKernel(Number(id), { metric: name }), label),
         );
         return el("tr", named, el(isNumber ? "td.number" : "td.value", quantity(value, unit)));
       });
@@ -120,12 +125,20 @@ async function sourceTab({ id, all, file, line }: Parameters): Promise<Content> 
     (it) => it.file === file && it.lines.some((shown) => shown.line === target.line),
   );
   if (file && !hasTarget && !all && !isReport) source = await load("source", { id, all: 1 });
-  return annotatedSource(source, [], target);
+  return annotatedSource(Number(id), source, [], target);
 }
 
-export async function launchView(parameters: Parameters) {
+/** Disassembling takes seconds, and a jump within the listing must not. */
+let lastSass: { id: string; sass: Sass } | undefined;
+
+async function sassTab({ id, file, line, offset }: Parameters): Promise<Content> {
+  if (lastSass?.id !== id) lastSass = { id, sass: await load("sass", { id }) };
+  return annotatedSass(Number(id), lastSass.sass, file ? { file, line: Number(line) } : undefined, offset);
+}
+
+async function draw(parameters: Parameters): Promise<Drawn> {
   const { id, tab } = parameters;
-  const launch = await load("launch", { id });
+  const launch = await load("launch", { id, neighbours: !isReport && 1 });
   const choices = Object.entries({ metrics: "Metrics", source: "Source", sass: "SASS" }).filter(([name]) =>
     canLoad(name as "metrics" | "source" | "sass", { id }),
   );
@@ -136,17 +149,20 @@ export async function launchView(parameters: Parameters) {
   const drawers: Record<string, () => Promise<Content>> = {
     metrics: () => metricsTab(parameters),
     source: () => sourceTab(parameters),
-    sass: async () => annotatedSass(launch.action_id, await load("sass", { id })),
+    sass: () => sassTab(parameters),
   };
-  const body = Object.hasOwn(drawers, tab) ? await drawers[tab]() : summary(launch);
+  const body = Object.hasOwn(drawers, tab) ? await drawers[tab]().catch(failure) : summary(launch);
   return {
     title: `${shortened(launch.name, 60)}, launch ${id}`,
-    content: el(
-      "section",
-      { id: "launch" },
-      heading(launch),
-      tabs([["", "Summary"], ...choices], extent),
-      body,
-    ),
+    head: heading(launch),
+    body: [tabs([["", "Summary"], ...choices], extent), body],
+    choices: {
+      against: launch.neighbours.map(({ action, label }) => [String(action), shortened(label, 100)]),
+    },
   };
+}
+
+export function launchView(): Screen {
+  lastSass = undefined;
+  return { frame: (head, body) => [head, !isReport && diffForm(), body], draw };
 }

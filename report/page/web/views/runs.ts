@@ -1,13 +1,14 @@
 // The runs, newest first. Any two become a comparison.
 
-import type { Parameters, RunList } from "../documents";
-import { addressOf, go, here, hereWith, remember } from "../lib/address";
+import type { RunList } from "../documents";
+import { addressOf, go, here, remember } from "../lib/address";
 import { filters, select, textField } from "../lib/controls";
 import { load } from "../lib/data";
-import { badge, el, muted, section } from "../lib/elements";
+import { badge, el, heading, muted } from "../lib/elements";
 import { duration, number, readableTime, shortCommit } from "../lib/format";
-import { actions, link, nameLink, toRun, toTimeline } from "../lib/links";
+import { changeLink, link, nameLink, toRun, toTimeline } from "../lib/links";
 import { shortened, shortener } from "../lib/names";
+import type { Screen } from "../lib/router";
 import { type Column, ifKnown, table } from "../lib/table";
 
 type Listed = RunList["runs"][number];
@@ -25,7 +26,11 @@ function sidesForm() {
   const field = (side: SideName) => form.elements.namedItem(side) as HTMLInputElement;
   const sides = () => ({ baseline: field("baseline").value, candidate: field("candidate").value });
   field("baseline").required = field("candidate").required = true;
-  form.oninput = () => remember(sides());
+  form.oninput = () => {
+    remember(sides());
+    for (const pick of document.querySelectorAll<HTMLInputElement>(".pick input"))
+      pick.checked = here().parameters[pick.name.replace("pick-", "")] === `run:${pick.value}`;
+  };
   form.onsubmit = (event) => {
     event.preventDefault();
     go(addressOf("compare", sides()));
@@ -60,10 +65,12 @@ function runColumns(runs: Listed[]): Column<Listed>[] {
     {
       title: "Run",
       style: "main",
-      cell: ({ name, tags, isTrace }) => [
+      cell: ({ name, tags, isTrace, problems, note }) => [
         nameLink(toRun(name), short(name), name),
         isTrace && link(toTimeline(name), badge("time breakdown", "added")),
+        problems.length > 0 && Object.assign(badge("incomplete", "warning"), { title: problems.join("\n") }),
         tags.map((tag) => badge(tag, "tag")),
+        note && el("div.muted.clipped", { title: note }, note),
       ],
     },
     { title: "Time (UTC)", style: "text", cell: ({ time }) => readableTime(time) },
@@ -81,38 +88,33 @@ function runColumns(runs: Listed[]): Column<Listed>[] {
   ];
 }
 
-export async function runsView({ branch, tag, gpu, search, page }: Parameters) {
-  const { runs, hasOlder, choices } = await load("runs", { branch, tag, gpu, search, page });
+export function runsView(): Screen {
   const sides = sidesForm();
-  const position = Number(page ?? 0);
-  const whenEmpty =
-    branch || tag || gpu || search
-      ? [
-          "No run passes these filters. ",
-          link(hereWith({ branch: null, tag: null, gpu: null, search: null, page: null }), "Show all runs"),
-        ]
-      : "There are no runs here yet. “profdb ingest” adds some, and they then appear by themselves.";
   return {
-    title: "Runs",
-    content: section(
-      "runs",
-      "Runs",
-      muted("Newest first. Open one, or pick two to compare."),
+    frame: (_, body) => [
+      heading("Runs", muted("Newest first. Open one, or pick two to compare.")),
       filters(
-        select("Branch", "branch", [["", "Any"], ...choices.branch]),
-        textField("Tag", "tag", "KEY=VALUE", choices.tag),
-        select("GPU", "gpu", [["", "Any"], ...choices.gpu]),
+        select("Branch", "branch", [["", "Any"]]),
+        textField("Tag", "tag", "KEY=VALUE"),
+        select("GPU", "gpu", [["", "Any"]]),
         textField("Name or commit", "search", "any part"),
       ),
-      table([...runColumns(runs), sides.column], runs, { step: runs.length, whenEmpty }),
-      el(
-        "p.pages",
-        actions(
-          [position > 0 && hereWith({ page: position - 1 || null }), "← Newer"],
-          [hasOlder && hereWith({ page: position + 1 }), "Older →"],
-        ),
-      ),
+      Object.assign(body, { id: "runs" }),
       sides.form,
-    ),
+    ],
+    async draw({ branch, tag, gpu, search, from }) {
+      const { runs, older, newer, choices } = await load("runs", { branch, tag, gpu, search, from });
+      const everything = { branch: null, tag: null, gpu: null, search: null, from: null };
+      const whenEmpty =
+        branch || tag || gpu || search
+          ? ["No run passes these filters. ", changeLink(everything, "Show all runs")]
+          : "There are no runs here yet. “profdb ingest” adds some, and they then appear by themselves.";
+      const pages = [
+        newer != null && changeLink({ from: newer }, "← Newer"),
+        older != null && changeLink({ from: older }, "Older →"),
+      ];
+      const list = table([...runColumns(runs), sides.column], runs, { step: runs.length, whenEmpty });
+      return { title: "Runs", body: [list, el("p.pages", el("span.actions", pages))], choices };
+    },
   };
 }

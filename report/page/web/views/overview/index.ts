@@ -3,17 +3,20 @@
 import type { Kernel, Overview } from "../../documents";
 import type { Given } from "../../lib/address";
 import { chooser } from "../../lib/chooser";
+import { select, textField, withFilters } from "../../lib/controls";
 import { load } from "../../lib/data";
 import { el, muted, notes, section } from "../../lib/elements";
 import { countOf, dotted, duration, sentence } from "../../lib/format";
 import { actions, toFindings, toTimeline } from "../../lib/links";
+import type { Screen } from "../../lib/router";
 import { findingsSection, kernelShortener } from "../../parts/findings";
 import { historyCards } from "../../parts/history";
 import { sizeOf } from "../../parts/history_plot";
 import { rooflineSection } from "../../parts/roofline";
+import { sweepChooser } from "../../parts/sweeps";
 import { kernelLink, type Row, rowsOf, sourceOf } from "./kernel";
 import { kernelsSection } from "./kernel_table";
-import { sweepsSection } from "./sweeps";
+import { operatorsSection } from "./operators";
 import { verdictSection } from "./verdict";
 
 function largestChange({ series, verdict, change }: Kernel): number {
@@ -43,25 +46,30 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
   const { list, shown } = chooser(
     "source",
     launches,
-    ({ row, action, durationNs }) => dotted(row.shortLabel, `launch ${action}`, duration(durationNs)),
+    ({ row, action, durationNs }) => ({
+      key: String(action),
+      label: dotted(row.shortLabel, `launch ${action}`, duration(durationNs)),
+    }),
     ({ row, action }) => sourceOf(row, action),
   );
   return section("source", "Source", list, shown);
 }
 
-/** Benchmarks and compiled code, which alone has the field measured_ns, have nothing for the last three. */
+/** Operators, benchmarks and compiled code, which alone has the field measured_ns, have nothing for the last three. */
 export function sectionsOf({ kernels, findings }: Overview): string[] {
   const wasProfiled =
-    kernels.length === 0 || kernels.some((it) => it.kind !== "benchmark" && !("measured_ns" in it));
+    kernels.length === 0 ||
+    kernels.some((it) => ["kernel", "event"].includes(it.kind) && !("measured_ns" in it));
   const rest = wasProfiled ? ["Roofline", "Findings", "Source"] : findings.count > 0 ? ["Findings"] : [];
   return ["Overview", "Kernels", "History", ...rest];
 }
 
-export async function overview(sides: Given) {
+async function overview(sides: Given) {
   const data = await load("overview", sides);
   const rows = rowsOf(data);
   const [run, baseline] = [data.candidate, data.comparison?.baseline].map((side) => side?.runs.at(-1)?.name);
   const sections = sectionsOf(data);
+  const sweep = sweepChooser("sweep", rows, data.comparison != null);
   const moreFindings = actions(
     [toTimeline(data.tracedRun), "Time breakdown"],
     [
@@ -71,10 +79,11 @@ export async function overview(sides: Given) {
   );
   return {
     title: data.candidate.description,
-    content: [
+    body: [
       verdictSection(data, rows),
+      operatorsSection(data),
       kernelsSection(data, rows),
-      sweepsSection(data, rows),
+      sweep && section("sweeps", "Sweeps", sweep.list, sweep.figure),
       historySection(data, rows),
       sections.includes("Roofline") && rooflineSection(rows, data.whyNoRoofline),
       sections.includes("Findings") &&
@@ -82,5 +91,27 @@ export async function overview(sides: Given) {
       sections.includes("Source") && sourceSection(data, rows),
       el("p.muted", { id: "omissions" }, data.omissions.join(" ")),
     ],
+    choices: { allow: data.comparison?.obstacleKinds ?? [] },
+  };
+}
+
+export function reportView(): Screen {
+  return { draw: () => overview({}) };
+}
+
+export function runView(): Screen {
+  return { draw: ({ name }) => overview({ run: name || "latest" }) };
+}
+
+export function compareView(): Screen {
+  const frame = withFilters(
+    textField("Baseline", "baseline", "the run before"),
+    textField("Candidate", "candidate", "the newest run"),
+    select("By", "by", [["", "kernel"], "operator", "module", "class"]),
+    select("Allow", "allow", [["", "no obstacle"], "everything"]),
+  );
+  return {
+    frame,
+    draw: ({ baseline, candidate, by, allow }) => overview({ baseline, candidate, by, allow }),
   };
 }

@@ -4,8 +4,8 @@ import type { Kernel, Maybe, Overview } from "../../documents";
 import { addressOf } from "../../lib/address";
 import { load } from "../../lib/data";
 import { badge, type Content, el, muted, part } from "../../lib/elements";
-import { changeBetween, dotted, signedPercent } from "../../lib/format";
-import { actions, link, toDiff, toKernel, toLaunch } from "../../lib/links";
+import { changeBetween, dotted, sentence, signedPercent } from "../../lib/format";
+import { actions, link, namesOf, toDiff, toHistory, toLaunch, toSteps } from "../../lib/links";
 import { shortener } from "../../lib/names";
 import { bullets } from "../../parts/banner";
 import { account } from "../../parts/explanation";
@@ -14,29 +14,26 @@ import type { Point } from "../../parts/history_plot";
 import { annotatedSource } from "../../parts/source";
 
 export interface Row extends Kernel {
-  /** Its place in the list, by which an address opens it. */
-  index: number;
   shortLabel: string;
   points: Point[];
 }
 
 export function rowsOf(data: Overview): Row[] {
   const short = shortener(data.kernels, 100, (it) => it.label);
-  return data.kernels.map((kernel, index) => ({
+  return data.kernels.map((kernel) => ({
     ...kernel,
-    index,
     shortLabel: short(kernel.label),
     points: pointsWithSides(data, kernel),
   }));
 }
 
-function historyAddress({ in_baseline, in_candidate, name }: Kernel) {
-  return toKernel((in_candidate ?? in_baseline)?.action_id, name);
+function historyAddress(kernel: Kernel) {
+  return toHistory(namesOf(kernel, (kernel.in_candidate ?? kernel.in_baseline)?.action_id));
 }
 
 /** It leads to the kernel's history or, in a report, to its opened row. */
 export function kernelLink(row: Row): Content {
-  return link(historyAddress(row) || addressOf("", { open: row.index }), row.shortLabel);
+  return link(historyAddress(row) || addressOf("", { open: row.key }), row.shortLabel);
 }
 
 /** JSON has no infinity, so a change from zero has only its two values. */
@@ -56,11 +53,13 @@ export function verdictBadges(
 
 export function placeAndActions({ comparison }: Overview, row: Row): Content {
   const [before, after] = [comparison && row.in_baseline?.action_id, row.in_candidate?.action_id];
+  const noun = row.kind === "benchmark" ? "result" : "measured_ns" in row ? "code" : "launch";
   const links = actions(
-    [toLaunch(after), comparison ? "Candidate's launch" : "Launch"],
-    [toLaunch(before), "Baseline's launch"],
+    [toLaunch(after), comparison ? `Candidate's ${noun}` : sentence(noun)],
+    [toLaunch(before), `Baseline's ${noun}`],
     [toDiff(before, after), "Diff"],
     [historyAddress(row), "History"],
+    [noun === "launch" && toSteps(after), "Tuning steps"],
   );
   return el("div.row", muted(dotted(row.device, row.shape)), links);
 }
@@ -79,5 +78,5 @@ export function accountOf({ comparison, history }: Overview, row: Row) {
 /** Gains in samples are those of the launch that was compared. */
 export async function sourceOf({ in_candidate, explanation }: Row, id: number): Promise<Content> {
   const gains = id === in_candidate?.action_id ? explanation?.lines : [];
-  return annotatedSource(await load("source", { id }), gains);
+  return annotatedSource(id, await load("source", { id }), gains);
 }

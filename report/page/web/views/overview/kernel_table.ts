@@ -54,17 +54,37 @@ const VERDICT_COLUMNS: Column<Row>[] = [
   },
 ];
 
+/** What the table's rows are, what one measurement of them is, and what those are counted in. */
+function wordsFor(rows: Row[]) {
+  const areAll = (kind: string) => rows.length > 0 && rows.every((it) => it.kind === kind);
+  if (areAll("benchmark")) return { noun: "Benchmark", each: "Result", count: null };
+  if (areAll("operator")) return { noun: "Operator", each: "Per call", count: "Calls" };
+  if (rows.some((it) => it.kind === "module")) return { noun: "Module", each: "Per step", count: "Steps" };
+  if (rows.length > 0 && rows.every((it) => "measured_ns" in it))
+    return { noun: "Compiled kernel", each: "Registers", count: null };
+  return { noun: "Kernel", each: "Per launch", count: "Launches" };
+}
+
 function columnsOf({ comparison }: Overview, rows: Row[]): Column<Row>[] {
+  const { noun, each, count } = wordsFor(rows);
   const isMinor = comparison != null;
   const name = (it: Row) => [
     el("span.name", { title: it.signature }, kernelLink(it)),
     it.kind === "event" && badge("recorded"),
   ];
   return [
-    main("Kernel", (it) => it.label, name),
-    ...(comparison ? VERDICT_COLUMNS : [valueColumn("Per launch", "candidate")]),
-    { title: "Launches", isMinor, key: (it) => it.in_candidate?.launches, cell: launchCounts },
-    { ...numeric("Total time", (it) => it.in_candidate?.total_ns, duration), isMinor },
+    main(noun, (it) => it.label, name),
+    ...(comparison ? VERDICT_COLUMNS : [valueColumn(each, "candidate")]),
+    ...ifKnown<Row>(rows, () => count, {
+      title: count ?? "",
+      isMinor,
+      key: (it) => it.in_candidate?.launches,
+      cell: launchCounts,
+    }),
+    ...ifKnown<Row>(rows, () => count, {
+      ...numeric("Total time", (it) => it.in_candidate?.total_ns, duration),
+      isMinor,
+    }),
     ...ifKnown(rows, (it) => it.bottleneck, {
       title: "Bound by",
       style: "text",
@@ -108,21 +128,21 @@ function details(data: Overview, row: Row, colSpan: number) {
 
 export function kernelsSection(data: Overview, rows: Row[]) {
   const columns = columnsOf(data, rows);
-  const opened = new Set(here().parameters.open?.split(",").map(Number));
+  const opened = new Set(here().parameters.open?.split(","));
 
   function drawRow(row: Row, cells: Content): Content {
-    const isOpen = opened.has(row.index);
+    const isOpen = opened.has(row.key);
     const state = { tabIndex: 0, ariaExpanded: String(isOpen) };
     const element = el(`tr.entry.${isOpen ? "target" : ""}`, state, cells);
     element.onclick = (event) => {
       if ((event.target as Element).closest("a")) return;
-      if (opened.delete(row.index)) {
+      if (opened.delete(row.key)) {
         element.nextElementSibling?.remove();
       } else {
-        opened.add(row.index);
+        opened.add(row.key);
         element.after(details(data, row, columns.length));
       }
-      element.ariaExpanded = String(opened.has(row.index));
+      element.ariaExpanded = String(opened.has(row.key));
       remember({ open: [...opened].join(",") });
     };
     element.onkeydown = (event) => {
@@ -138,15 +158,19 @@ export function kernelsSection(data: Overview, rows: Row[]) {
     dotted(it.label, it.signature, it.device, data.comparison && it.verdictText, it.bottleneck?.title);
   const search = searchBox("Search kernels", shown, (text) => {
     const found = rows.filter((row) => matches(searched(row), text));
-    fill(count, `${found.length} of ${rows.length}; a row opens with a click`);
+    fill(
+      count,
+      `${found.length} of ${data.isCut ? "the first " : ""}${rows.length}; a row opens with a click`,
+    );
     return table(columns, found, {
       drawRow,
-      isPinned: (row) => opened.has(row.index),
+      isCut: data.isCut,
+      isPinned: (row) => opened.has(row.key),
       firstOrder: data.comparison ? "" : "-Total time",
       whenEmpty: text
         ? `No kernel has all the words of “${text}” in its name, signature, GPU, verdict or bottleneck. Try fewer or shorter words.`
         : "No kernel or recorded step was measured.",
     });
   });
-  return section("kernels", "Kernels", [count, search], shown);
+  return section("kernels", `${wordsFor(rows).noun}s`, [count, search], shown);
 }

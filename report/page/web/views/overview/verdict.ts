@@ -15,16 +15,19 @@ import {
   shortCommit,
   words,
 } from "../../lib/format";
-import { actions, link, toRun, toTimeline } from "../../lib/links";
+import { actions, link, toOperators, toRun, toTimeline } from "../../lib/links";
 import { banner, bullets } from "../../parts/banner";
+import { comparisonsOf, gpuFact, tagsAndNote } from "../../parts/run";
 import { accountOf, changeOf, kernelLink, placeAndActions, type Row, verdictBadges } from "./kernel";
 
-function sideFact(name: string, { description, runs }: Side) {
-  const newest = runs.at(-1);
+function sideFact(name: string, { description, newest }: Side) {
   return fact(
     name,
     link(newest != null && toRun(newest.name), description),
-    newest && runDetails(description.includes(shortCommit(newest)) ? { ...newest, commit: "" } : newest),
+    newest && [
+      runDetails(description.includes(shortCommit(newest)) ? { ...newest, commit: "" } : newest),
+      tagsAndNote(newest),
+    ],
   );
 }
 
@@ -33,9 +36,9 @@ function timeFact({ kernelTime: { beforeNs, afterNs, launches }, tracedRun }: Ov
   return (
     afterNs > 0 &&
     fact("Time in kernels", time, [
-      dotted(changeBetween(beforeNs, afterNs), countOf(launches, "launch", "launches")),
+      dotted(changeBetween(beforeNs, afterNs), launches != null && countOf(launches, "launch", "launches")),
       " ",
-      actions([toTimeline(tracedRun), "Time breakdown"]),
+      actions([toTimeline(tracedRun), "Time breakdown"], [toOperators(tracedRun), "Operators"]),
     ])
   );
 }
@@ -56,16 +59,23 @@ function comparisonBanner(
 }
 
 function runBanner(data: Overview) {
-  const name = data.candidate.runs.at(-1)?.name;
-  const facts = [sideFact("Measured", data.candidate), timeFact(data)];
-  if (isReport || name == null)
-    return banner("neutral", "No baseline", "This page is of one run alone", facts);
-  const compare = actions(
-    [addressOf("compare", { candidate: `run:${name}` }), "Compare with the run before"],
-    [addressOf("", { candidate: `run:${name}` }), "with another"],
-  );
+  const run = data.candidate.newest;
+  const facts = [sideFact("Measured", data.candidate), run && gpuFact(run), timeFact(data)];
+  const tone = run?.problems.length ? "inconclusive" : "neutral";
+  if (isReport || !run)
+    return banner(tone, "No baseline", "This page is of one run alone", facts, run?.problems);
   const lack = here().view === "compare" && "No earlier run was found that has any of its kernels";
-  return banner("neutral", name, lack || compare, facts);
+  const lists = actions(
+    [
+      data.kernels.some((it) => it.kind === "benchmark") && addressOf("benchmarks", { run: run.name }),
+      "Its benchmarks",
+    ],
+    [
+      data.kernels.some((it) => "measured_ns" in it) && addressOf("compiled", { run: run.name }),
+      "Its compiled kernels",
+    ],
+  );
+  return banner(tone, run.name, [el("div", lack || comparisonsOf(run.name)), lists], facts, run.problems);
 }
 
 function headline(verdict: string, values: string[], change: string, metric = "duration") {

@@ -1,27 +1,13 @@
 // The SQL console. Its address holds the query, its parameters (as ":NAME") and the plot's columns.
 
 import type { NamedQuery, Parameters, Schema } from "../../documents";
-import { addressOf, go } from "../../lib/address";
-import { textField, valuesOf } from "../../lib/controls";
+import { addressOf } from "../../lib/address";
 import { load } from "../../lib/data";
-import { type Content, each, el, fill, fillLater, muted, part, prose, section } from "../../lib/elements";
+import { each, el, fill, fillLater, heading, muted, part, prose } from "../../lib/elements";
 import { link } from "../../lib/links";
+import type { Screen } from "../../lib/router";
+import { editorForm, parameterNames } from "./editor";
 import { resultOf } from "./result";
-
-const EXAMPLE = "SELECT run_name, sum(duration_ns) AS total_ns FROM actions GROUP BY run_id";
-
-/** The names of the :parameters, outside strings and comments. */
-function parameterNames(sql: string): string[] {
-  const found = sql.matchAll(/'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?\*\/|[:@$]([A-Za-z_]\w*)/g);
-  return [...new Set([...found].flatMap((match) => match[1] ?? []))];
-}
-
-function parameterFields(sql: string, named?: NamedQuery): Content {
-  if (!named) return parameterNames(sql).map((name) => textField(`:${name}`, `:${name}`, "NULL"));
-  return named.parameters.map(({ name, byDefault, help }) =>
-    Object.assign(textField(`:${name}`, `:${name}`, byDefault || "required"), { title: help }),
-  );
-}
 
 /** Its SQL, with the defaults filled in, to be changed. */
 function editAddress({ sql, parameters }: NamedQuery, given: Parameters): string {
@@ -32,39 +18,9 @@ function editAddress({ sql, parameters }: NamedQuery, given: Parameters): string
   return addressOf("sql", { sql, ...Object.fromEntries(values) });
 }
 
-function editorForm(editor: HTMLTextAreaElement, named: (sql: string) => NamedQuery | undefined) {
-  const fields = el("div.filters");
-  const form = el(
-    "form",
-    editor,
-    fields,
-    el("div.row.toolbar", el("button.primary", "Run"), muted("Ctrl+Enter. Queries can only read.")),
-  );
-  let shownNames: string | undefined;
-  editor.oninput = () => {
-    const names = named(editor.value)?.name ?? parameterNames(editor.value).join();
-    if (names !== shownNames) fill(fields, parameterFields(editor.value, named(editor.value)));
-    shownNames = names;
-  };
-  editor.dispatchEvent(new Event("input"));
-  editor.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  };
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    go(addressOf("sql", { ...valuesOf(form), sql: editor.value || EXAMPLE }));
-  };
-  return form;
-}
-
-function reference({ queries, views }: Schema, editor: HTMLTextAreaElement) {
-  const insertable = (name: string) => {
-    const onclick = () => {
-      editor.setRangeText(name, editor.selectionStart, editor.selectionEnd, "end");
-      editor.focus();
-    };
-    return el("button.name.plain", { type: "button", title: "Insert it", onclick }, name);
-  };
+function reference({ queries, views }: Schema, insert: (text: string) => void) {
+  const insertable = (name: string) =>
+    el("button.name.plain", { type: "button", title: "Insert it", onclick: () => insert(name) }, name);
   const queryList = each("ul", queries, ({ name, summary }) =>
     el("li.name", { title: summary }, link(addressOf("sql", { sql: name }), name)),
   );
@@ -78,24 +34,11 @@ function reference({ queries, views }: Schema, editor: HTMLTextAreaElement) {
         each("ul", columns, (column) => el("li.muted", insertable(column.name), " ", prose(column.meaning))),
       ),
     );
-  return el("aside.card", part("Named queries", queryList), part("Views", viewList));
+  return [part("Named queries", queryList), part("Views", viewList)];
 }
 
-export async function sqlView(parameters: Parameters) {
+function resultFor(parameters: Parameters, query?: NamedQuery) {
   const { sql = "" } = parameters;
-  const schema = await load("schema");
-  const named = (text: string) => schema.queries.find(({ name }) => name === text.trim());
-  const rows = Math.min(Math.max(sql.split("\n").length + 1, 4), 20);
-  const editor = el("textarea.editor", {
-    name: "sql",
-    value: sql,
-    rows,
-    placeholder: EXAMPLE,
-    spellcheck: false,
-    ariaLabel: "SQL",
-  });
-
-  const query = named(sql);
   const lacking =
     query?.parameters.filter(({ name, byDefault }) => !byDefault && !parameters[`:${name}`]) ?? [];
   const needs = lacking.map(({ name, help }) =>
@@ -108,13 +51,27 @@ export async function sqlView(parameters: Parameters) {
     fill(result, el("p.card.muted", "Running…"));
     fillLater(result, resultOf(Object.fromEntries(request), query != null));
   }
+  return result;
+}
+
+export function sqlView(): Screen {
+  let schema: Schema | undefined;
+  const named = (text: string) => schema?.queries.find(({ name }) => name === text.trim());
+  const editor = editorForm(named);
+  const aside = el("aside.card");
   return {
-    title: "SQL",
-    content: section(
-      "sql",
-      "SQL",
-      query && muted(prose(query.summary), " ", link(editAddress(query, parameters), "Edit its SQL")),
-      el("div.console", el("div", editorForm(editor, named), result), reference(schema, editor)),
-    ),
+    frame: (head, body) => [head, el("div.console", el("div", editor.form, body), aside)],
+    follow: editor.follow,
+    async draw(parameters) {
+      if (!schema) {
+        schema = await load("schema");
+        fill(aside, reference(schema, editor.insert));
+        editor.showFields();
+      }
+      const query = named(parameters.sql ?? "");
+      const about =
+        query && muted(prose(query.summary), " ", link(editAddress(query, parameters), "Edit its SQL"));
+      return { title: "SQL", head: heading("SQL", about), body: resultFor(parameters, query) };
+    },
   };
 }

@@ -46,7 +46,11 @@ function plotCard(result: QueryResult): Content {
   if (numbers.length === 0 || rows.length < 2) return null;
   const measures = numbers.filter((name) => !name.endsWith("_id"));
   const likely = measures.find((name) => name === "value" || unitOf(name)) ?? measures.at(-1) ?? numbers[0];
-  const { x = columns.find((name) => name !== likely) ?? "", y = likely, by = "" } = here().parameters;
+  // The choices outlast a new query, as far as it has their columns.
+  const kept = (name: string, among: string[]) => among.find((it) => it === here().parameters[name]);
+  const y = kept("y", numbers) ?? likely;
+  const x = kept("x", columns) ?? columns.find((name) => name !== y) ?? "";
+  const by = kept("by", columns) ?? "";
 
   const shown = el("div");
   const form = el(
@@ -76,8 +80,17 @@ async function download(request: Parameters): Promise<Content> {
   return null;
 }
 
+/** The plot and the order go by a column's name, so a second "n" becomes "(2) n". */
+function toldApart(columns: string[]): string[] {
+  return columns.map((name, index) => {
+    const earlier = columns.slice(0, index).filter((it) => it === name).length;
+    return earlier > 0 ? `(${earlier + 1}) ${name}` : name;
+  });
+}
+
 export async function resultOf(request: Parameters, isRounded: boolean): Promise<Content> {
   const result = await load("query", request);
+  result.columns = toldApart(result.columns);
   const count = countOf(result.rows.length, "row");
   const downloading = el("div");
   const onclick = () => fillLater(downloading, download(request));
@@ -93,6 +106,7 @@ export async function resultOf(request: Parameters, isRounded: boolean): Promise
     plotCard(result),
     table(columnsOf(result, isRounded), result.rows, {
       step: 100,
+      isCut: result.isCut,
       scrolls: true,
       whenEmpty: "The query gave no rows.",
     }),

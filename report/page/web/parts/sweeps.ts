@@ -1,11 +1,15 @@
 // A benchmark's results against one of its parameters, for each side.
 
-import type { Overview } from "../../documents";
-import { chooser } from "../../lib/chooser";
-import { el, muted, section } from "../../lib/elements";
-import { dotted, number, quantity } from "../../lib/format";
-import { colour, plot, TONES } from "../../lib/plot";
-import type { Row } from "./kernel";
+import type { KernelComparison } from "../documents";
+import { chooser } from "../lib/chooser";
+import { el, muted } from "../lib/elements";
+import { dotted, number, quantity } from "../lib/format";
+import { colour, plot, TONES } from "../lib/plot";
+
+type Row = Pick<
+  KernelComparison,
+  "benchmark" | "parameters" | "device" | "unit" | "metric" | "baseline" | "candidate"
+>;
 
 interface Sweep {
   title: string;
@@ -96,14 +100,15 @@ function sweepPlot({ title, parameter, lines }: Sweep, sides: ("baseline" | "can
   ];
 }
 
-export function sweepsSection({ comparison }: Overview, rows: Row[]) {
+/** The plot, and the list that chooses it by the parameter `name`. Null if no parameter has several values. */
+export function sweepChooser(name: string, rows: Row[], hasBaseline: boolean) {
   const sweeps = sweepsOf(rows);
   if (sweeps.length === 0) return null;
   const { list, shown } = chooser(
-    "sweep",
+    name,
     sweeps,
-    ({ title }) => title,
-    (sweep) => sweepPlot(sweep, comparison ? ["baseline", "candidate"] : ["candidate"]),
+    ({ title }) => ({ key: title, label: title }),
+    (sweep) => sweepPlot(sweep, hasBaseline ? ["baseline", "candidate"] : ["candidate"]),
   );
-  return section("sweeps", "Sweeps", list, el("figure.card.large", shown));
+  return { list, figure: el("figure.card.large", shown) };
 }
