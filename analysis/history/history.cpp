@@ -128,7 +128,9 @@ Series series_of(db::Connection& db, const Metric& metric, Track track, std::spa
   Series series{.metric = metric.name, .unit = metric.unit, .better = metric.better};
   std::erase_if(track, [](const TrackPoint& point) { return !point.measurement.values.front(); });
   for (const auto& [run, measurement] : track) {
-    series.points.push_back({run, *measurement.values.front(), measurement.launches, measurement.typical});
+    series.points.push_back(
+        {run, *measurement.values.front(), measurement.launches, measurement.typical,
+         measurement.identity.shape.inputs.empty() ? "" : measurement.identity.shape.description()});
   }
   if (track.empty()) return series;
 

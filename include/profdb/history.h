@@ -22,6 +22,7 @@ struct Point {
   double value = 0;     ///< The median of the run's launches.
   std::size_t launches = 0;
   std::optional<ActionId> action;  ///< A typical launch, as in Presence; empty for an event.
+  std::string input_shapes;        ///< Of an operator, as in Subject::shape.
 };
 
 struct ChangePoint {

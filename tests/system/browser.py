@@ -18,7 +18,7 @@ import pytest
 from harness import outside_environment
 
 IS_FIREFOX = os.environ.get("PROFDB_BROWSER") == "firefox"
-ENTER, SPACE = "\ue007", " "
+ENTER, SPACE, TAB = "\ue007", " ", "\ue004"
 
 CHROMIUM_FLAGS = [
     "--headless",
@@ -52,6 +52,16 @@ const drawn = async () => { do await pause(); while (one('[aria-busy="true"]'));
   .then((result) => finish(JSON.stringify({ result, faults: window.faults.splice(0) })));"""
 
 
+# Holds back the answers for some documents, until release() is called.
+HOLD = """
+const plainFetch = window.fetch, released = new Promise((resolve) => (window.release = resolve));
+window.fetch = async (address, options) => {
+  const answer = plainFetch(address, options);
+  if (DOCUMENTS.includes(address.replace("api/", ""))) await answer.then(() => released);
+  return answer;
+};"""
+
+
 class Browser:
     def __init__(self):
         driver = shutil.which("geckodriver" if IS_FIREFOX else "chromedriver")
@@ -59,6 +69,7 @@ class Browser:
             pytest.skip("chromedriver, or for Firefox geckodriver, is not on PATH")
         self.folder = Path(tempfile.mkdtemp(prefix="profdb-browser-"))
         self.port, self.session = self._start(driver), ""
+        self.is_holding = False
         downloads = {"browser.download.folderList": 2, "browser.download.dir": str(self.folder)}
         options = {
             "moz:firefoxOptions": {"args": ["-headless"], "prefs": downloads},
@@ -111,9 +122,25 @@ class Browser:
 
     def run(self, script):
         """What the script returns. An error of the page's, or a fetch from elsewhere, fails the test."""
-        outcome = json.loads(self._call("/execute/async", script=DRIVE.replace("SCRIPT", script), args=[]))
+        drive = DRIVE.replace("await drawn(); SCRIPT", "SCRIPT") if self.is_holding else DRIVE
+        outcome = json.loads(self._call("/execute/async", script=drive.replace("SCRIPT", script), args=[]))
         assert outcome["faults"] == [], outcome["faults"]
         return outcome.get("result")
+
+    def run_at_once(self, script):
+        """Without waiting for what is being loaded."""
+        return self._call("/execute/sync", script=script, args=[])
+
+    @contextlib.contextmanager
+    def holding(self, *documents):
+        """The server's answers for these reach the page only at the end of the block."""
+        self.run(HOLD.replace("DOCUMENTS", json.dumps(documents)))
+        self.is_holding = True
+        try:
+            yield
+        finally:
+            self.is_holding = False
+            self.run_at_once("release();")
 
     def texts(self, selector):
         return self.run(f"return texts({json.dumps(selector)});")
@@ -158,6 +185,18 @@ class Browser:
         self._call("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
         wait_for(lambda: self.address() != before, seconds=10)
 
+    def press(self, keys):
+        """Types into whatever has the focus."""
+        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self._call("/actions", actions=[{"type": "key", "id": "keyboard", "actions": steps}])
+
+    def value(self, selector):
+        return self.run(f"return one({json.dumps(selector)}).value;")
+
+    def reload(self):
+        self._call("/refresh")
+        self.run_at_once(WATCH)
+
     def back(self):
         self._call("/back")
 
@@ -174,6 +213,16 @@ class Browser:
         if IS_FIREFOX:
             pytest.skip("WebDriver cannot change Firefox's theme")
         self._emulate("setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": theme}])
+
+    def misfits(self):
+        """What is cut off or squeezed at the window's width, and any error."""
+        return self.run("""
+            const edge = document.documentElement.clientWidth;
+            const cutOff = all("main *:not(.scroll *), .stacks > * > tr > td, .inside > *")
+                .filter((it) => it.getBoundingClientRect().right > edge);
+            const squeezed = all("td")
+                .filter((it) => it.textContent.length > 12 && it.offsetWidth > 0 && it.offsetWidth < 70);
+            return [...cutOff, ...squeezed, ...all(".failure")].map((it) => it.outerHTML.slice(0, 100));""")
 
     def screenshot(self):
         self.run("")

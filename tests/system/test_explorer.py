@@ -83,13 +83,13 @@ def test_two_runs_become_the_comparison_of_the_command(real, server, browser):
 
 def test_a_kernel_over_time_leads_to_its_launches(real, server, browser):
     metric = "launch__registers_per_thread"
-    values = 'return Chart.getChart(one("#kernel canvas")).data.datasets.at(-1).data;'
+    values = 'return Chart.getChart(one("#history canvas")).data.datasets.at(-1).data;'
     browser.open(server.view("run", name="step0"))
     browser.click(".entry .name a")
-    (name,) = browser.texts("#kernel h2")
+    (name,) = browser.texts("#kernel h2.name")
     series = next(it for it in real.json("history", "sigma_gpp_gpu_34")["series"] if it["label"] == name)
     assert browser.run(values) == [point["value"] for point in series["points"]]
-    changes = browser.texts("#kernel .changes li")
+    changes = browser.texts("#history .changes li")
     assert len(changes) == len(series["changes"]) > 0
     for text, change in zip(changes, series["changes"], strict=True):
         assert text.startswith(f"{change['change']:+.1%} at {change['run']} ({change['commit']})")
@@ -100,10 +100,10 @@ def test_a_kernel_over_time_leads_to_its_launches(real, server, browser):
     assert browser.run(values) == [point["value"] for point in points]
     address = browser.address()
 
-    browser.click_point("#kernel canvas", 2)
+    browser.click_point("#history canvas", 2)
     assert browser.texts(".fact b a") == [points[2]["run"]]
     browser.back()
-    assert (browser.address(), browser.texts("#kernel figcaption b")) == (address, [metric])
+    assert (browser.address(), browser.texts("#history figcaption b")) == (address, [metric])
     browser.open(address)
     assert browser.run(values) == [point["value"] for point in points]
 
@@ -144,9 +144,25 @@ def test_sass_is_that_of_show(real, server, browser):
     action = launch_of(real, "s8", "duration_ns DESC")
     browser.open(server.view("launch", id=action))
     browser.click(".tabs a", "SASS")
-    assert browser.texts(".source .code") == [
-        it["sass"] for it in real.json("show", action, "--sass", "--all")
-    ]
+    listed = real.json("show", action, "--sass", "--all")
+    offsets = {hex(it["pc"]): f"{it['offset']:#06x}" for it in listed}
+    expected = [re.sub("0x[0-9a-f]{9,}$", lambda it: offsets[it[0]], row["sass"]) for row in listed]
+    assert browser.texts(".source .code") == expected != [it["sass"] for it in listed]
+
+    target = """const row = one("tr.target"), { top } = row.getBoundingClientRect();
+        return [row.cells[1].textContent, top > 50 && top < 850];"""
+    with browser.holding("sass"):  # which is not asked for again
+        browser.click(".code a")
+        assert wait_for(lambda: browser.texts("tr.target .line")) == browser.texts(".code a")[:1]
+    browser.click(".hottest a")
+    assert browser.run(target) == [offsets[hex(max(listed, key=lambda it: it["percent"])["pc"])], True]
+
+    hot = real.json("show", action, "--source")[0]
+    of_line = [it for it in listed if (it["file"], it["line"]) == (hot["file"], hot["line"])]
+    browser.click(".tabs a", "Source")
+    browser.click(".line a", str(hot["line"]))
+    assert browser.texts(".marked .line") == [offsets[hex(it["pc"])] for it in of_line]
+    assert browser.run(target) == [offsets[hex(max(of_line, key=lambda it: it["percent"])["pc"])], True]
 
 
 def test_a_finding_leads_to_its_line(real, server, browser):
@@ -238,24 +254,20 @@ def test_every_view_fits_a_narrow_screen(real, server, browser):
     browser.resize(420)
     for address in [
         server.address,
-        server.view("compare", baseline="step0", candidate="step5", open=0),
-        server.view("run", name="s8", open=0),
+        server.view("compare", baseline="step0", candidate="step5"),
+        server.view("run", name="s8"),
         server.view("kernel", launch=action),
         *(server.view("launch", id=action, tab=tab) for tab in ("", "metrics", "source")),
         server.view("diff", baseline="slow", candidate="fast"),
         server.view("timeline", run="trace"),
         server.view("findings"),
+        server.view("kernels"),
+        server.view("steps", launch=launch_of(real, "step3")),
         server.view("sql", sql="slowest-kernels"),
     ]:
         browser.open(address)
-        seen = browser.run("""
-            const edge = document.documentElement.clientWidth;
-            const cutOff = all("main *:not(.scroll *), .stacks > * > tr > td, .inside > *")
-                .filter((it) => it.getBoundingClientRect().right > edge);
-            const squeezed = all("td")
-                .filter((it) => it.textContent.length > 12 && it.offsetWidth > 0 && it.offsetWidth < 70);
-            return [...cutOff, ...squeezed, ...all(".failure")].map((it) => it.outerHTML.slice(0, 100));""")
-        assert seen == [], address
+        browser.run('one(".entry")?.click();')
+        assert browser.misfits() == [], address
 
 
 def test_new_runs_appear_while_it_is_open(builds, browser):
@@ -267,7 +279,7 @@ def test_new_runs_appear_while_it_is_open(builds, browser):
         wait_for(lambda: browser.texts("#runs .name") == ["second", "first"])
 
         browser.click("#menu a", "Kernels")
-        browser.click(".names a")
+        browser.click("#kernels .name a")
         builds.add("third", [launch()])
         wait_for(lambda: browser.run('return !one("#refresh").hidden;'))
         browser.click("#refresh")

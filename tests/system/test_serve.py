@@ -82,7 +82,8 @@ def test_what_prevents_a_start_is_named(cli, demo, server):
         ("launch", {}, 400, "has no 'id'"),
         ("launch", {"id": "7x"}, 400, "whole number"),
         ("source", {"id": 9999}, 404, "no launch 9999"),
-        ("runs", {"page": -1}, 400, "whole number"),
+        ("findings", {"limit": -1}, 400, "whole number"),
+        ("runs", {"from": "build-77"}, 404, "build-77"),
         ("overview", {"baseline": "build-77", "candidate": "build-12"}, 404, "build-77"),
         ("history", {"name": "gemm", "metric": "dram__byts.sum"}, 404, "dram__byts.sum"),
         ("timeline", {"run": "build-01"}, 404, "trace"),
@@ -198,8 +199,9 @@ def test_runs_are_filtered_and_paged(builds):
         def names(**filters):
             return [run["name"] for run in served.document("runs", **filters)["runs"]]
 
-        assert names() + names(page=1) == [run["name"] for run in reversed(builds.cli.json("runs"))]
-        assert [served.document("runs", page=page)["hasOlder"] for page in (0, 1)] == [True, False]
+        older = {"from": served.document("runs")["older"]}
+        assert names() + names(**older) == [run["name"] for run in reversed(builds.cli.json("runs"))]
+        assert [served.document("runs", **older)[it] for it in ("older", "newer")] == [None, ""]
         assert names(tag="suite=big") == names(tag="suite") == names(search="4F2A") == ["tagged"]
         assert names(branch="main")[0] == "r51"
         assert names(gpu="another") == names(branch="main", tag="suite") == []

@@ -30,7 +30,8 @@ bool are_alike(db::Connection& db, ActionId a, ActionId b) {
       .next();
 }
 
-/// Takes out the series that the request names by a launch, a key or a shape. A mere name takes the first.
+/// Takes out the series that the request names by a launch, or by its own details. A mere name takes the
+/// first.
 std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> launch, const Request& request,
                                   std::vector<Series>& all) {
   const auto with_point = [&](const auto& is_wanted) {
@@ -39,13 +40,17 @@ std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> la
                                  [&](const Point& it) { return it.action && is_wanted(*it.action); });
     });
   };
+  const auto fits = [&](const std::string& name, const std::string& value) {
+    return !request.has(name) || request.text(name) == value;
+  };
   auto found = std::ranges::find_if(all, [&](const Series& series) {
     const Subject& it = series.subject;
-    if (request.has("variant")) return key_of_subject(it) == request.text("variant");
-    return it.signature == request.text("name") &&
-           (!request.has("shape") || it.shape == request.text("shape"));
+    return fits("name", it.signature) && fits("gpu", it.device) && fits("path", it.nvtx_path) &&
+           std::ranges::any_of(series.points,
+                               [&](const Point& point) { return fits("shape", point.input_shapes); });
   });
-  if (found == all.end() && !request.has("variant") && !request.has("shape")) found = all.begin();
+  if (found == all.end() && !request.has("gpu") && !request.has("path") && !request.has("shape"))
+    found = all.begin();
   if (launch) found = with_point([&](ActionId it) { return it == *launch; });
   if (launch && found == all.end())
     found = with_point([&](ActionId it) { return are_alike(db, it, *launch); });
@@ -73,7 +78,9 @@ Json noise_json(const Context& context, CompareOptions options, const History& h
     if (!is_it || result == kernel.metrics.end() || !result->threshold || !result->change ||
         !comparison.obstacles.empty())
       continue;
-    return {{"level", newest.value / (1 + result->net_change.value_or(*result->change))},
+    // With another number of launches, the net change is that of their total.
+    const bool is_net = result->net_change && kernel.baseline->launches == kernel.candidate->launches;
+    return {{"level", newest.value / (1 + (is_net ? *result->net_change : *result->change))},
             {"threshold", *result->threshold},
             {"source", name_of(result->basis)}};
   }
@@ -138,7 +145,7 @@ Json history_document(const Context& context, const Request& request) {
   }
 
   const auto plotted = [](const Series& series) {
-    Json json = subject_json(series.subject);
+    Json json = json_of(series.subject);
     json["series"] = series_json(series);
     return json;
   };

@@ -32,10 +32,12 @@ Json kernels_document(const Context& context, const Request& request) {
   const std::string search = to_lower(request.text("search"));
   // Beside max(), SQLite takes the plain columns from the row that has the maximum.
   auto listed = db.rows<ListedKernel, 7>(R"(
-      SELECT kernel_id, report_id, coalesce(nullif(k.demangled_name, ''), k.name), device, count(DISTINCT run_id), r.name, total_ns,
-        max(r.time || printf('%020d', run_id))
+      SELECT kernel_id, report_id, coalesce(nullif(k.demangled_name, ''), k.name), device, count(DISTINCT r.run_id), r.name, total_ns,
+        max(r.time || printf('%020d', r.run_id))
       FROM kernels k JOIN run_kernels USING (kernel_id) JOIN runs r USING (run_id)
-      WHERE instr(lower(k.name || ' ' || k.demangled_name), ?) GROUP BY 3, 4 ORDER BY 8 DESC, 7 DESC, 3 LIMIT ?)",
+        JOIN reports USING (report_id) JOIN formats USING (format)
+      WHERE instr(lower(k.name || ' ' || k.demangled_name), ?) AND NOT is_benchmark AND (total_ns NOT NULL OR is_compiled)
+      GROUP BY 3, 4 ORDER BY 8 DESC, 7 DESC, 3 LIMIT ?)",
                                          search, kMostListed + 1);
   bool is_cut = listed.size() > kMostListed;
   if (is_cut) listed.pop_back();

@@ -41,12 +41,6 @@ std::string key_of_subject(const Subject& subject) {
   return hasher.digest().hex().substr(0, kDigits);
 }
 
-Json subject_json(const Subject& subject) {
-  Json json = json_of(subject);
-  json["key"] = key_of_subject(subject);
-  return json;
-}
-
 Json objects_json(db::Rows rows) {
   Json objects = Json::array();
   while (rows.next()) {
@@ -93,7 +87,13 @@ Json cell_json(const Cell& cell) {
 Json roofline_json(const IAction& action) {
   const gpu::Work work = gpu::work_done(action);
   if (!work.per_second(work.dram_bytes) || !work.counts_operations) return {};
-  const bool is_counted = std::ranges::all_of(work.pipes, [](const auto& it) { return it.ops.has_value(); });
+  std::vector<std::string_view> uncounted;
+  for (const gpu::PipeWork& pipe : work.pipes) {
+    if (!pipe.ops) uncounted.push_back(label_of(pipe.pipe));
+  }
+  // Beside the work of tensor cores, that of the other pipes says nothing about the kernel.
+  const gpu::PipeWork* tensor = work.find(gpu::Pipe::Tensor);
+  const bool is_counted = tensor == nullptr || tensor->ops.has_value();
   double all_ops = 0;
   for (const gpu::PipeWork& pipe : work.pipes) all_ops += pipe.ops.value_or(0);
   Json points = Json::array();
@@ -110,7 +110,7 @@ Json roofline_json(const IAction& action) {
   }
   return {{"action", action.id()},
           {"bandwidth", work.peak_dram_bytes_per_second.value_or(0)},
-          {"isCounted", is_counted},
+          {"uncounted", uncounted},
           {"points", std::move(points)}};
 }
 

@@ -24,8 +24,7 @@ Json verdict_json(db::Connection& db, const Comparison& comparison);
 Json run_json(const RunInfo& run);
 /// With its tags, GPUs, note and problems.
 Json whole_run_json(db::Connection& db, const RunInfo& run);
-/// With `key`, by which an address names it.
-Json subject_json(const Subject& subject);
+/// A short text by which an address names it.
 std::string key_of_subject(const Subject& subject);
 /// An object for each row, with the names of its columns.
 Json objects_json(db::Rows rows);

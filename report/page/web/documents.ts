@@ -3,7 +3,15 @@
 
 import type * as results from "./results";
 
-export type { AlignedLine, CodeLine, DeviceTime, Explanation, KernelComparison, Total } from "./results";
+export type {
+  AlignedLine,
+  CodeLine,
+  DeviceTime,
+  Explanation,
+  KernelComparison,
+  Subject,
+  Total,
+} from "./results";
 
 export type Maybe<T> = T | null;
 export type Cell = Maybe<number | string>;
@@ -21,11 +29,6 @@ export interface WholeRun extends Run {
   note: string;
   /** Why its files may lack something. */
   problems: string[];
-}
-
-/** `key` names it in an address. */
-export interface Subject extends results.Subject {
-  key: string;
 }
 
 export interface RunList {
@@ -95,9 +98,9 @@ export interface KernelList {
 export interface KernelHistory {
   history: History;
   /** Null if these runs have not measured the one that was asked for. */
-  kernel: Maybe<Subject & { series: Series }>;
+  kernel: Maybe<results.Subject & { series: Series }>;
   asked: Maybe<results.Launch>;
-  others: (Subject & { series: Series })[];
+  others: (results.Subject & { series: Series })[];
   noise: Maybe<Noise>;
   /** By run. */
   gates: Record<string, Gate>;
@@ -110,8 +113,8 @@ export type Pipe = "tensor" | "FP16" | "FP32" | "FP64";
 export interface Roofline {
   action: number;
   bandwidth: number;
-  /** False where a pipe worked, but the report does not say how much. There are no points then. */
-  isCounted: boolean;
+  /** The pipes that worked, though the report does not say how much. With "tensor" there are no points. */
+  uncounted: Pipe[];
   points: { pipe: Pipe; intensity: number; rate: number; peak: number; roof: number }[];
 }
 
@@ -144,6 +147,7 @@ export interface Side {
 }
 
 export interface Kernel extends results.KernelComparison {
+  /** Names it in an address. */
   key: string;
   verdictText: string;
   isRemarkable: boolean;

@@ -43,11 +43,14 @@ export function toKernel(launch: Maybe<number> | undefined, more: Given = {}): A
   return !isReport && launch != null && addressOf("kernel", { launch, ...more });
 }
 
-/** What has no launches, such as an operator or a recorded step, goes by its name and key. */
-export function namesOf({ kind, signature, key }: Subject, launch: Maybe<number> | undefined): Given {
-  if (launch != null) return { launch, variant: null };
+/** What has no launches, such as an operator or a recorded step, goes by its name and details. */
+export function namesOf(
+  { kind, signature, device, shape, nvtx_path }: Subject,
+  launch: Maybe<number> | undefined,
+): Given {
+  if (launch != null) return { launch };
   const by = kind === "operator" ? kind : kind === "module" && here().parameters.by;
-  return { launch: null, name: signature, variant: key, by };
+  return { launch: null, name: signature, by, gpu: device, shape, path: nvtx_path };
 }
 
 export function toHistory(given: Given): Address {

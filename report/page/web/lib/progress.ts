@@ -21,6 +21,6 @@ export function showProgress() {
     const [oldest] = loads;
     const waited = oldest ? performance.now() - oldest.since : 0;
     byId("progress").hidden = waited < PATIENCE_MS;
-    if (oldest) fill(byId("doing"), `${DOING[oldest.name] ?? "Reading"}… ${Math.floor(waited / 1000)} s`);
+    if (oldest) fill(byId("doing"), `${DOING[oldest.name] ?? "Reading"}… ${(waited / 1000).toFixed(1)} s`);
   }, 100);
 }

@@ -27,9 +27,18 @@ function whyNoRoofs(placed: Placed[]): string {
   return `Roofs are missing, as the file lacks the peak rate of ${[...new Set(unknown)].join(" and of ")}. A report (.ncu-rep) of \`ncu --set full\` has the peaks.`;
 }
 
+function whatIsUncounted(kernels: Placed[]): string {
+  const pipes = [...new Set(kernels.flatMap(({ roofline }) => roofline?.uncounted ?? []))];
+  return pipes.length > 0
+    ? `The ${pipes.join(" and the ")} pipe was busy, but the report does not count its operations.`
+    : "";
+}
+
 function absences(measured: Placed[], placed: Placed[]): string {
   const listed = (reason: string, isCounted: boolean) => {
-    const absent = measured.filter((it) => !placed.includes(it) && it.roofline?.isCounted === isCounted);
+    const absent = measured.filter(
+      (it) => !placed.includes(it) && (it.roofline?.uncounted.length === 0) === isCounted,
+    );
     const labels = absent.map(({ label }) => label).join(", ");
     return absent.length > 0 && `Not shown, ${reason}: ${shortened(labels, 300)}`;
   };
@@ -45,7 +54,12 @@ export function rooflineSection(kernels: Placed[], whyNone: string) {
   if (placed.length === 0) {
     const noPlace =
       "Nothing has a place on it: that takes counted floating-point or tensor work, and device memory traffic.";
-    return section("roofline", "Roofline", null, notes(measured.length > 0 ? noPlace : whyNone));
+    return section(
+      "roofline",
+      "Roofline",
+      null,
+      notes(measured.length > 0 ? noPlace : whyNone, whatIsUncounted(measured)),
+    );
   }
   const devices = [...new Set(placed.map(({ device }) => device))];
   const { list, shown } = chooser(
@@ -54,7 +68,7 @@ export function rooflineSection(kernels: Placed[], whyNone: string) {
     (device) => ({ key: device ?? "", label: device || "Unknown GPU" }),
     (device) => {
       const own = placed.filter((kernel) => kernel.device === device);
-      const lines = [...descriptions(own), whyNoRoofs(own), absences(measured, placed)];
+      const lines = [...descriptions(own), whyNoRoofs(own), whatIsUncounted(own), absences(measured, placed)];
       return [
         rooflinePlot(own),
         each("figcaption.muted", lines.filter(Boolean), (line) => el("p", prose(line))),

@@ -84,5 +84,5 @@ async function draw({ run }: Parameters) {
 }
 
 export function benchmarksView(): Screen {
-  return { frame: withFilters(textField("Run", "run", "the newest with benchmarks")), draw };
+  return { frame: withFilters(textField("Run", "run", "the newest")), draw };
 }

@@ -64,5 +64,5 @@ async function draw({ run }: Parameters) {
 }
 
 export function compiledView(): Screen {
-  return { frame: withFilters(textField("Run", "run", "the newest with compiled code")), draw };
+  return { frame: withFilters(textField("Run", "run", "the newest")), draw };
 }

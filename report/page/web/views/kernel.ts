@@ -118,15 +118,25 @@ function bodyOf(data: KernelHistory): Content {
   ];
 }
 
-async function draw({ name, launch, variant, shape, by, metric, branch, last }: Parameters): Promise<Drawn> {
+async function draw({
+  name,
+  launch,
+  gpu,
+  path,
+  shape,
+  by,
+  metric,
+  branch,
+  last,
+}: Parameters): Promise<Drawn> {
   if (!name && !launch) {
     location.replace(location.hash.replace("kernel", "kernels"));
     return { title: "Kernels", body: null };
   }
-  const data = await load("history", { name, launch, variant, shape, by, metric, branch, last });
+  const data = await load("history", { name, launch, gpu, path, shape, by, metric, branch, last });
   // A name can fit several variants, so the address is made to say which one this is.
-  if (data.kernel && !launch && !variant)
-    remember({ ...namesOf(data.kernel, data.kernel.series.actions.at(-1)), shape: null });
+  if (data.kernel && !launch)
+    remember({ ...namesOf(data.kernel, data.kernel.series.actions.at(-1)), ...(shape && { shape }) });
   return {
     title: data.kernel?.name ?? name,
     head: headOf(data, name),

@@ -19,7 +19,7 @@ WHERE (run_id, kernel_id) = (SELECT run_id, kernel_id FROM actions WHERE action_
 ORDER BY duration_ns DESC`;
 
 function diffForm() {
-  const field = textField("Diff against", "against", "a kernel, RUN:KERNEL or a launch's id");
+  const field = textField("Another launch", "against", "a kernel, RUN:KERNEL or a launch's id");
   inputOf(field).required = true;
   const form = el("form.filters.against", field, el("button", "Diff against it"));
   form.onsubmit = (event) => {

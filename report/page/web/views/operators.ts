@@ -1,6 +1,7 @@
 // A trace's GPU time by operator or module, alone or beside another trace's.
 
 import type { KernelComparison, Operators, Parameters } from "../documents";
+import type { Given } from "../lib/address";
 import { searchBox, select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, bar, type Content, el, fact, heading, muted, notes } from "../lib/elements";
@@ -42,12 +43,12 @@ function timeColumns(rows: Row[]): Column<Row>[] {
   ];
 }
 
-function operatorColumns(rows: Row[]): Column<Row>[] {
+function operatorColumns(rows: Row[], gpu: Given["gpu"]): Column<Row>[] {
   const name = ({ operator, briefShapes, precision, module, source }: Row) => [
     el(
       "span.name",
       link(
-        !isOutside(operator) && toHistory({ name: operator, by: "operator", shape: briefShapes }),
+        !isOutside(operator) && toHistory({ name: operator, by: "operator", shape: briefShapes, gpu }),
         operator,
       ),
     ),
@@ -78,7 +79,7 @@ function operatorColumns(rows: Row[]): Column<Row>[] {
   ];
 }
 
-function moduleColumns(rows: Row[], by: string): Column<Row>[] {
+function moduleColumns(rows: Row[], by: string, gpu: Given["gpu"]): Column<Row>[] {
   const name = ({ module, source }: Row) => {
     const path = module ?? "";
     return [
@@ -86,7 +87,7 @@ function moduleColumns(rows: Row[], by: string): Column<Row>[] {
         "span.name",
         isOutside(path) ? path : changeLink({ by: null, module: `${path}/`, search: null }, path),
       ),
-      source && muted(source),
+      el("div.muted", source),
     ];
   };
   return [
@@ -97,7 +98,11 @@ function moduleColumns(rows: Row[], by: string): Column<Row>[] {
       (it) => it.operator,
       (it) => el("div.gpu.name", it.operator),
     ),
-    { title: "", style: "text", cell: ({ module }) => actions([toHistory({ name: module, by }), "history"]) },
+    {
+      title: "",
+      style: "text",
+      cell: ({ module }) => actions([toHistory({ name: module, by, gpu }), "history"]),
+    },
   ];
 }
 
@@ -158,7 +163,8 @@ function searchable<T>(
 
 function bodyOf(data: Operators, by?: string): Content {
   if (!data.comparison) {
-    const columns = by ? moduleColumns(data.rows, by) : operatorColumns(data.rows);
+    const gpu = data.devices.length === 1 && data.devices[0];
+    const columns = by ? moduleColumns(data.rows, by, gpu) : operatorColumns(data.rows, gpu);
     const textOf = (it: Row) => dotted(it.operator, it.briefShapes, it.precision, it.module, it.source);
     return [notes(...data.notes.map(sentence)), searchable(columns, data.rows, textOf)];
   }

@@ -66,14 +66,16 @@ function card(step: Step) {
 async function draw({ launch }: Parameters) {
   const { steps } = await load("steps", { launch });
   const [newest, oldest] = [steps[0], steps[steps.length - 1]];
+  // Where a step has split the work into more launches, only their total can be set beside the others.
+  const time = steps.some((it) => it.previous?.is_of_all_launches) ? "total_ns" : "duration_ns";
   const points = steps
     .toReversed()
-    .map(({ run, duration_ns, action_id }) => ({ run, value: duration_ns ?? 0, action: action_id }));
+    .map((it) => ({ run: it.run, value: it[time] ?? 0, action: it.action_id }));
   const history = { metric: "duration", unit: "ns", lowerIsBetter: true, branch: "", runs: [] };
   const body = [
     heading(
       "Tuning steps",
-      muted("Newest first. Each is the kernel's longest launch in a run."),
+      muted(`The time of the kernel's ${time === "total_ns" ? "launches" : "longest launch"} in each run`),
       actions([toKernel(newest.action_id), "History"]),
     ),
     points.length > 1 && el("figure.card", historyPlot(history, newest.kernel, points)),

@@ -156,7 +156,7 @@ export function kernelsSection(data: Overview, rows: Row[]) {
   const [count, shown] = [muted(), el("div")];
   const searched = (it: Row) =>
     dotted(it.label, it.signature, it.device, data.comparison && it.verdictText, it.bottleneck?.title);
-  const search = searchBox("Search kernels", shown, (text) => {
+  const search = searchBox(`Search ${wordsFor(rows).noun.toLowerCase()}s`, shown, (text) => {
     const found = rows.filter((row) => matches(searched(row), text));
     fill(
       count,

@@ -70,7 +70,7 @@ export function editorForm(named: (sql: string) => NamedQuery | undefined) {
           setDraft(over, over === "" ? "" : (displaced ?? ""));
           setDraft("", text);
           apply({ sql: null });
- follow(here().parameters);
+          follow(here().parameters);
         };
         return el(
           "p.muted",
