@@ -99,6 +99,7 @@ def views(runs: int) -> dict[str, tuple[str, dict[str, str]]]:
         "a kernel's last 30 runs": ("history", {"name": "gemm", "last": "30"}),
         "a kernel's whole history": ("history", {"name": "gemm", "metric": "launch__registers_per_thread"}),
         "a launch": ("launch", {"id": str(launch)}),
+        "a kernel's tuning steps": ("steps", {"launch": str(launch)}),
         "a launch's metrics": ("metrics", {"id": str(launch), "all": "1"}),
         "a launch's source": ("source", {"id": str(launch)}),
         "a launch's SASS": ("sass", {"id": str(launch)}),

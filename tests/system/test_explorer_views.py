@@ -298,18 +298,11 @@ def test_a_history_shows_the_noise_that_the_gate_allows_and_its_verdicts(builds,
 
     builds.add_series([pair(ms) for ms in noisy(12, noise=0.02)], "--branch", "main")
     for name, ms, status in ("good", 1.0, 0), ("bad", 1.5, 1):
-        builds.cli(
-            "gate",
-            builds.write(name, pair(ms)),
-            "--branch",
-            "main",
-            "--baseline",
-            "main",
-            status=status,
-        )
-    compared = next(
-        it for it in builds.compare(sides=("good", "bad"), status=1)["kernels"] if it["fails_gate"]
-    )
+        command = "cp", builds.write(name, pair(ms)), "{}.ncu-rep"
+        options = "--branch", "main", "--commit", name, "--max-runs", 1
+        builds.cli("gate", *options, "--", *command, status=status)
+    good, bad = (it["name"] for it in builds.cli.json("runs")[-2:])
+    compared = next(it for it in builds.compare(sides=(good, bad), status=1)["kernels"] if it["fails_gate"])
     with serving(builds.cli) as served:
         browser.open(served.view("kernel", launch=compared["in_candidate"]["action_id"]))
         assert f"allows the newest run {compared['threshold']:.1%} around" in browser.texts(".noise")[0]

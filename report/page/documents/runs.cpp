@@ -66,7 +66,9 @@ Json status_document(const Context& context, const Request& /*request*/) {
   const auto revision = context.db().find<std::string>(R"(
       SELECT printf('%d %d %d', (SELECT count(*) FROM runs), (SELECT max(report_id) FROM reports),
                     (SELECT result_id FROM rule_results ORDER BY 1 DESC)))");
-  const auto has = [&](std::string_view trait) { return !runs_with(context.db(), trait).empty(); };
+  const auto has = [&](std::string_view trait) {
+    return context.db().query(fmt::format("SELECT 1 FROM formats WHERE {}", trait)).next();
+  };
   return {{"revision", or_null(revision)},
           {"hasBenchmarks", has("is_benchmark")},
           {"hasCompiled", has("is_compiled")}};
