@@ -15,7 +15,8 @@ std::ptrdiff_t depth_of(std::string_view module) {
   return module.empty() ? 0 : 1 + std::ranges::count(module, '/');
 }
 
-/// The deepest path that has `least`, with all that is below it.
+/// The deepest path that has `least`, with all that is below it. One with far more than the whole has only
+/// traded time with another.
 template <class Spell>
 std::string deepest_with(const std::map<std::string, double>& modules, double least, const Spell& spell) {
   std::map<std::string, double> with_inner;
@@ -27,7 +28,8 @@ std::string deepest_with(const std::map<std::string, double>& modules, double le
   std::pair<std::ptrdiff_t, double> best_rank;
   std::string best;
   for (const auto& [path, amount] : with_inner) {
-    if (const std::pair rank(depth_of(path), amount); amount >= least && rank > best_rank)
+    if (const std::pair rank(depth_of(path), amount);
+        amount >= least && amount <= 3 * least && rank > best_rank)
       std::tie(best, best_rank) = std::tie(path, rank);
   }
   return best;
@@ -57,7 +59,7 @@ std::string brief_module(std::string_view module, std::size_t longest) {
 }
 
 void SiteTally::add(const CallSite& site, double amount) {
-  modules_[site.module] += amount;
+  modules_[without_wrappers(site.module)] += amount;
   lines_[{site.file, site.line, site.function}] += amount;
   total_ += amount;
 }

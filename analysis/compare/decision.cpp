@@ -58,6 +58,7 @@ Decision decide(const Movement& estimate, const Evidence& evidence, double assum
                              : Decision{Regressed, Why::Disagreement, true, true};
   }
   if (evidence.is_taken_over) return {Unchanged, Why::TakenOver};
+  if (evidence.has_absorbed) return {Unchanged, Why::Absorbed};
   if (evidence.is_waiting && !estimate.is_measured) return {Unchanged, Why::Waiting};
 
   if (loss > estimate.threshold && !weakness) {

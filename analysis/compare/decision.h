@@ -23,6 +23,7 @@ struct Evidence {
   bool is_count = false;         ///< It is a total time, of another number of launches.
   bool is_waiting = false;       ///< A communication kernel, with no sign that the transfer itself is slower.
   bool is_taken_over = false;    ///< More launches, in a run that is faster as a whole.
+  bool has_absorbed = false;     ///< A module, and one inside it is gone, as under torch.compile.
   bool is_incomparable = false;  ///< Some of the launches were not recorded or not timed on one side.
   bool lacks_direction = false;  ///< Nothing tells whether higher or lower is better.
 };
@@ -34,6 +35,7 @@ enum class Why {
   FasterClock,
   Waiting,
   TakenOver,
+  Absorbed,
   Usual,
   Disagreement,
   OneLaunch,

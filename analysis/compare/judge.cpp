@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "analysis/compare/exemptions.h"
@@ -219,6 +220,18 @@ class Judge {
   Judgement& result_;
 };
 
+/// By their classes: all that contain a module which only the baseline has.
+std::set<std::string> modules_around_removed(const Members& members) {
+  std::set<std::string> around;
+  for (const Kernel* it : members) {
+    if (it->candidate != nullptr || it->name().part_kind != "module") continue;
+    const std::string& path = it->name().stable_name;
+    for (std::size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1))
+      around.insert(path.substr(0, end));
+  }
+  return around;
+}
+
 }  // namespace
 
 std::optional<std::string> judge(const Context& context, std::span<Kernel> kernels, Judgement& result) {
@@ -238,10 +251,14 @@ std::optional<std::string> judge(const Context& context, std::span<Kernel> kerne
     const Families families(context, members);
     time.baseline_ns += families.time_of(members, &Kernel::baseline);
     time.candidate_ns += families.time_of(members, &Kernel::candidate);
+    const auto has_absorbed = modules_around_removed(members);
     std::erase_if(members, std::not_fn(&Kernel::is_paired));
     paired_ns += families.time_of(members, &Kernel::baseline) + families.time_of(members, &Kernel::candidate);
-    for (Kernel* kernel : members)
+    for (Kernel* kernel : members) {
       kernel->questions = questions_about(context, *kernel, families.surroundings_of(*kernel));
+      for (Question& it : kernel->questions)
+        it.evidence.has_absorbed = has_absorbed.contains(kernel->name().stable_name);
+    }
     std::ranges::move(families.totals(), std::back_inserter(totals));
   }
   if (time.baseline_ns > 0 && time.candidate_ns > 0)

@@ -8,6 +8,7 @@
 #include "analysis/compare/stages.h"
 #include "analysis/operators/operator_sites.h"
 #include "base/ranges.h"
+#include "db/kernels/pairing.h"
 
 namespace profdb::analysis {
 namespace {
@@ -29,6 +30,11 @@ void tally_change(const Context& context, const Kernel& it, double sign, Operato
     sites.add_to(tally, each_of(context.candidate.runs, &RunInfo::id), identity_of(*it.candidate),
                  sign * candidate_weight(context, it));
   }
+}
+
+bool has_same_factors(const Kernel& it) {
+  const std::string factors = kernels::factors_of(identity_of(*it.baseline));
+  return !factors.empty() && factors == kernels::factors_of(identity_of(*it.candidate));
 }
 
 /// The inputs of one side's calls.
@@ -77,6 +83,7 @@ struct ChangedOperator {
     // Sizes that vary from call to call have changed only if their mean has.
     constexpr double kArithmetic = 1e-9;
     change.shapes_changed =
+        !(it.is_paired() && has_same_factors(it)) &&
         before.differs_from(after, members.size() > 2 ? kPolicy.assumed_traced : kArithmetic);
   }
 

@@ -70,6 +70,8 @@ std::string about_cause(const Question& question) {
       return "it mostly waits for other GPUs, and too few runs show how much that varies";
     case Why::TakenOver:
       return "the run is faster, so the new launches may have taken work over from others";
+    case Why::Absorbed:
+      return "it may have the work of a module inside it that is gone, so only the total is judged";
     case Why::Usual:
       return "earlier runs were often as slow";
     case Why::Disagreement:

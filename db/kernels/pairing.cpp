@@ -30,6 +30,7 @@ class Pairer : Matcher {
     Group all = untaken();
     std::ranges::stable_sort(all.left, {}, [&](std::size_t i) { return left_[i]->order; });
     std::ranges::stable_sort(all.right, {}, [&](std::size_t i) { return right_[i]->order; });
+    pair_products(all);
     const auto family = [](const Identity& it) {
       return std::tuple(family_of(it), it.gpu, it.profiler, it.nvtx_path);
     };
@@ -132,6 +133,21 @@ class Pairer : Matcher {
     }
   }
 
+  /// torch.compile calls mm where eager code calls addmm, and passes the result as one more tensor.
+  void pair_products(Group all) {
+    std::erase_if(all.right, [&](std::size_t i) { return right_[i]->identity.shape.inputs.empty(); });
+    if (all.right.empty()) return;
+    for (const Group& group :
+         split(all, [](const Identity& it) { return std::pair(factors_of(it), it.gpu); })) {
+      const Identity& before = left_[group.left.front()]->identity;
+      const Identity& after = right_[group.right.front()]->identity;
+      if (group.left.size() + group.right.size() == 2 && !factors_of(before).empty() &&
+          (before.name->function != after.name->function || before.shape != after.shape)) {
+        pair(group.left[0], group.right[0], "a matrix product of the same factors");
+      }
+    }
+  }
+
   /// An operator's shapes are its problem, so equal ones always pair. A new batch size changes the others,
   /// but not the order of their calls.
   void pair_reshaped(const Group& family) {
@@ -212,6 +228,15 @@ class Pairer : Matcher {
 };
 
 }  // namespace
+
+std::string factors_of(const Identity& it) {
+  const std::string& name = it.name->function;
+  const bool has_bias = name == "aten::addmm" || name == "aten::baddbmm";
+  if (it.shape.inputs.empty() || (!has_bias && name != "aten::mm" && name != "aten::bmm")) return "";
+  const std::vector<std::string> tensors = gpu::tensors_in(it.shape.inputs);
+  const std::size_t first = has_bias ? 1 : 0;
+  return tensors.size() < first + 2 ? "" : tensors[first] + ' ' + tensors[first + 1];
+}
 
 Key family_of(const Identity& identity) {
   // The reader of traces names graphs by their order: "graph 2".

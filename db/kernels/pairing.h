@@ -3,6 +3,7 @@
 // Matching that does not take a name or a grid at its word where the two sides show that it has moved to
 // another kernel.
 
+#include <string>
 #include "db/kernels/matching.h"
 #include "db/kernels/measurements.h"
 
@@ -30,5 +31,8 @@ std::vector<const Measurement*> partners_of(const Measurements& left, const Meas
                                             const PairingOptions& options = {});
 
 std::vector<const Measurement*> addresses_of(const Measurements& measurements);
+
+/// The shapes of a matrix product's two factors; empty for anything else.
+std::string factors_of(const Identity& it);
 
 }  // namespace profdb::kernels

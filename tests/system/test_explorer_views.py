@@ -1,4 +1,4 @@
-"""The explorer says what the commands say: of runs, traces, rooflines, benchmarks, compiled code and gates."""
+"""The explorer says what the commands say of runs, traces, rooflines, benchmarks, code and gates."""
 
 import re
 import shutil
@@ -264,7 +264,8 @@ def test_benchmarks_have_their_sweeps_and_skipped_cases(real, server, browser):
     browser.click("#menu a", "Benchmarks")
     assert "Compiled" not in browser.texts("#menu a")
     browser.type("[name=search]", "single_float64_axis GV100")
-    sql = "SELECT value FROM benchmarks WHERE run_name = 'nvbench-b' AND benchmark = 'single_float64_axis' AND device GLOB '*GV100'"
+    sql = "SELECT value FROM benchmarks WHERE run_name = 'nvbench-b'"
+    sql += " AND benchmark = 'single_float64_axis' AND device GLOB '*GV100'"
     plotted = browser.run('return Chart.getChart(one("canvas")).data.datasets[0].data.map((it) => it.y);')
     assert plotted == [it["value"] for it in real.json("query", sql)] != []
     browser.open(server.view("benchmarks", search="skipped"))

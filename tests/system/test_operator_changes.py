@@ -210,3 +210,36 @@ def test_sizes_that_vary_are_no_change_of_shapes(cli):
         add_steps(cli, run, [(f"ProfilerStep#{step}", it) for step, it in enumerate(layers)])
     comparison = cli.json("compare", "old", "new", status=1)
     assert {it["shapes_changed"] for it in comparison["operators"]} == {False}
+
+
+def test_a_matrix_product_is_followed_into_compiled_code(cli):
+    eager, compiled = TorchProgram(), TorchProgram()
+    for _ in range(10):
+        eager.run("aten::addmm", [[4096], *SQUARE, [], []], "gemm_bias", 400)
+        eager.run("aten::sigmoid", SQUARE[:1], "sigmoid", 50)
+        compiled.run("aten::mm", [*SQUARE, SQUARE[0]], "gemm", 600)
+        compiled.run("triton_poi_fused_sigmoid_0", SQUARE[:1], "triton_poi_fused_sigmoid_0", 40)
+    for name, program in {"eager": eager, "compiled": compiled}.items():
+        cli("ingest", program.write(cli.folder / f"{name}.json"))
+    change = cli.json("compare", "eager", "compiled", status=1)["operators"][0]
+    assert (change["operator"], change["baseline_ns"], change["candidate_ns"]) == ("aten::mm", 4e6, 6e6)
+    assert (change["kernels_changed"], change["shapes_changed"]) == (True, False)
+    series = next(it for it in cli.json("history", "--by", "operator")["series"] if it["name"] == "aten::mm")
+    assert [point["value"] for point in series["points"]] == [400_000, 600_000]
+
+
+@pytest.mark.parametrize(("us", "verdict"), [(400, "improved"), (600, "regressed")])
+def test_a_module_that_compiling_merges_into_its_parent_counts_in_the_total(cli, us, verdict):
+    eager, compiled = TorchProgram(), TorchProgram()
+    for _ in range(10):
+        with eager.module("Net_0"):
+            with eager.module("Linear_0"):
+                eager.run("aten::mm", SQUARE, "gemm", 400)
+            eager.run("aten::relu", SQUARE[:1], "relu", 100)
+        with compiled.module("OptimizedModule_0"), compiled.module("Net_0"):
+            compiled.run("aten::mm", SQUARE, "gemm", us)
+    for name, program in {"eager": eager, "compiled": compiled}.items():
+        cli("ingest", program.write(cli.folder / f"{name}.json"))
+    by_module = cli.json("compare", "eager", "compiled", "--by", "module", status=int(us > 500))
+    assert (by_module["verdict"], failing(by_module)) == (verdict, [("module", "Net_0")] if us > 500 else [])
+    assert "Linear_0" not in " ".join(cli.json("compare", "eager", "compiled", status=None)["notes"])

@@ -185,11 +185,11 @@ def two_blocks(program):
                 with (
                     program.module(f"Linear_{number}"),
                     program.function("torch/nn/modules/linear.py(124): forward"),
-                ):
-                    with program.operator(
+                    program.operator(
                         "aten::mm", [X, [1024, 8]], **{"Sequence number": number, "Fwd thread id": 0}
-                    ):
-                        program.launch("gemm", us)
+                    ),
+                ):
+                    program.launch("gemm", us)
                 program.run("aten::relu", [X], "relu", 1)
 
 
@@ -328,7 +328,8 @@ def test_real_traces_agree_with_the_published_tables(cli, corpus):
 def test_the_operators_of_real_traces_have_all_gpu_time_once(cli, corpus):
     cli("ingest", corpus / "models", corpus / "nsys/two-gpus-h100.sqlite")
     whole = """SELECT run_id, sum(duration_ns) FROM (
-        SELECT run_id, duration_ns FROM actions UNION ALL SELECT run_id, duration_ns FROM transfers) GROUP BY 1"""
+        SELECT run_id, duration_ns FROM actions
+        UNION ALL SELECT run_id, duration_ns FROM transfers) GROUP BY 1"""
     assert cli.sql("SELECT run_id, sum(gpu_ns) FROM operator_times GROUP BY 1") == cli.sql(whole)
     assert cli.column("SELECT DISTINCT file FROM operator_times WHERE file LIKE '/%'") == []
     assert cli.column("SELECT DISTINCT name FROM actions WHERE name GLOB '_Z*'") == []

@@ -1,5 +1,7 @@
 // The rules about PyTorch's operators.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
