@@ -1,5 +1,7 @@
 #include "report/page/page.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <filesystem>

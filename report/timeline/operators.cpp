@@ -1,5 +1,7 @@
 // A trace's operators or modules, as their command prints them.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <span>

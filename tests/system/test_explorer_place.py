@@ -133,10 +133,11 @@ def test_a_late_answer_does_not_replace_a_newer_view(builds, browser):
 
 def test_sql_that_was_not_run_is_never_lost(builds, browser):
     builds.add("first", [launch()])
-    typed = "SELECT 'not run yet'"
+    typed = "SELECT :a AS not_run_yet"
     with serving(builds.cli) as served:
         browser.open(served.view("sql"))
         browser.type(".editor", typed)
+        browser.type("[name=':a']", "7")
         browser.reload()
         assert (browser.value(".editor"), browser.texts("#result td")) == (typed, [])
         builds.add("second", [launch()])
@@ -148,6 +149,7 @@ def test_sql_that_was_not_run_is_never_lost(builds, browser):
         browser.click(".drafts button", typed)
         assert (browser.value(".editor"), browser.texts("#result td")) == (typed, [])
         browser.click("button", "Run")
+        assert browser.texts("#result td") == ["7"]
         browser.click("aside a", "slowest-kernels")
         assert browser.texts(".drafts button") == []
 
@@ -218,3 +220,27 @@ def test_a_query_is_stopped_by_its_button_and_by_the_next_one(builds, browser):
         assert browser.texts(".failure") == ["Stopped."]
         wait_for(lambda: workers_of(builds.cli) == [])
         assert browser.value(".editor") == ENDLESS
+
+
+def test_a_longer_list_and_a_half_typed_name_outlast_a_visit_elsewhere(builds, browser):
+    builds.add("first", [launch(f"k{number:02}", 100 - number) for number in range(70)])
+    with serving(builds.cli) as served:
+        browser.open(served.view("kernels"))
+        browser.click("button.more")
+        browser.click(".name a", "k69")
+        browser.click("a", "details")
+        browser.type("[name=against]", "k0")
+        browser.click(".tabs a", "Metrics")
+        assert browser.value("[name=against]") == "k0"
+        for _ in range(3):
+            browser.back()
+        assert len(browser.rows("#kernels tbody tr")) == 70
+
+
+def test_the_history_of_a_launch_has_its_run_whatever_its_branch(builds, browser):
+    builds.add("on-main", [launch()], "--branch", "main")
+    builds.add("on-side", [launch()], "--branch", "side")
+    with serving(builds.cli) as served:
+        browser.open(served.view("run", name="on-side"))
+        browser.click(".entry .name a")
+        assert browser.texts("#points .name") == ["on-side", "on-main"]

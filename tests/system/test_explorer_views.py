@@ -308,9 +308,29 @@ def test_a_history_shows_the_noise_that_the_gate_allows_and_its_verdicts(builds,
         browser.open(served.view("kernel", launch=compared["in_candidate"]["action_id"]))
         assert f"allows the newest run {compared['threshold']:.1%} around" in browser.texts(".noise")[0]
         gates = [row[5].partition(",")[0] for row in browser.rows("#points tbody tr")[:3]]
-        assert gates == ["build failedregressed", "build passedunchanged", ""]
+        assert gates == ["build failedduration: regressed", "build passedduration: unchanged", ""]
         browser.click("#variants figcaption a")
-        assert browser.rows("#points tbody tr")[0][5].startswith("build failedunchanged")
+        assert browser.rows("#points tbody tr")[0][5].startswith("build failedduration: unchanged")
+
+
+def test_no_band_is_drawn_where_the_gate_does_not_judge_what_is_plotted(builds, browser):
+    builds.add_series([[launch(ms=10)]] * 5 + [[launch(ms=6)] * 2])
+    with serving(builds.cli) as served:
+        browser.open(served.view("kernel", name="k"))
+        assert "went from 1 to 2, so the gate judges their total time: +20.0%" in browser.texts(".noise")[0]
+        browser.type("[name=metric]", f"launch__grid_size{ENTER}")
+        assert (browser.texts("#history figcaption b"), browser.texts(".noise")) == (
+            ["launch__grid_size"],
+            [],
+        )
+
+
+def test_an_operators_history_is_of_its_own_trace_also_where_that_names_no_gpu(server, browser):
+    browser.open(server.view("operators", run="two-gpus-h100"))
+    browser.click("span.name a", "aten::copy_")
+    assert browser.texts("#points .name") == ["two-gpus-h100"]
+    browser.reload()
+    assert browser.texts("#points .name") == ["two-gpus-h100"]
 
 
 def test_the_new_views_fit_a_narrow_screen(server, browser):

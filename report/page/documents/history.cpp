@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/launch/launch.h"
+#include "analysis/settings/options.h"
+#include "analysis/sides/run_selection.h"
 #include "report/page/documents/parts.h"
 
 namespace profdb::report::page {
@@ -33,7 +35,8 @@ bool are_alike(db::Connection& db, ActionId a, ActionId b) {
 /// Takes out the series that the request names by a launch, or by its own details. A mere name takes the
 /// first.
 std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> launch, const Request& request,
-                                  std::vector<Series>& all) {
+                                  History& history) {
+  std::vector<Series>& all = history.series;
   const auto with_point = [&](const auto& is_wanted) {
     return std::ranges::find_if(all, [&](const Series& series) {
       return std::ranges::any_of(series.points,
@@ -41,16 +44,16 @@ std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> la
     });
   };
   const auto fits = [&](const std::string& name, const std::string& value) {
-    return !request.has(name) || request.text(name) == value;
+    return !request.has(name) || request.text(name) == (value.empty() ? "none" : value);
   };
   auto found = std::ranges::find_if(all, [&](const Series& series) {
     const Subject& it = series.subject;
     return fits("name", it.signature) && fits("gpu", it.device) && fits("path", it.nvtx_path) &&
-           std::ranges::any_of(series.points,
-                               [&](const Point& point) { return fits("shape", point.input_shapes); });
+           std::ranges::any_of(series.points, [&](const Point& point) {
+             return fits("shape", point.input_shapes) && fits("in", history.runs[point.run].name);
+           });
   });
-  if (found == all.end() && !request.has("gpu") && !request.has("path") && !request.has("shape"))
-    found = all.begin();
+  if (found == all.end() && !request.has("gpu") && !request.has("in")) found = all.begin();
   if (launch) found = with_point([&](ActionId it) { return it == *launch; });
   if (launch && found == all.end())
     found = with_point([&](ActionId it) { return are_alike(db, it, *launch); });
@@ -60,14 +63,20 @@ std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> la
   return wanted;
 }
 
+bool is_gated(const CompareOptions& options, const Series& series) {
+  const auto is_it = [&](const analysis::Gate& it) {
+    return analysis::usual_name(it.metric) == analysis::usual_name(series.metric);
+  };
+  return !series.subject.benchmark.empty() ||
+         std::ranges::any_of(analysis::settings_from(options).gates, is_it);
+}
+
 /// What `compare` allows the newest run against the one before: a threshold around a level.
-Json noise_json(const Context& context, CompareOptions options, const History& history,
+Json noise_json(const Context& context, const CompareOptions& options, const History& history,
                 const Series& series) {
-  if (series.points.size() < 2) return {};
+  if (series.points.size() < 2 || !is_gated(options, series)) return {};
   const Point& newest = series.points.back();
   const auto side = [&](const Point& it) { return "run:" + history.runs[it.run].name; };
-  if (series.metric != kDuration && series.subject.benchmark.empty() && !series.subject.is_compiled)
-    options.metrics = {fmt::format("{}:{}", series.metric, name_of(series.better))};
   const Comparison comparison =
       compare(context.database, side(series.points[series.points.size() - 2]), side(newest), options);
   for (const KernelComparison& kernel : comparison.kernels) {
@@ -78,9 +87,12 @@ Json noise_json(const Context& context, CompareOptions options, const History& h
     if (!is_it || result == kernel.metrics.end() || !result->threshold || !result->change ||
         !comparison.obstacles.empty())
       continue;
-    // With another number of launches, the net change is that of their total.
-    const bool is_net = result->net_change && kernel.baseline->launches == kernel.candidate->launches;
-    return {{"level", newest.value / (1 + (is_net ? *result->net_change : *result->change))},
+    const double change = result->net_change.value_or(*result->change);
+    // With another number of launches it is their total that is judged, which the plot does not show.
+    const bool is_of_total = result->net_change && kernel.baseline->launches != kernel.candidate->launches;
+    return {{"level", is_of_total ? Json() : Json(newest.value / (1 + change))},
+            {"change", change},
+            {"launches", {kernel.baseline->launches, kernel.candidate->launches}},
             {"threshold", *result->threshold},
             {"source", name_of(result->basis)}};
   }
@@ -133,13 +145,17 @@ Json history_document(const Context& context, const Request& request) {
                   launch)
                 .value_or("");
 
+  if (launch && options.branch.empty() &&
+      analysis::main_line(db).value_or("") != analysis::describe_launch(db, *launch).run.branch)
+    options.branch = kAllBranches;
+
   History found;
   const auto read = [&] {
     found = measured_history(context.database, options, request.text("metric"));
-    return take_wanted(db, launch, request, found.series);
+    return take_wanted(db, launch, request, found);
   };
   std::optional<Series> wanted = read();
-  if (!wanted && options.branch.empty() && !found.branch.empty()) {
+  if (!wanted && options.branch.empty() && analysis::main_line(db)) {
     options.branch = kAllBranches;
     wanted = read();
   }

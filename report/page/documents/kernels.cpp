@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/settings/settings.h"
+#include "analysis/settings/options.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "db/kernels/measurements.h"

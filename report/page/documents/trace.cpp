@@ -46,7 +46,7 @@ Json operators_document(const Context& context, const Request& request) {
       {"devices", whole_run_json(context.db(), {.id = context.database.find_run(found.run)})["devices"]},
       {"traces", runs_with(context.db(), "has_timeline")}};
   if (request.has("baseline")) {
-    CompareOptions options = context.options;
+    CompareOptions options = compare_options(context, request);
     options.matching.by = by;
     options.allow.emplace_back(name_of(ObstacleKind::Gpu));
     const Comparison comparison =

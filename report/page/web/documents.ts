@@ -70,7 +70,10 @@ export interface History {
 
 /** What a comparison allows the newest run: a fraction of a level. */
 export interface Noise {
-  level: number;
+  /** Null where the number of launches has changed, and the change is that of their total. */
+  level: Maybe<number>;
+  change: number;
+  launches: [number, number];
   threshold: number;
   source: string;
 }

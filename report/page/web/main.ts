@@ -4,6 +4,7 @@ import type { Documents } from "./documents";
 import { addressOf, here, redraw } from "./lib/address";
 import { ask, isReport, load, loads, page } from "./lib/data";
 import { byId, el, fill } from "./lib/elements";
+import { changeLink } from "./lib/links";
 import { showProgress } from "./lib/progress";
 import { show, type View } from "./lib/router";
 import { benchmarksView } from "./views/benchmarks";
@@ -46,7 +47,10 @@ async function drawMenu() {
     const titles = sectionsOf(await load("overview"));
     fill(
       byId("menu"),
-      titles.map((title) => el("a", { href: `#${title.toLowerCase()}` }, title)),
+      titles.map((title) => {
+        const at = title.toLowerCase();
+        return here().view === "" ? changeLink({ at }, title) : el("a", { href: `#${at}` }, title);
+      }),
     );
     return;
   }

@@ -95,9 +95,14 @@ export function showSome<T>(
   step: number,
   draw: (item: T) => Content,
   first = step,
+  onMore?: (shown: number) => void,
 ) {
   let shown = 0;
-  const button = el("button.more", { type: "button", onclick: () => show(step) });
+  const button = el("button.more", { type: "button" });
+  button.onclick = () => {
+    show(step);
+    onMore?.(shown);
+  };
   function show(count: number) {
     append(container, items.slice(shown, shown + count).map(draw));
     shown += count;

@@ -50,7 +50,15 @@ export function namesOf(
 ): Given {
   if (launch != null) return { launch };
   const by = kind === "operator" ? kind : kind === "module" && here().parameters.by;
-  return { launch: null, name: signature, by, gpu: device, shape, path: nvtx_path };
+  return {
+    launch: null,
+    name: signature,
+    by,
+    gpu: device ?? "none",
+    shape: shape ?? "none",
+    path: nvtx_path ?? "none",
+    in: null,
+  };
 }
 
 export function toHistory(given: Given): Address {

@@ -106,7 +106,12 @@ export function table<Row>(columns: Column<Row>[], rows: Row[], options: TableOp
     });
     const pinned = options.isPinned ? sorted.findLastIndex(options.isPinned) + 1 : 0;
     const rowOf = (row: Row) => drawRow(row, cellsOf(row));
-    fill(more, showSome(body, sorted, step, rowOf, Math.max(step, pinned)));
+    const lengthName = `${sortName}-rows`;
+    const first = Math.max(step, pinned, Number(here().parameters[lengthName]) || 0);
+    fill(
+      more,
+      showSome(body, sorted, step, rowOf, first, (shown) => remember({ [lengthName]: shown })),
+    );
   }
 
   function sortBy({ title, style = "number" }: Column<Row>) {

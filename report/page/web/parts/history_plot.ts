@@ -92,7 +92,7 @@ function changeMarks(history: History, points: Point[]): ChartPlugin {
 }
 
 /** From the level that the run before the newest is on. */
-function noiseBand({ level, threshold }: Noise, points: Point[]): ChartPlugin {
+function noiseBand(level: number, threshold: number, points: Point[]): ChartPlugin {
   const first = points.slice(0, -1).findLastIndex(({ change }) => change);
   return {
     id: "noiseBand",
@@ -112,7 +112,7 @@ function noiseBand({ level, threshold }: Noise, points: Point[]): ChartPlugin {
 
 export function gateText({ build, own }: Gate): string {
   const outcome = `${build.fails_gate ? "failed" : "passed"} against ${build.against}`;
-  return own ? `${words(own.verdict)}; the build ${outcome}` : `the build ${outcome}`;
+  return own ? `its ${own.metric} is ${words(own.verdict)}; the build ${outcome}` : `the build ${outcome}`;
 }
 
 function datasetsOf(points: Point[]) {
@@ -159,10 +159,11 @@ function datasetsOf(points: Point[]) {
 }
 
 export function historyPlot(history: History, label: string, points: Point[], noise?: Maybe<Noise>) {
+  const { level, threshold = 0 } = noise ?? {};
   // A very wide band would flatten the line.
   const edges =
-    noise && noise.threshold < 0.5
-      ? [-1, 1].map((sign) => ({ value: noise.level * (1 + sign * noise.threshold) }))
+    level != null && threshold < 0.5
+      ? [-1, 1].map((sign) => ({ value: level * (1 + sign * threshold) }))
       : [];
   const [suggestedMin, suggestedMax] = rangeOf([...points, ...edges]);
   const names = points.map(({ run }) => run.name);
@@ -206,6 +207,6 @@ export function historyPlot(history: History, label: string, points: Point[], no
         },
       },
     },
-    plugins: [...(noise ? [noiseBand(noise, points)] : []), changeMarks(history, points)],
+    plugins: [...(level != null ? [noiseBand(level, threshold, points)] : []), changeMarks(history, points)],
   }));
 }

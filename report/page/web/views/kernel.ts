@@ -5,7 +5,17 @@ import { remember } from "../lib/address";
 import { select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, type Content, el, heading, muted, notes, section } from "../lib/elements";
-import { dotted, launchShape, percent, quantity, readableTime, shortCommit, words } from "../lib/format";
+import {
+  dotted,
+  launchShape,
+  number,
+  percent,
+  quantity,
+  readableTime,
+  shortCommit,
+  signedPercent,
+  words,
+} from "../lib/format";
 import {
   actions,
   changeLink,
@@ -32,7 +42,10 @@ function gateCell({ gate }: Point): Content {
     { title: gateText(gate) },
     build.fails_gate ? badge("build failed", "regressed") : badge("build passed", "improved"),
     own &&
-      muted(words(own.verdict), typeof own.threshold === "number" && `, threshold ${percent(own.threshold)}`),
+      muted(
+        `${own.metric}: ${words(own.verdict)}`,
+        typeof own.threshold === "number" && `, threshold ${percent(own.threshold)}`,
+      ),
   );
 }
 
@@ -64,7 +77,11 @@ function variants({ history, others }: KernelHistory): Content {
   return others.length > 0 && section("variants", "Other variants", remark, cards);
 }
 
-function noiseText({ level, threshold, source }: Noise, unit: string): string {
+function noiseText({ level, change, launches, threshold, source }: Noise, unit: string): string {
+  if (level == null) {
+    const counts = launches.map(number).join(" to ");
+    return `In the newest run its launches went from ${counts}, so the gate judges their total time: ${signedPercent(change)}, where it allows ${percent(threshold)}.`;
+  }
   const basis =
     source === "floors"
       ? "a floor, as the runs are too few or too steady to set it"
@@ -82,7 +99,7 @@ function headOf({ kernel, asked }: KernelHistory, name?: string): Content {
       el("h2.name", shortened(named.label, 160)),
       muted(dotted(named.device, "shape" in named ? named.shape : launchShape(named))),
       actions(
-        [isKernel && toFindings({ kernel: kernel.name }), "Findings"],
+        [isKernel && toFindings({ kernel: kernel.signature }), "Findings"],
         [
           isKernel && kernel.series.metric === "duration" && toSteps(kernel.series.actions.at(-1)),
           "Tuning steps",
@@ -96,8 +113,10 @@ function headOf({ kernel, asked }: KernelHistory, name?: string): Content {
 function bodyOf(data: KernelHistory): Content {
   const { history, kernel, noise, gates } = data;
   if (!kernel) {
-    const lack = data.others.length > 0 && "These runs have not measured that for this variant.";
-    return [notes(lack || "", ...data.notes), variants(data)];
+    return [
+      notes(`These runs have not measured the ${history.metric} of this variant.`, ...data.notes),
+      variants(data),
+    ];
   }
   const { metric, unit } = kernel.series;
   const points = pointsOf(history, kernel.series).map((it) => ({
@@ -118,22 +137,13 @@ function bodyOf(data: KernelHistory): Content {
   ];
 }
 
-async function draw({
-  name,
-  launch,
-  gpu,
-  path,
-  shape,
-  by,
-  metric,
-  branch,
-  last,
-}: Parameters): Promise<Drawn> {
+async function draw(parameters: Parameters): Promise<Drawn> {
+  const { name, launch, shape } = parameters;
   if (!name && !launch) {
     location.replace(location.hash.replace("kernel", "kernels"));
     return { title: "Kernels", body: null };
   }
-  const data = await load("history", { name, launch, gpu, path, shape, by, metric, branch, last });
+  const data = await load("history", parameters);
   // A name can fit several variants, so the address is made to say which one this is.
   if (data.kernel && !launch)
     remember({ ...namesOf(data.kernel, data.kernel.series.actions.at(-1)), ...(shape && { shape }) });

@@ -1,8 +1,8 @@
 // One launch: what limits it, its findings and roofline, its metrics, its source and its SASS.
 
 import type { Launch, Metrics, Parameters, Sass } from "../documents";
-import { addressOf, go, here } from "../lib/address";
-import { allOrFewer, inputOf, searchBox, tabs, textField } from "../lib/controls";
+import { addressOf, go, here, remember } from "../lib/address";
+import { allOrFewer, inputOf, searchBox, tabs, textField, valuesOf } from "../lib/controls";
 import { canLoad, isReport, load } from "../lib/data";
 import { bar, type Content, el, fact, failure, muted, notes, section } from "../lib/elements";
 import { dotted, duration, launchShape, percent, quantity, runDetails, sentence } from "../lib/format";
@@ -22,6 +22,7 @@ function diffForm() {
   const field = textField("Another launch", "against", "a kernel, RUN:KERNEL or a launch's id");
   inputOf(field).required = true;
   const form = el("form.filters.against", field, el("button", "Diff against it"));
+  form.oninput = () => remember(valuesOf(form));
   form.onsubmit = (event) => {
     event.preventDefault();
     go(addressOf("diff", { baseline: inputOf(field).value, candidate: here().parameters.id }));
@@ -53,7 +54,7 @@ function heading(launch: Launch): Content {
       "div.row.toolbar",
       actions(
         [toKernel(action), "History"],
-        [launch.workload === "kernel" && toSteps(action), "Tuning steps"],
+        [launch.workload === "kernel" && launch.duration_ns != null && toSteps(action), "Tuning steps"],
         [!isReport && addressOf("sql", { sql: SIBLINGS, ":launch": action }), "Its launches in this run"],
         [toDiff(previous?.action, action), `Diff against ${previous?.run}`],
       ),

@@ -1,7 +1,6 @@
 // A trace's GPU time by operator or module, alone or beside another trace's.
 
 import type { KernelComparison, Operators, Parameters } from "../documents";
-import type { Given } from "../lib/address";
 import { searchBox, select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, bar, type Content, el, fact, heading, muted, notes } from "../lib/elements";
@@ -43,12 +42,13 @@ function timeColumns(rows: Row[]): Column<Row>[] {
   ];
 }
 
-function operatorColumns(rows: Row[], gpu: Given["gpu"]): Column<Row>[] {
+function operatorColumns(rows: Row[], run: string): Column<Row>[] {
   const name = ({ operator, briefShapes, precision, module, source }: Row) => [
     el(
       "span.name",
       link(
-        !isOutside(operator) && toHistory({ name: operator, by: "operator", shape: briefShapes, gpu }),
+        !isOutside(operator) &&
+          toHistory({ name: operator, by: "operator", shape: briefShapes || "none", in: run }),
         operator,
       ),
     ),
@@ -79,7 +79,7 @@ function operatorColumns(rows: Row[], gpu: Given["gpu"]): Column<Row>[] {
   ];
 }
 
-function moduleColumns(rows: Row[], by: string, gpu: Given["gpu"]): Column<Row>[] {
+function moduleColumns(rows: Row[], by: string, run: string): Column<Row>[] {
   const name = ({ module, source }: Row) => {
     const path = module ?? "";
     return [
@@ -101,7 +101,7 @@ function moduleColumns(rows: Row[], by: string, gpu: Given["gpu"]): Column<Row>[
     {
       title: "",
       style: "text",
-      cell: ({ module }) => actions([toHistory({ name: module, by, gpu }), "history"]),
+      cell: ({ module }) => actions([toHistory({ name: module, by, in: run }), "history"]),
     },
   ];
 }
@@ -163,8 +163,7 @@ function searchable<T>(
 
 function bodyOf(data: Operators, by?: string): Content {
   if (!data.comparison) {
-    const gpu = data.devices.length === 1 && data.devices[0];
-    const columns = by ? moduleColumns(data.rows, by, gpu) : operatorColumns(data.rows, gpu);
+    const columns = by ? moduleColumns(data.rows, by, data.run) : operatorColumns(data.rows, data.run);
     const textOf = (it: Row) => dotted(it.operator, it.briefShapes, it.precision, it.module, it.source);
     return [notes(...data.notes.map(sentence)), searchable(columns, data.rows, textOf)];
   }
@@ -184,19 +183,23 @@ function bodyOf(data: Operators, by?: string): Content {
   ];
 }
 
-async function draw({ run, baseline, by, module }: Parameters): Promise<Drawn> {
-  const data = await load("operators", { run, baseline, by, module });
-  const isInside = module && !data.comparison;
+async function draw({ run, baseline, by, module, allow }: Parameters): Promise<Drawn> {
+  const data = await load("operators", { run, baseline, by, module, allow });
+  const scope = data.comparison ? "Side by side, the whole runs count, and not only " : "Only inside ";
   return {
     title: `Operators of ${data.run}`,
     head: heading(
       by ? "Modules" : "Operators",
-      muted("Of run ", link(toRun(data.run), data.run), `, with ${duration(data.gpuNs)} of GPU time`),
-      isInside && muted("Only inside ", el("code", module), " ", changeLink({ module: null }, "Show all")),
+      muted(
+        "Of run ",
+        link(toRun(data.run), data.run),
+        !data.comparison && `, with ${duration(data.gpuNs)} of GPU time`,
+      ),
+      module && muted(scope, el("code", module), " ", changeLink({ module: null }, "Show all")),
       actions([toTimeline(data.run), "Time breakdown"]),
     ),
     body: bodyOf(data, by === "operator" ? undefined : by),
-    choices: { run: data.traces, baseline: data.traces },
+    choices: { run: data.traces, baseline: data.traces, allow: data.comparison?.obstacleKinds ?? [] },
   };
 }
 
@@ -205,6 +208,7 @@ export function operatorsView(): Screen {
     textField("Run", "run", "the newest trace"),
     textField("Beside", "baseline", "another trace"),
     select("By", "by", [["", "operator"], "module", "class"]),
+    select("Allow", "allow", [["", "another GPU"], "everything"]),
   );
   return { frame, draw };
 }

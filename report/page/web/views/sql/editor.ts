@@ -1,7 +1,7 @@
 // The console's editor, with a field for each parameter.
 
 import type { NamedQuery, Parameters } from "../../documents";
-import { apply, here, remember } from "../../lib/address";
+import { apply, type Given, here, remember } from "../../lib/address";
 import { inputOf, setValue, textField, valuesOf } from "../../lib/controls";
 import { el, fill, muted } from "../../lib/elements";
 import { shortened } from "../../lib/names";
@@ -14,14 +14,20 @@ export function parameterNames(sql: string): string[] {
   return [...new Set([...found].flatMap((match) => match[1] ?? []))];
 }
 
-/** SQL that was typed but not run, by the SQL of the address at which that was. It lasts as long as the tab. */
-function drafts(): Map<string, string> {
+interface Draft {
+  text: string;
+  /** Of its parameters. */
+  values: Given;
+}
+
+/** SQL that was typed but not run, by the SQL that the address had then. It lasts as long as the tab. */
+function drafts(): Map<string, Draft> {
   return new Map(JSON.parse(sessionStorage.getItem("drafts") ?? "[]"));
 }
 
-function setDraft(over: string, text: string) {
+function setDraft(over: string, draft?: Draft) {
   const all = drafts();
-  if (text.trim() && text !== over) all.set(over, text);
+  if (draft?.text.trim() && draft.text !== over) all.set(over, draft);
   else all.delete(over);
   sessionStorage.setItem("drafts", JSON.stringify([...all]));
 }
@@ -57,48 +63,52 @@ export function editorForm(named: (sql: string) => NamedQuery | undefined) {
   }
 
   function follow(parameters: Parameters) {
-    editor.value = drafts().get(ran()) ?? ran();
+    editor.value = drafts().get(ran())?.text ?? ran();
     editor.rows = Math.min(Math.max(editor.value.split("\n").length + 1, 4), 20);
     for (const [name, field] of made) setValue(inputOf(field), parameters[`:${name}`] ?? "");
     showFields();
     const offers = [...drafts()]
       .filter(([over]) => over !== ran())
-      .map(([over, text]) => {
+      .map(([over, draft]) => {
         const onclick = () => {
           // It would run the SQL that the draft began from, so the draft moves to an address without any.
-          const displaced = drafts().get("");
-          setDraft(over, over === "" ? "" : (displaced ?? ""));
-          setDraft("", text);
-          apply({ sql: null });
+          setDraft(over, drafts().get(""));
+          setDraft("", draft);
+          apply({ ...draft.values, sql: null });
           follow(here().parameters);
         };
         return el(
           "p.muted",
           "Not run yet: ",
-          el("button.name.plain", { type: "button", title: "Bring it back", onclick }, shortened(text, 80)),
+          el(
+            "button.name.plain",
+            { type: "button", title: "Bring it back", onclick },
+            shortened(draft.text, 80),
+          ),
         );
       });
     fill(others, offers);
   }
 
-  editor.oninput = () => {
-    setDraft(ran(), editor.value);
-    showFields();
+  form.oninput = ({ target }) => {
+    if (target === editor) showFields();
+    else remember(valuesOf(form));
+    setDraft(ran(), { text: editor.value, values: valuesOf(form) });
   };
   editor.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   };
-  fields.oninput = () => remember(valuesOf(form));
+
   form.onsubmit = (event) => {
     event.preventDefault();
-    setDraft(ran(), "");
+    setDraft(ran());
     editor.value ||= EXAMPLE;
     apply({ ...valuesOf(form), sql: editor.value });
   };
 
   function insert(text: string) {
     editor.setRangeText(text, editor.selectionStart, editor.selectionEnd, "end");
-    editor.dispatchEvent(new Event("input"));
+    editor.dispatchEvent(new Event("input", { bubbles: true }));
     editor.focus();
   }
   return { form, follow, showFields, insert };
