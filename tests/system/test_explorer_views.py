@@ -314,13 +314,15 @@ def test_a_history_shows_the_noise_that_the_gate_allows_and_its_verdicts(builds,
 
 
 def test_no_band_is_drawn_where_the_gate_does_not_judge_what_is_plotted(builds, browser):
-    builds.add_series([[launch(ms=10)]] * 5 + [[launch(ms=6)] * 2])
+    builds.add_series(
+        [[launch("k", 10, {"dram__bytes.sum": 1})]] * 5 + [[launch("k", 6, {"dram__bytes.sum": 2})] * 2]
+    )
     with serving(builds.cli) as served:
         browser.open(served.view("kernel", name="k"))
         assert "went from 1 to 2, so the gate judges their total time: +20.0%" in browser.texts(".noise")[0]
-        browser.type("[name=metric]", f"launch__grid_size{ENTER}")
+        browser.type("[name=metric]", f"dram__bytes.sum{ENTER}")
         assert (browser.texts("#history figcaption b"), browser.texts(".noise")) == (
-            ["launch__grid_size"],
+            ["dram__bytes.sum"],
             [],
         )
 

@@ -46,13 +46,18 @@ std::optional<Series> take_wanted(db::Connection& db, std::optional<ActionId> la
   const auto fits = [&](const std::string& name, const std::string& value) {
     return !request.has(name) || request.text(name) == (value.empty() ? "none" : value);
   };
-  auto found = std::ranges::find_if(all, [&](const Series& series) {
-    const Subject& it = series.subject;
-    return fits("name", it.signature) && fits("gpu", it.device) && fits("path", it.nvtx_path) &&
-           std::ranges::any_of(series.points, [&](const Point& point) {
-             return fits("shape", point.input_shapes) && fits("in", history.runs[point.run].name);
-           });
-  });
+  const auto find = [&](bool is_in_run) {
+    return std::ranges::find_if(all, [&](const Series& series) {
+      const Subject& it = series.subject;
+      return fits("name", it.signature) && fits("gpu", it.device) && fits("path", it.nvtx_path) &&
+             std::ranges::any_of(series.points, [&](const Point& point) {
+               return fits("shape", point.input_shapes) &&
+                      (!is_in_run || fits("in", history.runs[point.run].name));
+             });
+    });
+  };
+  auto found = find(true);
+  if (found == all.end() && request.has("gpu")) found = find(false);  // these runs may not include that one
   if (found == all.end() && !request.has("gpu") && !request.has("in")) found = all.begin();
   if (launch) found = with_point([&](ActionId it) { return it == *launch; });
   if (launch && found == all.end())

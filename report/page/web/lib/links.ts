@@ -43,10 +43,11 @@ export function toKernel(launch: Maybe<number> | undefined, more: Given = {}): A
   return !isReport && launch != null && addressOf("kernel", { launch, ...more });
 }
 
-/** What has no launches, such as an operator or a recorded step, goes by its name and details. */
+/** What has no launches, such as an operator or a recorded step, goes by its name, details and a run. */
 export function namesOf(
   { kind, signature, device, shape, nvtx_path }: Subject,
   launch: Maybe<number> | undefined,
+  run?: string,
 ): Given {
   if (launch != null) return { launch };
   const by = kind === "operator" ? kind : kind === "module" && here().parameters.by;
@@ -57,7 +58,7 @@ export function namesOf(
     gpu: device ?? "none",
     shape: shape ?? "none",
     path: nvtx_path ?? "none",
-    in: null,
+    in: run ?? null,
   };
 }
 

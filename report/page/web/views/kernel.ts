@@ -1,7 +1,7 @@
 // One kernel's history, in any metric.
 
-import type { KernelHistory, Noise, Parameters } from "../documents";
-import { remember } from "../lib/address";
+import type { History, KernelHistory, Noise, Parameters, Series, Subject } from "../documents";
+import { type Given, remember } from "../lib/address";
 import { select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, type Content, el, heading, muted, notes, section } from "../lib/elements";
@@ -68,11 +68,14 @@ function pointTable(unit: string, points: Point[]): Content {
   return table(columns, rows, { step: 15 });
 }
 
+function addressNames({ runs }: History, kernel: Subject & { series: Series }): Given {
+  const { series } = kernel;
+  return namesOf(kernel, series.actions.at(-1), runs[series.runs[series.runs.length - 1]].name);
+}
+
 function variants({ history, others }: KernelHistory): Content {
   const short = shortener(others, 100, (it) => it.label);
-  const cards = historyCards(history, others, (it) =>
-    changeLink(namesOf(it, it.series.actions.at(-1)), short(it.label)),
-  );
+  const cards = historyCards(history, others, (it) => changeLink(addressNames(history, it), short(it.label)));
   const remark = muted("Other shapes, GPUs and instances");
   return others.length > 0 && section("variants", "Other variants", remark, cards);
 }
@@ -146,7 +149,7 @@ async function draw(parameters: Parameters): Promise<Drawn> {
   const data = await load("history", parameters);
   // A name can fit several variants, so the address is made to say which one this is.
   if (data.kernel && !launch)
-    remember({ ...namesOf(data.kernel, data.kernel.series.actions.at(-1)), ...(shape && { shape }) });
+    remember({ ...addressNames(data.history, data.kernel), ...(shape && { shape }) });
   return {
     title: data.kernel?.name ?? name,
     head: headOf(data, name),

@@ -15,6 +15,8 @@ import { annotatedSource } from "../../parts/source";
 
 export interface Row extends Kernel {
   shortLabel: string;
+  /** One that has it. */
+  run?: string;
   points: Point[];
 }
 
@@ -23,12 +25,13 @@ export function rowsOf(data: Overview): Row[] {
   return data.kernels.map((kernel) => ({
     ...kernel,
     shortLabel: short(kernel.label),
+    run: (kernel.in_candidate ? data.candidate : data.comparison?.baseline)?.newest?.name,
     points: pointsWithSides(data, kernel),
   }));
 }
 
-function historyAddress(kernel: Kernel) {
-  return toHistory(namesOf(kernel, (kernel.in_candidate ?? kernel.in_baseline)?.action_id));
+function historyAddress(kernel: Row) {
+  return toHistory(namesOf(kernel, (kernel.in_candidate ?? kernel.in_baseline)?.action_id, kernel.run));
 }
 
 /** It leads to the kernel's history or, in a report, to its opened row. */
