@@ -134,7 +134,7 @@ std::string filter_for(const gpu::KernelName& kernel, std::span<const gpu::Kerne
     has_namesake |= other->function == kernel.function;
   }
   if (!has_namesake) return "-k " + for_shell(kernel.function);
-  const std::string by_symbol =
+  std::string by_symbol =
       kernel.mangled.empty() ? "" : "--kernel-name-base mangled -k " + for_shell(kernel.mangled);
   if (!by_symbol.empty() && kernel.mangled.size() <= kLongestSymbol) return by_symbol;
 

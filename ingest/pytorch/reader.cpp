@@ -200,9 +200,9 @@ class TraceReader final : public Reader {
   }
 
   db::Action kernel(const TraceEvent& event, std::int64_t launch_time_ns) {
-    const std::string& signature = signature_of(event.name);
+    const std::string_view signature = signature_of(event.name);
     db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(function_name(signature)),
-                      .demangled_name = signature,
+                      .demangled_name = std::string(signature),
                       .mangled_name = event.name.starts_with("_Z") ? event.name : "",
                       .collective = details_.collective_of(event, launch_time_ns),
                       .grid = shape_of(event.grid),
@@ -226,7 +226,7 @@ class TraceReader final : public Reader {
   }
 
   /// The profiler leaves a symbol as it is where its demangler fails.
-  const std::string& signature_of(const std::string& name) {
+  std::string_view signature_of(const std::string& name) {
     if (!name.starts_with("_Z")) return name;
     const auto [known, is_new] = signatures_.try_emplace(name);
     if (is_new) known->second = gpu::demangle(name);

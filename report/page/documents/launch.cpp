@@ -47,7 +47,7 @@ Json neighbours_json(db::Connection& db, ActionId action) {
 
 /// A kernel's name without a run is first looked for in the candidate's own run.
 std::string baseline_of(db::Connection& db, const Request& request) {
-  const std::string baseline = request.required("baseline");
+  std::string baseline = request.required("baseline");
   std::string kernel = baseline;
   std::string run;
   analysis::split_off_run(db, kernel, run);
