@@ -260,9 +260,9 @@ def test_tuning_steps_are_those_of_tune(real, server, browser):
 
 def test_benchmarks_have_their_sweeps_and_skipped_cases(real, server, browser):
     browser.open(server.address)
-    browser.run('while (!texts("#menu a").includes("Benchmarks")) await pause();')
+    browser.run('while (!texts("#menu a:not([hidden])").includes("Benchmarks")) await pause();')
     browser.click("#menu a", "Benchmarks")
-    assert "Compiled" not in browser.texts("#menu a")
+    assert "Compiled" not in browser.texts("#menu a:not([hidden])")
     browser.type("[name=search]", "single_float64_axis GV100")
     sql = "SELECT value FROM benchmarks WHERE run_name = 'nvbench-b'"
     sql += " AND benchmark = 'single_float64_axis' AND device GLOB '*GV100'"

@@ -42,6 +42,16 @@ const views: Record<string, View> = {
 
 let status: Documents["status"] | undefined;
 
+/** They are made once: a link that is replaced can lose a click. */
+const menuLinks = Object.entries({
+  "": "Runs",
+  kernels: "Kernels",
+  benchmarks: "Benchmarks",
+  compiled: "Compiled",
+  findings: "Findings",
+  sql: "SQL",
+}).map(([view, title]) => ({ view, link: el("a", { href: addressOf(view) }, title) }));
+
 async function drawMenu() {
   if (isReport) {
     const titles = sectionsOf(await load("overview"));
@@ -54,19 +64,11 @@ async function drawMenu() {
     );
     return;
   }
-  const entries = {
-    "": "Runs",
-    kernels: "Kernels",
-    benchmarks: status?.hasBenchmarks && "Benchmarks",
-    compiled: status?.hasCompiled && "Compiled",
-    findings: "Findings",
-    sql: "SQL",
-  };
-  const links = Object.entries(entries).map(
-    ([view, title]) =>
-      title && el("a", { href: addressOf(view), ariaCurrent: view === here().view ? "page" : null }, title),
-  );
-  fill(byId("menu"), links);
+  for (const { view, link } of menuLinks) {
+    link.hidden =
+      (view === "benchmarks" && !status?.hasBenchmarks) || (view === "compiled" && !status?.hasCompiled);
+    link.ariaCurrent = view === here().view ? "page" : null;
+  }
 }
 
 function draw(isNewAddress: boolean) {
@@ -95,6 +97,10 @@ addEventListener("hashchange", () => draw(true));
 addEventListener("redraw", () => draw(false));
 draw(true);
 if (!isReport) {
+  fill(
+    byId("menu"),
+    menuLinks.map(({ link }) => link),
+  );
   showProgress();
   watch();
 }
