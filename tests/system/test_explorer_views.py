@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from browser import ENTER, shared_browser
 from builds import launch, noisy
-from harness import ROOT, Profdb
+from harness import ROOT, Profdb, outside_environment
 from server import serving
 
 from synthetic.torch_program import TorchProgram
@@ -278,7 +278,9 @@ def test_compiled_kernels_are_those_of_their_view(cli, browser):
         pytest.skip("needs nvcc, nvdisasm and cuobjdump")
     cubin = cli.folder / "build.cubin"
     subprocess.run(
-        ["nvcc", "-cubin", "-arch=sm_80", ROOT / "tests/programs/kernels.cu", "-o", cubin], check=True
+        ["nvcc", "-cubin", "-arch=sm_80", ROOT / "tests/programs/kernels.cu", "-o", cubin],
+        check=True,
+        env=outside_environment(),
     )
     cli("ingest", cubin)
     expected = cli.json("query", "SELECT name, architecture, registers FROM compiled_kernels ORDER BY 3 DESC")
