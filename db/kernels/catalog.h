@@ -28,7 +28,7 @@ class Catalog {
   /// `sm_count` stands in where the device has none, as in printed output.
   const Gpu* gpu(std::optional<std::int64_t> device_id, std::int64_t sm_count = 0);
   const Gpu* traced_gpu(std::optional<std::int64_t> device_id);
-  std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
+  const std::string& keep(std::string text) { return *texts_.insert(std::move(text)).first; }
   /// With its profiler and traits, and as yet no GPU and no NVTX path.
   Identity identity_in(ReportId report, const KernelName* name = nullptr);
 
@@ -36,7 +36,6 @@ class Catalog {
   std::vector<KernelId> all_kernels();
   std::vector<std::int64_t> all_events();
   const std::string* nvtx_path(std::optional<std::int64_t> state_id);
-  const std::string* path(std::string text) { return &*texts_.insert(std::move(text)).first; }
 
  private:
   std::string read_nvtx_path(std::int64_t state_id);

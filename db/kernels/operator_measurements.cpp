@@ -90,7 +90,7 @@ void split_into_steps(db::Connection& db, Catalog& catalog, ReportId report, con
     std::vector<double> durations = each_of(by_step, [](const auto& it) { return it.second; });
     std::ranges::sort(durations);
     Measurement part = parts[key.first];
-    part.identity.nvtx_path = catalog.path(key.second);
+    part.identity.nvtx_path = &catalog.keep(key.second);
     part.launches = durations.size();
     part.durations = db::Durations::of(durations);
     parts.push_back(std::move(part));

@@ -14,10 +14,6 @@ constexpr std::size_t kMostFrames = 200'000;  // and as many modules
 constexpr std::size_t kLongestFrame = 1024;
 constexpr std::size_t kDeepestStack = 1024;
 
-OpenRanges::Thread thread_with(const TraceEvent& event) {
-  return {event.pid.value_or(0), event.tid.value_or(0)};
-}
-
 bool is_users_file(const std::string& path) {
   static const RE2 kNot(R"(^(<|(torch|triton)/|(contextlib|functools|typing|threading)\.py$))", RE2::Latin1);
   return !RE2::PartialMatch(path, kNot);
@@ -74,7 +70,7 @@ std::optional<std::int64_t> PythonStacks::frame_of(const std::string& name) {
 }
 
 std::vector<PythonStacks::Entry>& PythonStacks::stack_of(const TraceEvent& event) {
-  std::vector<Entry>& stack = stacks_[thread_with(event)];
+  std::vector<Entry>& stack = stacks_[thread_of(event)];
   while (!stack.empty() && stack.back().end <= event.start_ns) stack.pop_back();
   return stack;
 }
@@ -103,7 +99,7 @@ void PythonStacks::enter(const TraceEvent& event, std::int64_t frame) {
 
 std::shared_ptr<const gpu::CallSite> PythonStacks::enter_operator(const TraceEvent& event) {
   if (frames_.empty()) return nullptr;
-  std::int64_t& end = operator_ends_[thread_with(event)];
+  std::int64_t& end = operator_ends_[thread_of(event)];
   end = std::max(end, *event.start_ns + event.duration_ns.value_or(0));
   std::vector<Entry>& stack = stack_of(event);
   if (event.sequence && event.forward_thread > 0) {
@@ -120,7 +116,7 @@ std::shared_ptr<const gpu::CallSite> PythonStacks::enter_operator(const TraceEve
 }
 
 std::shared_ptr<const gpu::CallSite> PythonStacks::site_of_call(const TraceEvent& event) {
-  if (frames_.empty() || operator_ends_[thread_with(event)] > event.start_ns) return nullptr;
+  if (frames_.empty() || operator_ends_[thread_of(event)] > event.start_ns) return nullptr;
   const std::vector<Entry>& stack = stack_of(event);
   return stack.empty() ? nullptr : site_at(stack.back().place);
 }

@@ -18,6 +18,10 @@
 
 namespace profdb::ingest::pytorch {
 
+inline OpenRanges::Thread thread_of(const TraceEvent& event) {
+  return {event.pid.value_or(0), event.tid.value_or(0)};
+}
+
 /// A source file's path from its package on. It never has a home folder, or the folder of a checkout.
 std::string path_in_package(std::string_view path);
 

@@ -56,10 +56,6 @@ std::optional<db::Dim3> shape_of(const std::vector<std::int64_t>& sizes) {
   return shape;
 }
 
-OpenRanges::Thread thread_of(const TraceEvent& event) {
-  return {event.pid.value_or(0), event.tid.value_or(0)};
-}
-
 /// Annotations and operators become push/pop ranges of the default NVTX domain, as they do when PyTorch is
 /// traced by Nsight Systems.
 class TraceReader final : public Reader {

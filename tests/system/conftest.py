@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from browser import shared_browser
 from builds import Builds
 from harness import BUILD, Profdb
 
@@ -51,3 +52,9 @@ def demo(tmp_path_factory):
     write_demo_model(shared.folder / "traces")
     shared("ingest", "reports")
     return shared
+
+
+@pytest.fixture
+def browser():
+    yield shared_browser()
+    shared_browser().resize(1280)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from browser import ENTER, shared_browser, wait_for
+from browser import ENTER, wait_for
 from builds import launch
 from harness import Profdb
 from server import serving
@@ -36,12 +36,6 @@ def real(corpus, tmp_path_factory):
 def server(real):
     with serving(real) as started:
         yield started
-
-
-@pytest.fixture
-def browser():
-    yield shared_browser()
-    shared_browser().resize(1280)
 
 
 def printed_rows(cli, *command, **options):

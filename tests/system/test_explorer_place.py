@@ -3,8 +3,7 @@
 import contextlib
 from pathlib import Path
 
-import pytest
-from browser import ENTER, TAB, shared_browser, wait_for
+from browser import ENTER, TAB, wait_for
 from builds import launch
 from server import serving
 
@@ -13,11 +12,6 @@ from synthetic import Device
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 REGISTERS = "launch__registers_per_thread"
 OTHER_GPU = Device(name="Other GPU")
-
-
-@pytest.fixture
-def browser():
-    return shared_browser()
 
 
 def norm(size, ms, registers=32, **details):

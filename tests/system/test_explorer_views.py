@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from browser import ENTER, shared_browser
+from browser import ENTER
 from builds import launch, noisy
 from harness import ROOT, Profdb, outside_environment
 from server import serving
@@ -35,12 +35,6 @@ def real(corpus, tmp_path_factory):
 def server(real):
     with serving(real) as started:
         yield started
-
-
-@pytest.fixture
-def browser():
-    yield shared_browser()
-    shared_browser().resize(1280)
 
 
 def first_launch(cli, run):

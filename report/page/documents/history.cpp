@@ -84,14 +84,13 @@ Json noise_json(const Context& context, const CompareOptions& options, const His
   const auto side = [&](const Point& it) { return "run:" + history.runs[it.run].name; };
   const Comparison comparison =
       compare(context.database, side(series.points[series.points.size() - 2]), side(newest), options);
+  if (!comparison.obstacles.empty()) return {};
   for (const KernelComparison& kernel : comparison.kernels) {
     const bool is_it = newest.action && kernel.candidate
                            ? kernel.candidate->action == newest.action
                            : key_of_subject(kernel.subject) == key_of_subject(series.subject);
     const auto result = std::ranges::find(kernel.metrics, series.metric, &MetricResult::metric);
-    if (!is_it || result == kernel.metrics.end() || !result->threshold || !result->change ||
-        !comparison.obstacles.empty())
-      continue;
+    if (!is_it || result == kernel.metrics.end() || !result->threshold || !result->change) continue;
     const double change = result->net_change.value_or(*result->change);
     // With another number of launches it is their total that is judged, which the plot does not show.
     const bool is_of_total = result->net_change && kernel.baseline->launches != kernel.candidate->launches;
@@ -150,8 +149,10 @@ Json history_document(const Context& context, const Request& request) {
                   launch)
                 .value_or("");
 
-  if (launch && options.branch.empty() &&
-      analysis::main_line(db).value_or("") != analysis::describe_launch(db, *launch).run.branch)
+  std::optional<LaunchInfo> asked;
+  if (launch) asked = analysis::describe_launch(db, *launch);
+  const std::optional<std::string> main_branch = analysis::main_line(db);
+  if (asked && options.branch.empty() && main_branch.value_or("") != asked->run.branch)
     options.branch = kAllBranches;
 
   History found;
@@ -160,7 +161,7 @@ Json history_document(const Context& context, const Request& request) {
     return take_wanted(db, launch, request, found);
   };
   std::optional<Series> wanted = read();
-  if (!wanted && options.branch.empty() && analysis::main_line(db)) {
+  if (!wanted && options.branch.empty() && main_branch) {
     options.branch = kAllBranches;
     wanted = read();
   }
@@ -170,12 +171,11 @@ Json history_document(const Context& context, const Request& request) {
     json["series"] = series_json(series);
     return json;
   };
-  const Json asked = or_null(launch, [&](ActionId it) { return json_of(analysis::describe_launch(db, it)); });
   if (wanted) launch = wanted->points.back().action;
   return {
       {"history", history_json(found)},
       {"kernel", or_null(wanted, plotted)},
-      {"asked", asked},
+      {"asked", or_null(asked, [](const LaunchInfo& it) { return json_of(it); })},
       {"others", array_of(found.series, plotted)},
       {"noise", wanted ? noise_json(context, comparing, found, *wanted) : Json()},
       {"gates", wanted ? gates_json(db, found, *wanted) : Json::object()},

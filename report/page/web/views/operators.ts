@@ -4,22 +4,14 @@ import type { KernelComparison, Operators, Parameters } from "../documents";
 import { searchBox, select, textField, withFilters } from "../lib/controls";
 import { load } from "../lib/data";
 import { badge, bar, type Content, el, fact, heading, muted, notes } from "../lib/elements";
-import {
-  changeBetween,
-  dotted,
-  duration,
-  number,
-  percent,
-  quantity,
-  scaled,
-  sentence,
-  words,
-} from "../lib/format";
+import { changeBetween, dotted, duration, number, percent, quantity, sentence, words } from "../lib/format";
 import { actions, changeLink, link, toHistory, toRun, toTimeline } from "../lib/links";
 import { matches } from "../lib/names";
 import type { Drawn, Screen } from "../lib/router";
 import { type Column, ifKnown, main, numeric, table, textual } from "../lib/table";
 import { banner } from "../parts/banner";
+import { launchCounts } from "../parts/comparison";
+import { operationRate } from "../parts/roofline_points";
 
 type Row = Extract<Operators, { rows: unknown }>["rows"][number];
 
@@ -67,7 +59,7 @@ function operatorColumns(rows: Row[], run: string): Column<Row>[] {
       rows,
       "Arithmetic",
       (it) => it.flops_per_second || null,
-      (rate) => scaled(rate, ["", "k", "M", "G", "T", "P"], "FLOP/s"),
+      (rate) => operationRate(rate, "FLOP"),
     ),
     ...amount(
       rows,
@@ -110,17 +102,13 @@ function sideBySideColumns(): Column<KernelComparison>[] {
   const time = (side: "in_baseline" | "in_candidate") => (it: KernelComparison) => it[side]?.total_ns;
   const difference = (it: KernelComparison) =>
     (time("in_candidate")(it) ?? 0) - (time("in_baseline")(it) ?? 0);
-  const counts = ({ in_baseline, in_candidate }: KernelComparison) =>
-    [...new Set([in_baseline, in_candidate].flatMap((side) => (side ? number(side.launches) : [])))].join(
-      " → ",
-    );
   return [
     main(
       "Name",
       (it) => it.label,
       (it) => el("span.name", { title: it.signature }, it.label),
     ),
-    { title: "Count", isMinor: true, cell: counts },
+    { title: "Count", isMinor: true, cell: launchCounts },
     numeric("Baseline", time("in_baseline"), duration),
     numeric("This run", time("in_candidate"), duration),
     {

@@ -9,6 +9,7 @@ import { el, muted, notes, section } from "../../lib/elements";
 import { countOf, dotted, duration, sentence } from "../../lib/format";
 import { actions, toFindings, toTimeline } from "../../lib/links";
 import type { Screen } from "../../lib/router";
+import { isCompiled } from "../../parts/comparison";
 import { findingsSection, kernelShortener } from "../../parts/findings";
 import { historyCards } from "../../parts/history";
 import { sizeOf } from "../../parts/history_plot";
@@ -55,11 +56,10 @@ function sourceSection({ whyNoSource }: Overview, rows: Row[]) {
   return section("source", "Source", list, shown);
 }
 
-/** Operators, benchmarks and compiled code, which alone has the field measured_ns, have nothing for the last three. */
+/** Operators, benchmarks and compiled code have nothing for the last three. */
 export function sectionsOf({ kernels, findings }: Overview): string[] {
   const wasProfiled =
-    kernels.length === 0 ||
-    kernels.some((it) => ["kernel", "event"].includes(it.kind) && !("measured_ns" in it));
+    kernels.length === 0 || kernels.some((it) => ["kernel", "event"].includes(it.kind) && !isCompiled(it));
   const rest = wasProfiled ? ["Roofline", "Findings", "Source"] : findings.count > 0 ? ["Findings"] : [];
   return ["Overview", "Kernels", "History", ...rest];
 }

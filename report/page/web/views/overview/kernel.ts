@@ -8,6 +8,7 @@ import { changeBetween, dotted, sentence, signedPercent } from "../../lib/format
 import { actions, link, namesOf, toDiff, toHistory, toLaunch, toSteps } from "../../lib/links";
 import { shortener } from "../../lib/names";
 import { bullets } from "../../parts/banner";
+import { isCompiled } from "../../parts/comparison";
 import { account } from "../../parts/explanation";
 import { historyOf, pointsWithSides } from "../../parts/history";
 import type { Point } from "../../parts/history_plot";
@@ -56,7 +57,7 @@ export function verdictBadges(
 
 export function placeAndActions({ comparison }: Overview, row: Row): Content {
   const [before, after] = [comparison && row.in_baseline?.action_id, row.in_candidate?.action_id];
-  const noun = row.kind === "benchmark" ? "result" : "measured_ns" in row ? "code" : "launch";
+  const noun = row.kind === "benchmark" ? "result" : isCompiled(row) ? "code" : "launch";
   const links = actions(
     [toLaunch(after), comparison ? `Candidate's ${noun}` : sentence(noun)],
     [toLaunch(before), `Baseline's ${noun}`],

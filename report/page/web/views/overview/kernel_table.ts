@@ -8,6 +8,7 @@ import { dotted, duration, number, percent, quantity } from "../../lib/format";
 import { matches } from "../../lib/names";
 import { type Column, ifKnown, main, numeric, table } from "../../lib/table";
 import { signatureOf } from "../../parts/banner";
+import { isCompiled, launchCounts } from "../../parts/comparison";
 import { findingList } from "../../parts/findings";
 import { sparkline } from "../../parts/history";
 import {
@@ -21,11 +22,6 @@ import {
 } from "./kernel";
 
 const VERDICT_ORDER = ["regressed", "improved", "inconclusive", "removed", "added", "unchanged"];
-
-function launchCounts({ in_baseline, in_candidate }: Row): string {
-  const counts = [in_baseline, in_candidate].flatMap((side) => (side ? number(side.launches) : []));
-  return [...new Set(counts)].join(" → ");
-}
 
 function valueColumn(title: string, side: "baseline" | "candidate"): Column<Row> {
   return { title, key: (it) => it[side], cell: (it) => quantity(it[side], it.unit) };
@@ -60,7 +56,7 @@ function wordsFor(rows: Row[]) {
   if (areAll("benchmark")) return { noun: "Benchmark", each: "Result", count: null };
   if (areAll("operator")) return { noun: "Operator", each: "Per call", count: "Calls" };
   if (rows.some((it) => it.kind === "module")) return { noun: "Module", each: "Per step", count: "Steps" };
-  if (rows.length > 0 && rows.every((it) => "measured_ns" in it))
+  if (rows.length > 0 && rows.every(isCompiled))
     return { noun: "Compiled kernel", each: "Registers", count: null };
   return { noun: "Kernel", each: "Per launch", count: "Launches" };
 }

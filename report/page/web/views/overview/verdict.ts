@@ -17,6 +17,7 @@ import {
 } from "../../lib/format";
 import { actions, link, toOperators, toRun, toTimeline } from "../../lib/links";
 import { banner, bullets } from "../../parts/banner";
+import { isCompiled } from "../../parts/comparison";
 import { comparisonsOf, gpuFact, tagsAndNote } from "../../parts/run";
 import { accountOf, changeOf, kernelLink, placeAndActions, type Row, verdictBadges } from "./kernel";
 
@@ -70,10 +71,7 @@ function runBanner(data: Overview) {
       data.kernels.some((it) => it.kind === "benchmark") && addressOf("benchmarks", { run: run.name }),
       "Its benchmarks",
     ],
-    [
-      data.kernels.some((it) => "measured_ns" in it) && addressOf("compiled", { run: run.name }),
-      "Its compiled kernels",
-    ],
+    [data.kernels.some(isCompiled) && addressOf("compiled", { run: run.name }), "Its compiled kernels"],
   );
   return banner(tone, run.name, [el("div", lack || comparisonsOf(run.name)), lists], facts, run.problems);
 }
