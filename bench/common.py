@@ -1,5 +1,6 @@
 """What the benchmarks share. Each times its sides within one run, and reports ratios beside their targets."""
 
+import concurrent.futures
 import contextlib
 import os
 import statistics
@@ -42,6 +43,12 @@ def run(*command: object, env: Mapping[str, str] | None = None, allowed: tuple[i
             errors.seek(0)
             sys.exit(f"{command} exited with {process.returncode}:\n{errors.read().decode()}")
     return Cost(seconds, usage.ru_maxrss * 1024)
+
+
+def apart(work: Callable[..., object], *args: object) -> None:
+    """In a process of its own. Linux counts the memory of this process in the peak of those that it starts."""
+    with concurrent.futures.ProcessPoolExecutor(1) as pool:
+        pool.submit(work, *args).result()
 
 
 def profdb(*args: object, allowed: tuple[int, ...] = (0,)) -> Cost:
