@@ -1,5 +1,4 @@
 profdb_layer(analysis)
-profdb_optimize_lightly(profdb_analysis)
 
 # dtl 1.20 has a setter that is declared const, which Clang 19 and GCC 15 refuse. This copy drops the const.
 file(GLOB dtl_headers RELATIVE ${dtl_INCLUDE_DIR} ${dtl_INCLUDE_DIR}/dtl/*.hpp)

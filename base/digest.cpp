@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/text.h"
+#include "base/text_map.h"
 
 namespace profdb {
 namespace {
@@ -23,6 +24,10 @@ Digest from_hash(XXH128_hash_t hash) {
 std::string Digest::hex() const { return to_hex(view()); }
 
 Digest digest_of(std::string_view content) { return from_hash(XXH3_128bits(content.data(), content.size())); }
+
+std::size_t TextHash::operator()(std::string_view text) const {
+  return XXH3_64bits(text.data(), text.size());
+}
 
 Digest random_digest() {
   std::random_device source;

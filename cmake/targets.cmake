@@ -38,8 +38,3 @@ function(profdb_embed target function)
   target_sources(${target} PRIVATE ${output})
   set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
-
-# profdb_optimize_lightly(TARGET): for much code that runs once for each kernel or command, not for each value.
-function(profdb_optimize_lightly target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-endfunction()

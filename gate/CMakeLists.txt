@@ -1,3 +1,2 @@
 profdb_layer(gate)
-profdb_optimize_lightly(profdb_gate)
 target_link_libraries(profdb_gate PUBLIC profdb_report profdb_ingest)

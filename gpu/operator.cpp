@@ -27,7 +27,12 @@ Operator describe_operator(std::string_view name, const OperatorInputs& inputs) 
 
 std::shared_ptr<const Operator> OperatorTable::find(std::string_view name, OperatorInputs inputs) {
   // Values such as a learning rate or an index differ in every call, so only those that matter are kept.
-  const OperatorKind kind = kind_of_operator(name);
+  auto named = kinds_.find(name);
+  if (named == kinds_.end()) {
+    bytes_ += name.size();
+    named = kinds_.emplace(name, kind_of_operator(name)).first;
+  }
+  const OperatorKind kind = named->second;
   if (kind != OperatorKind::Convolution && kind != OperatorKind::Attention) inputs.values = {};
   if (kind == OperatorKind::Other) inputs.strides = {};
 

@@ -7,7 +7,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include "base/text_map.h"
 
 namespace profdb::gpu {
 
@@ -65,7 +66,8 @@ class OperatorTable {
   static constexpr std::size_t kMostBytes = std::size_t{128} << 20;
 
  private:
-  std::unordered_map<std::string, std::shared_ptr<const Operator>> operators_;
+  TextMap<OperatorKind> kinds_;
+  TextMap<std::shared_ptr<const Operator>> operators_;
   std::string key_;
   std::size_t bytes_ = 0;
 };

@@ -143,7 +143,7 @@ IngestResult store_report(Destination& to, const fs::path& path, FileStream& str
   const RunClock clock(db, run, *info);
   const ReportId report = db::create_report(db, run, *info);
   db::ReportWriter writer(db, report, &to.names);
-  while (std::optional<FileStream::Batch> batch = stream.next()) {
+  while (FileStream::Batch* batch = stream.next()) {
     for (db::Record& record : batch->records) {
       clock.adjust(record);
       writer.add(record);

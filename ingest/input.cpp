@@ -13,23 +13,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Readers make two passes, which a pipe does not allow. The copy is a file that has no name.
+/// Readers make two passes, which a pipe does not allow.
 std::unique_ptr<std::istream> spool(std::istream& pipe) {
-  const fs::path path = fs::temp_directory_path() / ("profdb-" + random_digest().hex());
-  auto copy =
-      std::make_unique<std::fstream>(path, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
-  fs::remove(path);
+  auto copy = nameless_file();
   std::string chunk(std::size_t{64} << 10, '\0');
   while (*copy && pipe.read(chunk.data(), std::ssize(chunk)).gcount() > 0)
     copy->write(chunk.data(), pipe.gcount());
-  if (!copy->flush()) {
-    fail(ErrorKind::Storage, "it cannot be copied to {}; set TMPDIR to a folder with room",
-         path.parent_path().string());
-  }
+  flush_nameless_file(*copy, "copied to");
   return copy;
 }
 
 }  // namespace
+
+std::unique_ptr<std::fstream> nameless_file() {
+  const fs::path path = fs::temp_directory_path() / ("profdb-" + random_digest().hex());
+  auto file =
+      std::make_unique<std::fstream>(path, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+  fs::remove(path);
+  return file;
+}
+
+void flush_nameless_file(std::fstream& file, std::string_view what) {
+  if (!file.flush())
+    fail(ErrorKind::Storage, "it cannot be {} {}; set TMPDIR to a folder with room", what,
+         fs::temp_directory_path().string());
+}
 
 Input Input::named(const fs::path& file) {
   if (file == "-") return {spool(std::cin)};

@@ -2,13 +2,18 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <istream>
+#include <fstream>
 #include <memory>
 #include <string>
 
 #include "db/store/writer/records.h"
 
 namespace profdb::ingest {
+
+/// A temporary file that has no name. Its stream fails if it cannot be made.
+std::unique_ptr<std::fstream> nameless_file();
+/// Throws if anything could not be written. `what` says what that was for: "copied to".
+void flush_nameless_file(std::fstream& file, std::string_view what);
 
 /// A file, or the content of a pipe.
 struct Input {

@@ -1,6 +1,7 @@
 #include "ingest/open_ranges.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace profdb::ingest {
@@ -22,18 +23,40 @@ std::optional<std::int64_t> OpenRanges::open(Thread thread, std::int64_t time, R
   return depth;
 }
 
-std::vector<db::NvtxDomain> OpenRanges::state_of(Thread thread, std::int64_t time) {
+std::shared_ptr<const db::NvtxState> OpenRanges::state_of(Thread thread, std::int64_t time) {
+  constexpr std::size_t kMostStateBytes = 2 << 20;
+  const std::array lists = {&still_open(thread, true, time), &still_open(thread, false, time)};
+  digests_.clear();
+  for (std::vector<Range>* ranges : lists) {
+    for (Range& range : *ranges) {
+      if (!range.digest) {
+        db::hash_range(key_.clear().field(range.push_pop).field(range.domain).field(range.domain_name),
+                       range.attributes);
+        range.digest = key_.digest();
+      }
+      digests_ += range.digest->view();
+    }
+  }
+  if (state_bytes_ > kMostStateBytes) {
+    states_.clear();
+    state_bytes_ = 0;
+  }
+  std::shared_ptr<const db::NvtxState>& known = states_[digest_of(digests_)];
+  if (known) return known;
+
   std::vector<db::NvtxDomain> domains;
-  for (const bool push_pop : {true, false}) {
-    for (const Range& range : still_open(thread, push_pop, time)) {
+  for (const std::vector<Range>* ranges : lists) {
+    for (const Range& range : *ranges) {
       const auto handle = static_cast<std::uint64_t>(range.domain);
       auto domain = std::ranges::find(domains, handle, &db::NvtxDomain::handle);
       if (domain == domains.end())
         domain = domains.insert(domain, {.handle = handle, .name = range.domain_name});
-      (push_pop ? domain->push_pop : domain->start_end).push_back(range.attributes);
+      (range.push_pop ? domain->push_pop : domain->start_end).push_back(range.attributes);
+      state_bytes_ += sizeof range + 2 * range.attributes.name.size();
     }
   }
-  return domains;
+  const Digest digest = db::digest_of_state(domains, key_);
+  return known = std::make_shared<const db::NvtxState>(db::NvtxState{digest, std::move(domains)});
 }
 
 }  // namespace profdb::ingest

@@ -29,15 +29,17 @@ struct Weigher {
         bytes += metric.ids->ids.size() * sizeof(Value) / static_cast<std::size_t>(metric.ids.use_count());
       }
     }
-    if (action.nvtx) {
-      for (const db::NvtxDomain& domain : *action.nvtx)
-        bytes += weight(domain.push_pop) + weight(domain.start_end);
-    }
+    if (action.nvtx) bytes += weight(*action.nvtx);
     return bytes + (action.rule_results.size() + action.call_stack.size()) * 512;
   }
   std::size_t operator()(const db::Module& module) const {
     std::size_t bytes = weight(module.cubin) + weight(module.extra) + module.functions.size() * 256;
     for (const auto& [path, content] : module.files) bytes += content.compressed.size();
+    return bytes;
+  }
+  std::size_t operator()(const db::TracedLaunch& launch) const {
+    std::size_t bytes = launch.setup->demangled_name.size() + launch.setup->mangled_name.size();
+    if (launch.nvtx) bytes += weight(launch.nvtx->domains);
     return bytes;
   }
   std::size_t operator()(const db::Event& event) const { return event.name.size() + event.payload.size(); }
@@ -51,6 +53,11 @@ struct Weigher {
     std::size_t bytes = 0;
     for (const db::NvtxRange& range : ranges)
       bytes += sizeof range + range.name.size() + range.message.size();
+    return bytes;
+  }
+  static std::size_t weight(const std::vector<db::NvtxDomain>& domains) {
+    std::size_t bytes = 0;
+    for (const db::NvtxDomain& domain : domains) bytes += weight(domain.push_pop) + weight(domain.start_end);
     return bytes;
   }
   static std::size_t weight(const std::optional<Blob>& blob) { return blob ? blob->compressed.size() : 0; }
@@ -95,14 +102,21 @@ void FileStream::add(db::Record record, double progress) {
 }
 
 void FileStream::hand_over() {
-  const std::size_t count = filling_.records.size();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return abandoned_ || ready_bytes_ < kMostReadyBytes; });
-  if (abandoned_) throw Abandoned();
-  ready_bytes_ += filling_bytes_;
-  ready_.emplace_back(std::exchange(filling_, {}), std::exchange(filling_bytes_, 0));
-  filling_.records.reserve(count);
-  changed_.notify_all();
+  std::vector<Batch> written;
+  {
+    std::unique_lock lock(mutex_);
+    // Waking this thread for each batch would cost the writer as many system calls.
+    if (ready_bytes_ >= kMostReadyBytes)
+      changed_.wait(lock, [&] { return abandoned_ || ready_bytes_ < kMostReadyBytes / 2; });
+    if (abandoned_) throw Abandoned();
+    ready_bytes_ += filling_bytes_;
+    ready_.emplace_back(std::exchange(filling_, {}), std::exchange(filling_bytes_, 0));
+    for (; taken_.size() > 1; taken_.pop_front()) written.push_back(std::move(taken_.front()));
+    changed_.notify_all();
+  }
+  if (written.empty()) return;
+  filling_.records = std::move(written.back().records);
+  filling_.records.clear();
 }
 
 const db::StoredModules& FileStream::stored_modules() {
@@ -118,25 +132,25 @@ void FileStream::offer(const db::StoredModules& modules) {
   changed_.notify_all();
 }
 
-std::optional<FileStream::Batch> FileStream::take(bool is_between_reports) {
+FileStream::Batch* FileStream::take(bool is_between_reports) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !ready_.empty() || finished_; });
-  if (ready_.empty() || (!is_between_reports && (error_ || ready_.front().first.info))) return std::nullopt;
-  auto [batch, bytes] = std::move(ready_.front());
+  if (ready_.empty() || (!is_between_reports && (error_ || ready_.front().first.info))) return nullptr;
+  taken_.push_back(std::move(ready_.front().first));
+  ready_bytes_ -= ready_.front().second;
   ready_.pop_front();
-  ready_bytes_ -= bytes;
-  changed_.notify_all();
-  return std::move(batch);
+  if (ready_bytes_ < kMostReadyBytes / 2) changed_.notify_all();
+  return &taken_.back();
 }
 
 std::optional<db::ReportInfo> FileStream::info() {
-  while (std::optional<Batch> batch = take(true)) {
+  while (Batch* batch = take(true)) {
     if (batch->info) return std::move(batch->info);
   }
   return std::nullopt;
 }
 
-std::optional<FileStream::Batch> FileStream::next() { return take(false); }
+FileStream::Batch* FileStream::next() { return take(false); }
 
 std::optional<std::string> FileStream::error() {
   const std::lock_guard lock(mutex_);
@@ -164,8 +178,9 @@ ReadAhead::~ReadAhead() {
 }
 
 FileStream& ReadAhead::advance() {
-  if (current_) std::exchange(current_, nullptr)->abandon();
+  if (current_) current_->abandon();
   std::unique_lock lock(mutex_);
+  written_.push_back(std::move(current_));
   changed_.wait(lock, [&] { return !started_.empty(); });
   current_ = std::move(started_.front());
   started_.pop_front();
@@ -179,8 +194,10 @@ void ReadAhead::work() {
     if (stopping_ || next_file_ == files_.size()) return;
     const std::filesystem::path& path = files_[next_file_++];
     const auto stream = started_.emplace_back(std::make_shared<FileStream>(modules_));
+    auto written = std::exchange(written_, {});
     changed_.notify_all();
     lock.unlock();
+    written.clear();
     stream->produce(path, options_);
   }
 }

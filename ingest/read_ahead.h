@@ -38,9 +38,9 @@ class FileStream final : private RecordSink {
   void produce(const std::filesystem::path& path, const IngestOptions& options);
 
   /// Each waits for the reader, and gives nothing if that has failed. info() goes on to the next report, and
-  /// next() gives nothing at the end of the current one.
+  /// next() gives nothing at the end of the current one. A batch is valid until the next call.
   std::optional<db::ReportInfo> info();
-  std::optional<Batch> next();
+  Batch* next();
   /// Once info() or next() has given nothing: why, or nothing at a good end.
   std::optional<std::string> error();
 
@@ -57,7 +57,7 @@ class FileStream final : private RecordSink {
   void add(db::Record record, double progress) override;
   const db::StoredModules& stored_modules() override;
   void hand_over();
-  std::optional<Batch> take(bool is_between_reports);
+  Batch* take(bool is_between_reports);
 
   std::unique_ptr<Reader> reader_;  ///< Records point into it.
   Batch filling_;
@@ -69,6 +69,8 @@ class FileStream final : private RecordSink {
   std::size_t report_count_ = 1;
   std::deque<std::pair<Batch, std::size_t>> ready_;
   std::size_t ready_bytes_ = 0;
+  /// The last is the writer's. The reading thread frees the others: it is quicker at that, and has more time.
+  std::deque<Batch> taken_;
   std::optional<std::string> error_;
   bool finished_ = false;
   bool abandoned_ = false;
@@ -97,6 +99,7 @@ class ReadAhead {
   FileStream::Modules modules_;
   std::shared_ptr<FileStream> current_;
   std::deque<std::shared_ptr<FileStream>> started_;
+  std::vector<std::shared_ptr<FileStream>> written_;  ///< For a worker to free.
   std::size_t next_file_ = 0;
   bool stopping_ = false;
   std::vector<std::jthread> workers_;  ///< Last, so that they end before the rest is gone.

@@ -7,7 +7,6 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/profdb)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
-profdb_optimize_lightly(_core)
 target_link_libraries(_core PRIVATE profdb_library)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 

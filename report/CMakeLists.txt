@@ -1,5 +1,4 @@
 profdb_layer(report)
-profdb_optimize_lightly(profdb_report)
 target_link_libraries(profdb_report PUBLIC profdb_analysis)
 
 include(page/web.cmake)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "base/text.h"
@@ -85,6 +86,7 @@ std::string for_csv(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return text.size();
   // fmt knows the wide characters, and shows it in how much it pads.
   const std::size_t room = 2 * text.size();
   return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
@@ -101,6 +103,7 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
 }
 
 std::string shorten(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return std::string(text);
   std::vector<std::size_t> starts;
   for_each_character(text, [&](const Character& it) { starts.push_back(it.bytes.data() - text.data()); });
   if (starts.size() <= most) return std::string(text);

@@ -18,6 +18,7 @@ namespace profdb::report {
 namespace {
 
 constexpr std::size_t kLongestReadableText = 72;
+constexpr std::size_t kMostWaitingRows = 20'000;
 
 bool is_duration(std::string_view column) { return column.ends_with("_ns"); }
 
@@ -103,6 +104,7 @@ void Table::add(const std::vector<Cell>& row) {
     out_->print(cells == std::vector<std::string>{""} ? "\"\"\n" : join(cells, ",") + '\n');
   } else {
     waiting_.push_back(std::move(cells));
+    if (waiting_.size() > kMostWaitingRows) print_aligned();
   }
   ++count_;
 }
@@ -118,28 +120,34 @@ std::size_t Table::finish() {
   return count_;
 }
 
-void Table::print_aligned() const {
+void Table::print_aligned() {
   const bool markdown = format_ == Format::Markdown;
-  std::vector<std::size_t> widths(columns_.size(), markdown ? 3 : 1);
+  const bool has_header = widths_.empty();
+  widths_.resize(columns_.size(), markdown ? 3 : 1);
   for (const auto& row : waiting_) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], display_width(row[i]));
   }
   const auto line = [&](std::vector<std::string> cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      cells[i].insert(has_text_[i] ? cells[i].size() : 0, widths[i] - display_width(cells[i]), ' ');
+      cells[i].insert(has_text_[i] ? cells[i].size() : 0, widths_[i] - display_width(cells[i]), ' ');
     }
     if (markdown) return "| " + join(cells, " | ") + " |";
     const std::string text = join(cells, "  ");
     return text.substr(0, text.find_last_not_of(' ') + 1);
   };
 
-  std::vector<std::string> rule;
-  for (std::size_t i = 0; i < widths.size(); ++i) {
-    rule.push_back(std::string(widths[i] - 1, '-') + (markdown && !has_text_[i] ? ':' : '-'));
+  if (has_header) {
+    std::vector<std::string> rule;
+    for (std::size_t i = 0; i < widths_.size(); ++i) {
+      rule.push_back(std::string(widths_[i] - 1, '-') + (markdown && !has_text_[i] ? ':' : '-'));
+    }
+    out_->print((markdown ? line(waiting_.front()) : out_->styled(line(waiting_.front()), Style::Bold)) +
+                '\n');
+    out_->print(line(rule) + '\n');
   }
-  out_->print((markdown ? line(waiting_.front()) : out_->styled(line(waiting_.front()), Style::Bold)) + '\n');
-  out_->print(line(rule) + '\n');
-  for (std::size_t row = 1; row < waiting_.size(); ++row) out_->print(line(waiting_[row]) + '\n');
+  for (std::size_t row = has_header ? 1 : 0; row < waiting_.size(); ++row)
+    out_->print(line(std::move(waiting_[row])) + '\n');
+  waiting_.clear();
 }
 
 std::size_t print_rows(Output& out, db::Rows rows, Format format) {

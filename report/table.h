@@ -26,7 +26,8 @@ Cell cell_of(const std::optional<T>& value) {
 
 inline Cell cell_of(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
-/// Prints rows. Text stays text in every format. CSV and JSON stream; the others wait for finish().
+/// Prints rows. Text stays text in every format. CSV and JSON stream. The others wait for finish(), or for so
+/// many rows that nobody reads them all; after those, a column can still widen.
 class Table {
  public:
   Table(Output& out, Format format, std::vector<std::string> columns, Numbers numbers = Numbers::Readable);
@@ -36,7 +37,7 @@ class Table {
   std::size_t finish();
 
  private:
-  void print_aligned() const;
+  void print_aligned();
 
   Output* out_;
   Format format_;
@@ -44,6 +45,7 @@ class Table {
   std::vector<std::string> columns_;
   std::vector<bool> has_text_;
   std::vector<std::vector<std::string>> waiting_;
+  std::vector<std::size_t> widths_;  ///< Empty until the header is printed.
   std::size_t count_ = 0;
 };
 

@@ -28,9 +28,10 @@ bool add_same_metrics(std::string_view a, std::string_view b) {
 
 class ActionPass {
  public:
-  ActionPass(const Plan& plan, const Target& target, db::ObjectStore& store, PythonApplier& python)
+  /// Without `python`, the action stands for all of its kind.
+  ActionPass(const Plan& plan, const Target& target, db::ObjectStore& store, PythonApplier* python)
       : plan_(plan), target_(target), store_(store), python_(python), workbench_(store, target.action) {
-    stored_ = db::rerun_results_of(store.db(), target.action, kHandoverKind);
+    if (python != nullptr) stored_ = db::rerun_results_of(store.db(), target.action, kHandoverKind);
   }
 
   std::vector<NewResult> run() {
@@ -118,10 +119,24 @@ class ActionPass {
     return {};
   }
 
+  db::RuleResult apply_to_unnamed(const LoadedRule& rule) {
+    return workbench().apply(rule.info, {}, [&](const std::shared_ptr<IContext>& context) {
+      return as_sql_rule(rule)
+          ->apply(store_.db(), {.run = target_.run}, plan_.settings->time_limit, *context->frontend())
+          .ending;
+    });
+  }
+
   db::RuleResult apply(const LoadedRule& rule) {
     if (const auto* broken = std::get_if<BrokenRule>(&rule.body)) return failed(broken->reason);
     if (std::string reason = reason_to_skip(rule); !reason.empty()) return skipped(std::move(reason));
-    if (std::holds_alternative<PythonRule>(rule.body)) return python_.apply(rule, target_, handovers_);
+    if (python_ == nullptr) {
+      // Only a built-in rule is known to ask no more than what launches of a kind have in common.
+      const SqlRule* sql = as_sql_rule(rule);
+      if (sql != nullptr && !sql->is_executed_for_each_action()) return apply_to_unnamed(rule);
+      if (rule.author != RuleAuthor::Profdb) return failed("it has to see each launch");
+    }
+    if (std::holds_alternative<PythonRule>(rule.body)) return python_->apply(rule, target_, handovers_);
 
     SqlRule::Outcome outcome;
     db::RuleResult result = workbench().apply(rule.info, {}, [&](const std::shared_ptr<IContext>& context) {
@@ -145,7 +160,7 @@ class ActionPass {
   const Plan& plan_;
   const Target& target_;
   db::ObjectStore& store_;
-  PythonApplier& python_;
+  PythonApplier* python_;
 
   std::map<std::string, StoredResult> stored_;
   std::optional<std::vector<std::string>> sections_;
@@ -162,7 +177,20 @@ std::vector<NewResult> pass_through_rules(const Plan& plan, const Target& target
                                           PythonApplier& python) {
   const db::Transaction snapshot(store.db(), db::Transaction::Kind::Snapshot);
   if (!store.db().find<int>("SELECT 1 FROM actions WHERE action_id = ?", target.action)) return {};
-  return ActionPass(plan, target, store, python).run();
+  return ActionPass(plan, target, store, &python).run();
+}
+
+std::optional<std::vector<NewResult>> silent_results(const Plan& plan, const Target& target,
+                                                     db::ObjectStore& store) {
+  std::vector<NewResult> results = ActionPass(plan, target, store, nullptr).run();
+  const auto is_silent = [](const NewResult& it) {
+    return it.result.status != "failed" && says_nothing(it.result);
+  };
+  return std::ranges::all_of(results, is_silent) ? std::optional(std::move(results)) : std::nullopt;
+}
+
+bool says_nothing(const db::RuleResult& result) {
+  return result.findings.empty() && result.markers.empty() && result.attachments.empty();
 }
 
 }  // namespace profdb::rules

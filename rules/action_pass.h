@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "db/objects/object_store.h"
@@ -19,5 +20,12 @@ struct NewResult {
 /// nothing. Empty if the action was removed since the plan was made.
 std::vector<NewResult> pass_through_rules(const Plan& plan, const Target& target, db::ObjectStore& store,
                                           PythonApplier& python);
+
+/// The results that the rules would give each traced launch of this one's kind, if it has none stored and no
+/// SQL rule names it. Empty if a rule has something to say, or could tell such launches apart.
+std::optional<std::vector<NewResult>> silent_results(const Plan& plan, const Target& target,
+                                                     db::ObjectStore& store);
+
+bool says_nothing(const db::RuleResult& result);
 
 }  // namespace profdb::rules

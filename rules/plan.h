@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "db/nvtx/nvtx_filter.h"
-#include "db/store/connection.h"
+#include "db/objects/object_store.h"
 #include "profdb/run_rules.h"
 #include "rules/result_keys.h"
 #include "rules/rule_set.h"
@@ -49,11 +49,14 @@ struct Plan {
   ResultKeys keys;
   std::size_t selected = 0;     ///< Actions that the settings select.
   std::vector<Target> pending;  ///< Those of them that lack a current result of some rule, oldest run first.
-  std::deque<TracedKernel> traced;  ///< What the targets point to.
+  /// Traced launches that lack results too, but need no visit, as no rule would say anything of them.
+  std::size_t spared = 0;
+  std::vector<RuleTally> spared_tallies;  ///< For each rule.
+  std::deque<TracedKernel> traced;        ///< What the targets point to.
 };
 
 /// Where only what an SQL rule reads has changed, this executes its query, and keeps the stored results if
 /// they would be the same. Otherwise it reads only indexes, so that finding nothing to do is quick.
-Plan make_plan(db::Connection& db, const RuleSet& set, const RunSettings& settings, Agenda agenda);
+Plan make_plan(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings, Agenda agenda);
 
 }  // namespace profdb::rules

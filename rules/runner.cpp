@@ -40,10 +40,6 @@ struct Finished {
   std::vector<NewResult> results;
 };
 
-bool says_nothing(const db::RuleResult& result) {
-  return result.findings.empty() && result.markers.empty() && result.attachments.empty();
-}
-
 void count(const LoadedRule& rule, const std::function<std::string()>& subject, const db::RuleResult& result,
            RuleTally& tally, const RunObserver& observer) {
   if (result.status == "done") {
@@ -174,7 +170,7 @@ class Runner {
 /// Returns whether there was anything to do.
 bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings& settings,
                   const Agenda& agenda, const RunObserver& observer, RunSummary& summary) {
-  const Plan plan = make_plan(store.db(), set, settings, agenda);
+  const Plan plan = make_plan(store, set, settings, agenda);
   const std::filesystem::path& path = store.db().path();
   // A temporary database has no path by which a second connection could open it.
   const std::size_t wanted = path.empty() ? 1 : settings.jobs > 0 ? settings.jobs : usable_processors();
@@ -193,7 +189,11 @@ bool apply_agenda(db::ObjectStore& store, const RuleSet& set, const RunSettings&
   }
   runner.finish(store.db());
   summary.selected = plan.selected;
-  summary.pending = std::max(summary.pending, plan.pending.size());
+  summary.pending = std::max(summary.pending, plan.pending.size() + plan.spared);
+  for (std::size_t rule = 0; rule < agenda.size(); ++rule) {
+    summary.tallies[rule].done += plan.spared_tallies[rule].done;
+    summary.tallies[rule].skipped += plan.spared_tallies[rule].skipped;
+  }
   return !plan.pending.empty();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "db/rules/results.h"
@@ -88,12 +89,15 @@ SqlRule::SqlRule(std::string sql, bool reads_only_previous_run, bool is_about_ru
 void SqlRule::forget_executions() {
   const std::scoped_lock lock(mutex_);
   recent_.clear();
+  without_rows_.clear();
 }
 
+/// Null where it is known to have no rows.
 std::shared_ptr<SqlRule::Execution> SqlRule::execution_for(const Target& target) {
   if (scope_ == Scope::Action) return std::make_shared<Execution>();
   const std::int64_t key = scope_ == Scope::Database ? 0 : raw(target.run);
   const std::scoped_lock lock(mutex_);
+  if (without_rows_.contains(key)) return nullptr;
   for (const auto& execution : recent_) {
     if (execution->key == key) return execution;
   }
@@ -106,6 +110,8 @@ std::shared_ptr<SqlRule::Execution> SqlRule::execution_for(const Target& target)
 std::shared_ptr<const SqlRule::Execution> SqlRule::execute(db::Connection& db, const Target& target,
                                                            Seconds time_limit) {
   const std::shared_ptr<Execution> execution = execution_for(target);
+  static const auto kEmpty = std::make_shared<const Execution>();
+  if (!execution) return kEmpty;
   // Not std::call_once, which hangs on some systems once its function has thrown.
   const std::scoped_lock lock(execution->mutex);
   if (execution->is_done) return execution;
@@ -121,7 +127,15 @@ std::shared_ptr<const SqlRule::Execution> SqlRule::execute(db::Connection& db, c
             : error.what();
   }
   execution->is_done = true;
+  if (scope_ != Scope::Action && execution->rows.empty() && execution->failure.empty()) {
+    const std::scoped_lock lock_of_keys(mutex_);
+    without_rows_.insert(execution->key);
+  }
   return execution;
+}
+
+std::vector<ActionId> SqlRule::actions_named(db::Connection& db, const Target& target, Seconds time_limit) {
+  return each_of(execute(db, target, time_limit)->rows, [](const auto& row) { return row.first; });
 }
 
 SqlRule::Outcome SqlRule::apply(db::Connection& db, const Target& target, Seconds time_limit,

@@ -5,8 +5,10 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/store/connection.h"
 #include "rules/loaded_rule.h"
@@ -45,6 +47,11 @@ class SqlRule {
   bool says_the_same(db::Connection& db, RunId run, std::int64_t rule_id,
                      std::chrono::duration<double> time_limit);
 
+  /// The actions that its rows are about. It must not be executed for each action.
+  std::vector<ActionId> actions_named(db::Connection& db, const Target& target,
+                                      std::chrono::duration<double> time_limit);
+  bool is_executed_for_each_action() const { return scope_ == Scope::Action; }
+
   /// For when the database has changed.
   void forget_executions();
 
@@ -60,6 +67,7 @@ class SqlRule {
   bool reads_results_;
   std::mutex mutex_;
   std::deque<std::shared_ptr<Execution>> recent_;
+  std::set<std::int64_t> without_rows_;  ///< The keys of all such executions, however old.
 };
 
 inline constexpr std::string_view kRowsKind = "rows";

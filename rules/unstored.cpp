@@ -12,7 +12,11 @@
 namespace profdb::rules {
 
 UnstoredResults::UnstoredResults(db::ObjectStore& store, std::vector<Alias> aliases)
-    : store_(&store), aliases_(std::move(aliases)), set_(load_rules({})) {}
+    : store_(&store), aliases_(std::move(aliases)) {
+  std::string key = "built-in rules";
+  for (const Alias& alias : aliases_) key += '\0' + alias.old_pattern + '\0' + alias.new_pattern;
+  set_ = store.kept(key, [] { return load_rules({}); });
+}
 
 // A stored result does not tell with which aliases its kernel was paired.
 bool UnstoredResults::is_current(const LoadedRule& rule, std::string_view version) const {
@@ -21,7 +25,7 @@ bool UnstoredResults::is_current(const LoadedRule& rule, std::string_view versio
 
 bool UnstoredResults::are_stored_for_all(ActionId first, const Choice& is_wanted) {
   auto stored = db::rerun_results_of(store_->db(), first, kCoverKind);
-  return std::ranges::all_of(set_.rules(), [&](const LoadedRule& rule) {
+  return std::ranges::all_of(set_->rules(), [&](const LoadedRule& rule) {
     const db::StoredResult& result = stored[rule.info.identifier];
     const bool had_no_filter = result.attachment.ends_with(' ');
     return rule.is_about_runs || !is_wanted(rule) || (had_no_filter && is_current(rule, result.version));
@@ -36,7 +40,7 @@ std::vector<db::RuleResult> UnstoredResults::of(const Target& target, const Choi
   if (!ignores_stored) stored = db::rerun_results_of(db, target.action);
   std::optional<Workbench> workbench;
   std::vector<db::RuleResult> results;
-  for (const LoadedRule& rule : set_.rules()) {
+  for (const LoadedRule& rule : set_->rules()) {
     if (rule.is_about_runs || !is_wanted(rule) || is_current(rule, stored[rule.info.identifier].version))
       continue;
     if (!workbench) workbench.emplace(*store_, target.action);

@@ -31,7 +31,7 @@ class UnstoredResults {
 
   db::ObjectStore* store_;
   std::vector<Alias> aliases_;
-  RuleSet set_;
+  std::shared_ptr<const RuleSet> set_;  ///< Its SQL rules keep their rows.
   std::optional<kernels::PairScope> pairs_;
 
   std::size_t launches_ = 0;

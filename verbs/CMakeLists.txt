@@ -1,3 +1,2 @@
 profdb_layer(verbs)
-profdb_optimize_lightly(profdb_verbs)
 target_link_libraries(profdb_verbs PUBLIC profdb_gate)

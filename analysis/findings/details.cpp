@@ -1,6 +1,8 @@
 #include "analysis/findings/details.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <iterator>
 
 #include "db/kernels/namesakes.h"
 #include "db/query/kernel_names.h"
@@ -162,15 +164,17 @@ std::optional<KernelSummary> Details::summary(const KernelTime& time) {
   return made;
 }
 
-void Details::add_labels(Findings& result) {
-  std::vector<KernelId> kernels;
-  for (const RunId run : runs_) {
-    const auto more = kernels::kernels_of(*db_, run);
-    kernels.insert(kernels.end(), more.begin(), more.end());
-  }
-  auto labels = db::label_kernels(*db_, kernels);
+void Details::add_labels(db::ObjectStore& store, Findings& result) {
+  std::string key = "labels of the runs";
+  for (const RunId run : runs_) key += fmt::format(" {}", raw(run));
+  const auto labels = store.kept(key, [&] {
+    std::vector<KernelId> kernels;
+    for (const RunId run : runs_)
+      std::ranges::copy(kernels::kernels_of(*db_, run), std::back_inserter(kernels));
+    return db::label_kernels(*db_, kernels);
+  });
   const auto label = [&](KernelInfo& info) {
-    if (info.id) info.label = labels[*info.id];
+    if (info.id) info.label = labels->at(*info.id);
   };
   for (Finding& found : result.findings) label(found.kernel);
   for (KernelSummary& made : result.kernels) label(made.kernel);

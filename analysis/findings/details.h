@@ -20,7 +20,7 @@ class Details {
   std::optional<KernelSummary> summary(const KernelTime& time);
 
   /// Labels each kernel, among all those of the runs that the result names.
-  void add_labels(Findings& result);
+  void add_labels(db::ObjectStore& store, Findings& result);
 
  private:
   RuleMessage message(const Problem& problem);

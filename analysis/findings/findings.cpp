@@ -20,7 +20,8 @@ class FindingListing {
  public:
   FindingListing(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
                  Changes changes)
-      : db_(store.db()),
+      : store_(store),
+        db_(store.db()),
         options_(options),
         settings_(settings),
         search_(store, options, settings, changes),
@@ -28,8 +29,8 @@ class FindingListing {
         details_(db_, search_.finder(), search_.reader(), estimator_),
         limit_(options.limit ? static_cast<std::size_t>(*options.limit) : SIZE_MAX) {}
 
-  Findings make() {
-    ProblemList list = search_.find(estimator_);
+  Findings make(const std::set<KernelId>& only) {
+    ProblemList list = search_.find(estimator_, only);
     for (const SubjectTime& time : list.times) times_[{time.subject, time.device}] = time.time;
     for (Problem& problem : list.problems) problem.fails_gate = fails_gate(problem);
     std::vector<Problem> problems = merge_and_rank(std::move(list.problems));
@@ -49,7 +50,7 @@ class FindingListing {
       result_.findings.back().summary = list_summary({problem.subject, problem.key.device});
     }
     if (!is_narrowed()) list_other_summaries(list.times);
-    details_.add_labels(result_);
+    details_.add_labels(store_, result_);
     return std::move(result_);
   }
 
@@ -191,6 +192,7 @@ class FindingListing {
     }
   }
 
+  db::ObjectStore& store_;
   db::Connection& db_;
   const FindingsOptions& options_;
   const Settings& settings_;
@@ -214,8 +216,8 @@ std::string warning_about_setup(db::Connection& db, RunId run) {
 }
 
 Findings list_findings(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
-                       Changes changes) {
-  return FindingListing(store, options, settings, changes).make();
+                       Changes changes, const std::set<KernelId>& only) {
+  return FindingListing(store, options, settings, changes).make(only);
 }
 
 }  // namespace profdb::analysis

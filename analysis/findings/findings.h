@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "analysis/settings/settings.h"
 #include "db/objects/object_store.h"
 #include "profdb/findings.h"
@@ -14,8 +15,9 @@ enum class Changes { Include, LeaveOut };
 
 /// profdb::findings(), for a caller that has begun a snapshot. It reads no settings file: the aliases and the
 /// NVTX filter are those of `settings`. For the findings that one launch has and another lacks, give
-/// `action` and `baseline_action`, and take those that are new.
+/// `action` and `baseline_action`, and take those that are new. Unless it is empty, `only` has the run's
+/// kernels that are asked about.
 Findings list_findings(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings = {},
-                       Changes changes = Changes::Include);
+                       Changes changes = Changes::Include, const std::set<KernelId>& only = {});
 
 }  // namespace profdb::analysis

@@ -97,7 +97,7 @@ void ProblemSearch::add_launch(ActionId action, ProblemList& list) {
            [&](ActionId changed) { return is_against(changed, {baseline.kernel}, baseline.run); });
 }
 
-void ProblemSearch::add_kernels(ProblemList& list) {
+void ProblemSearch::add_kernels(ProblemList& list, const std::set<KernelId>& only) {
   if (!run_) {
     std::vector<KernelId> names;
     for (const std::string& text : options_->kernels)
@@ -107,7 +107,7 @@ void ProblemSearch::add_kernels(ProblemList& list) {
     return;
   }
   if (!baseline_) {
-    for (const KernelId name : names_in({*run_}))
+    for (const KernelId name : only.empty() ? names_in({*run_}) : only)
       list.add(reader_.read(reader_.launches_of(std::array{name}, run_)), false);
     return;
   }
@@ -135,14 +135,14 @@ void ProblemSearch::add_programs(ProblemList& list) {
   }
 }
 
-ProblemList ProblemSearch::find(Estimator& estimator) {
+ProblemList ProblemSearch::find(Estimator& estimator, const std::set<KernelId>& only) {
   ProblemList list(estimator);
   if (options_->action) {
     add_launch(*options_->action, list);
     return list;
   }
-  add_kernels(list);
-  if (options_->kernels.empty() && settings_->nvtx.empty()) add_programs(list);
+  add_kernels(list, only);
+  if (only.empty() && options_->kernels.empty() && settings_->nvtx.empty()) add_programs(list);
   return list;
 }
 

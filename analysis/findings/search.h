@@ -20,7 +20,8 @@ class ProblemSearch {
   ProblemSearch(db::ObjectStore& store, const FindingsOptions& options, const Settings& settings,
                 Changes changes);
 
-  ProblemList find(Estimator& estimator);
+  /// See list_findings() for `only`.
+  ProblemList find(Estimator& estimator, const std::set<KernelId>& only);
   /// A step of its own, as it reads all of history for their kernels.
   void add_dates(std::span<Problem> problems, Estimator& estimator);
 
@@ -38,7 +39,7 @@ class ProblemSearch {
   Occurrences read(const Launch& launch);
   bool is_against(ActionId action, const std::vector<KernelId>& kernels, std::size_t baseline);
   void add_launch(ActionId action, ProblemList& list);
-  void add_kernels(ProblemList& list);
+  void add_kernels(ProblemList& list, const std::set<KernelId>& only);
   void add_programs(ProblemList& list);
   Occurrences history_of(const Problem& problem);
 

@@ -16,26 +16,19 @@ namespace {
 struct Launch {
   ActionId action{};
   KernelId kernel{};
-  bool has_counters = false;
 };
 
 RunId choose_run(db::Connection& db, const RooflineOptions& options) {
   if (!options.run.empty()) return db::find_run(db, options.run);
-  const auto newest = db.find<RunId>(R"(
-      SELECT run_id FROM runs r
-      WHERE EXISTS (SELECT 1 FROM actions a WHERE a.run_id = r.run_id AND kernel_matches(a.kernel_id, ?))
-      ORDER BY time DESC, run_id DESC)",
-                                     db::unless_empty(options.kernel));
+  const auto newest = db::newest_run_with(db, options.kernel);
   return newest ? *newest : db::find_run(db, "latest");
 }
 
-/// Work is counted by metrics of the multiprocessors (sm__, smsp__) or of instructions (sass__). Asking for
-/// them here spares reading each of a trace's many launches.
+/// Leaves out traces, which have no counters.
 std::vector<Launch> launches_of(db::Connection& db, RunId run, const std::string& kernel) {
-  return db.rows<Launch, 3>(R"(
-      SELECT action_id, kernel_id,
-        EXISTS (SELECT 1 FROM metrics m WHERE m.action_id = a.action_id AND +m.name GLOB 's[ma]*')
-      FROM actions a WHERE run_id = ? AND kernel_matches(kernel_id, ?) ORDER BY report_id, idx)",
+  return db.rows<Launch, 2>(R"(
+      SELECT action_id, kernel_id FROM reports r CROSS JOIN formats USING (format) CROSS JOIN actions a USING (report_id)
+      WHERE r.run_id = ? AND NOT has_timeline AND kernel_matches(kernel_id, ?) ORDER BY r.report_id, idx)",
                             run, db::unless_empty(kernel));
 }
 
@@ -69,15 +62,17 @@ Roofline roofline(const Database& database, const RooflineOptions& options) {
   const RunId run = choose_run(db, options);
   Roofline result{.run = db::run_name(db, run)};
   const std::vector<Launch> launches = launches_of(db, run, options.kernel);
-  if (launches.empty() && !options.kernel.empty())
+  const std::size_t traced = db::traced_launches(db, run, options.kernel);
+  const bool is_empty = launches.empty() && traced == 0;
+  if (is_empty && !options.kernel.empty())
     fail(ErrorKind::NotFound, "the run '{}' has no kernel '{}'", result.run, options.kernel);
 
   const auto labels = db::label_kernels(db, each_of(launches, &Launch::kernel));
-  std::size_t uncounted = 0;
+  std::size_t uncounted = traced;
   std::size_t idle = 0;
   for (const Launch& launch : launches) {
-    const auto action = launch.has_counters ? database.action(launch.action) : nullptr;
-    const gpu::Work work = action ? gpu::work_done(*action) : gpu::Work{};
+    const auto action = database.action(launch.action);
+    const gpu::Work work = gpu::work_done(*action);
     for (const gpu::PipeWork& pipe : work.pipes) {
       result.points.push_back(point_of(*action, work, pipe));
       result.points.back().kernel = labels.at(launch.kernel);
@@ -86,7 +81,7 @@ Roofline roofline(const Database& database, const RooflineOptions& options) {
     idle += work.counts_operations && work.pipes.empty() ? 1 : 0;
   }
 
-  if (launches.empty()) result.notes.push_back(fmt::format("The run '{}' has no launches.", result.run));
+  if (is_empty) result.notes.push_back(fmt::format("The run '{}' has no launches.", result.run));
   if (idle > 0) {
     result.notes.push_back(
         fmt::format("{} did none of the arithmetic that is counted.", count_of(idle, "launch", "launches")));

@@ -126,14 +126,16 @@ class PatternSearch {
 
 /// Empty where no filter that holds in every spelling tells it from the others.
 std::string filter_for(const gpu::KernelName& kernel, std::span<const gpu::KernelName* const> others) {
+  const auto is_namesake = [&](const gpu::KernelName* other) {
+    return other->function == kernel.function && other->signature != kernel.signature &&
+           contains(other->signature, kernel.function);
+  };
+  if (std::ranges::none_of(others, is_namesake)) return "-k " + for_shell(kernel.function);
   std::vector<const gpu::KernelName*> rivals;
-  bool has_namesake = false;
   for (const gpu::KernelName* other : others) {
-    if (other->signature == kernel.signature || !contains(other->signature, kernel.function)) continue;
-    rivals.push_back(other);
-    has_namesake |= other->function == kernel.function;
+    if (other->signature != kernel.signature && contains(other->signature, kernel.function))
+      rivals.push_back(other);
   }
-  if (!has_namesake) return "-k " + for_shell(kernel.function);
   std::string by_symbol =
       kernel.mangled.empty() ? "" : "--kernel-name-base mangled -k " + for_shell(kernel.mangled);
   if (!by_symbol.empty() && kernel.mangled.size() <= kLongestSymbol) return by_symbol;

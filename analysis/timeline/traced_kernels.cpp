@@ -61,7 +61,6 @@ struct ProfiledLaunch {
   RunId run{};
   std::string device;
   KernelId kernel{};
-  std::string demangled_name;
 };
 
 /// Asks the matcher which profiled kernel each traced one is.
@@ -76,13 +75,13 @@ class ProfileFinder {
   /// On the same GPU model if possible, then the newest.
   std::optional<ProfiledLaunch> best_for(const Traced& traced) {
     constexpr std::size_t kMostRunsToTry = 50;
-    const std::vector<RunOnGpu> runs = profiles_of(db_, namesakes_.of(*traced.ids.begin()), traced.device);
+    const auto [known, is_new] = profiles_.try_emplace({namesakes_.of(*traced.ids.begin()), traced.device});
+    if (is_new) known->second = profiles_of(db_, known->first.first, traced.device);
+    const std::vector<RunOnGpu>& runs = known->second;
     for (const RunOnGpu& where : std::span(runs).first(std::min(runs.size(), kMostRunsToTry))) {
       const std::map<KernelId, KernelId>& pairs = pairs_with(where);
       for (const KernelId id : traced.ids) {
-        if (pairs.contains(id))
-          return ProfiledLaunch{where.run, where.device, pairs.at(id),
-                                reader_.catalog().kernel(pairs.at(id))->signature};
+        if (pairs.contains(id)) return ProfiledLaunch{where.run, where.device, pairs.at(id)};
       }
     }
     return std::nullopt;
@@ -110,6 +109,8 @@ class ProfileFinder {
   Namesakes namesakes_;
   RunId run_;
   Measurements traced_;
+  std::map<std::pair<kernels::StableNames, std::string>, std::vector<RunOnGpu>>
+      profiles_;  ///< By name and GPU.
   std::map<std::pair<RunId, std::string>, std::map<KernelId, KernelId>> pairs_;
 };
 
@@ -138,17 +139,11 @@ void add_findings(db::Connection& db, const Findings& found, const ProfiledLaunc
 
 void add_findings(db::ObjectStore& store, const std::map<std::size_t, ProfiledLaunch>& profiles,
                   std::vector<TracedKernel>& kernels) {
-  std::map<RunId, FindingsOptions> questions;
-  for (const auto& [index, profile] : profiles) {
-    FindingsOptions& question =
-        questions
-            .try_emplace(profile.run,
-                         FindingsOptions{.run = db::run_name(store.db(), profile.run), .dates = false})
-            .first->second;
-    question.kernels.push_back(profile.demangled_name);
-  }
-  for (const auto& [run, question] : questions) {
-    const Findings found = list_findings(store, question);
+  std::map<RunId, std::set<KernelId>> of_run;
+  for (const auto& [index, profile] : profiles) of_run[profile.run].insert(profile.kernel);
+  for (const auto& [run, wanted] : of_run) {
+    const Findings found = list_findings(store, {.run = db::run_name(store.db(), run), .dates = false}, {},
+                                         Changes::Include, wanted);
     for (const auto& [index, profile] : profiles) {
       if (profile.run == run) add_findings(store.db(), found, profile, kernels[index]);
     }

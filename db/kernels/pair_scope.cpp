@@ -12,6 +12,7 @@ PairScope::PairScope(db::Connection& db, std::vector<Alias> aliases)
   view_.emplace(db, "previous_actions", R"(
       SELECT a.action_id, a.run_id, p.action_id AS previous_action_id, p.run_id AS previous_run_id, p.run_name AS previous_run
       FROM actions a CROSS JOIN main.actions p ON p.action_id = _previous_action(a.action_id))");
+  first_pairs_.emplace(db, "_first_pairs", "SELECT * FROM previous_actions");
   sql::define(db.handle(), "_previous_action", 1, sql::Uses::Tables, [this](const sql::Arguments& args) {
     const auto found = predecessors_.of(ActionId{args.integer(0)});
     return found ? Cell(raw(found->previous_action)) : Cell();

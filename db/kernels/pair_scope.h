@@ -18,7 +18,8 @@ class PairScope {
  private:
   db::Connection& db_;
   Predecessors predecessors_;
-  std::optional<db::TemporaryView> view_;  ///< Empty where the stored pairs serve.
+  std::optional<db::TemporaryView> view_;
+  std::optional<db::TemporaryView> first_pairs_;  ///< Empty where the stored pairs serve.
 };
 
 }  // namespace profdb::kernels

@@ -17,18 +17,6 @@ auto kernels_on_gpus(db::Connection& db, RunId run) {
 
 }  // namespace
 
-/// A run's place in history.
-struct Predecessors::Place {
-  std::string time;
-  RunId run{};
-  std::string branch;
-
-  static std::optional<Place> of(db::Connection& db, RunId run) {
-    return db.row<Place, 3>("SELECT time, run_id, branch FROM _runs WHERE run_id = ?", run);
-  }
-  auto operator<=>(const Place&) const = default;
-};
-
 Predecessors::Predecessors(db::Connection& db, std::vector<Alias> aliases)
     : db_(db),
       selection_{std::move(aliases)},
@@ -52,15 +40,18 @@ std::optional<Predecessors::Place> Predecessors::nearest(const Place& from, cons
                                       is_later ? ">" : "<", is_later ? "ASC" : "DESC");
   std::set<Place> found;
   for (const std::string& name : namesakes_.of(kernel.first)) {
-    if (auto place = db_.row<Place, 3>(sql, from.time, from.run, sql::text_key({name, kernel.second}),
-                                       db::unless_empty(from.branch)))
-      found.insert(std::move(*place));
+    const std::int64_t family = sql::text_key({name, kernel.second});
+    const auto [known, is_new] = nearest_.try_emplace({from.run, family, is_later, same_branch});
+    if (is_new)
+      known->second = db_.row<Place, 3>(sql, from.time, from.run, family, db::unless_empty(from.branch));
+    if (known->second) found.insert(*known->second);
   }
   if (found.empty()) return std::nullopt;
   return is_later ? *found.begin() : *found.rbegin();
 }
 
 std::map<Predecessors::KernelOnGpu, RunId> Predecessors::choose_runs(RunId run) {
+  nearest_.clear();
   std::map<KernelOnGpu, RunId> chosen;
   const std::optional<Place> own = Place::of(db_, run);
   if (!own) return chosen;
@@ -111,6 +102,7 @@ Predecessors::OfRun Predecessors::pair(RunId run) {
       for (const auto& [report, idx] : now[i].firsts) {
         const auto key = db_.find<std::string>(
             "SELECT launch_key FROM main._launch_keys WHERE report_id = ? AND idx = ?", report, idx);
+        found.first_idx = idx;
         pairs.emplace(std::pair(report, key.value_or("")), found);
       }
     }
@@ -124,11 +116,11 @@ const Predecessors::OfRun& Predecessors::of(RunId run) {
   if (!reads_stored_) return kept_.second;
   for (db::Rows row = db_.query(R"(
            SELECT kernel_id, previous_run_id, previous_action_id,
-             (SELECT kernel_id FROM _actions WHERE action_id = previous_action_id), report_id, launch_key
+             (SELECT kernel_id FROM _actions WHERE action_id = previous_action_id), first_idx, report_id, launch_key
            FROM profdb_pairs WHERE run_id = ?)",
                                 run);
        row.next();) {
-    kept_.second.emplace(std::pair(row.get<ReportId>(4), row.text(5)), row.as<Predecessor, 4>());
+    kept_.second.emplace(std::pair(row.get<ReportId>(5), row.text(6)), row.as<Predecessor, 5>());
   }
   return kept_.second;
 }
@@ -169,9 +161,10 @@ void Predecessors::store() {
     db_.execute("DELETE FROM profdb_pairs WHERE run_id = ?", run);
     for (const auto& [key, it] : pair(run)) {
       db_.execute(R"(
-          INSERT INTO profdb_pairs (run_id, report_id, launch_key, kernel_id, previous_run_id, previous_action_id)
-          VALUES (?, ?, ?, ?, ?, nullif(?, 0)))",
-                  run, key.first, key.second, it.kernel, it.previous_run, it.previous_action);
+          INSERT INTO profdb_pairs (run_id, report_id, launch_key, first_idx, kernel_id, previous_run_id,
+            previous_action_id)
+          VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0)))",
+                  run, key.first, key.second, it.first_idx, it.kernel, it.previous_run, it.previous_action);
     }
   }
   db_.execute("DELETE FROM profdb_stale_runs");

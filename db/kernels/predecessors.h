@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "db/kernels/measurements.h"
@@ -19,6 +20,7 @@ struct Predecessor {
   RunId previous_run{};
   ActionId previous_action{};  ///< 0 if that run has the name, but not the kernel. So is the next.
   KernelId previous_kernel{};
+  std::int64_t first_idx = 0;
 };
 
 /// Reads stored pairs where they hold, and else asks the matcher. The database must not change meanwhile.
@@ -43,7 +45,17 @@ class Predecessors {
   Namesakes& namesakes() { return namesakes_; }
 
  private:
-  struct Place;
+  /// A run's place in history.
+  struct Place {
+    std::string time;
+    RunId run{};
+    std::string branch;
+
+    static std::optional<Place> of(db::Connection& db, RunId run) {
+      return db.row<Place, 3>("SELECT time, run_id, branch FROM _runs WHERE run_id = ?", run);
+    }
+    auto operator<=>(const Place&) const = default;
+  };
   using KernelOnGpu = std::pair<KernelId, std::string>;
 
   std::optional<Place> nearest(const Place& from, const KernelOnGpu& kernel, bool is_later, bool same_branch);
@@ -55,6 +67,8 @@ class Predecessors {
   MeasurementReader reader_;
   Namesakes namesakes_;
   bool reads_stored_;
+  /// Numbered kernels can be thousands, and all ask the same.
+  std::map<std::tuple<RunId, std::int64_t, bool, bool>, std::optional<Place>> nearest_;
   std::pair<RunId, OfRun> kept_;
 };
 

@@ -96,6 +96,12 @@ class Context final : public IContext {
 
 }  // namespace
 
+void ObjectStore::forget_outdated() {
+  constexpr std::size_t kMostKept = 16;
+  const std::pair version(db().data_version(), db().own_changes());
+  if (std::exchange(kept_version_, version) != version || kept_.size() > kMostKept) kept_.clear();
+}
+
 std::shared_ptr<IAction> ObjectStore::action(ActionId id) {
   static const std::string sql = std::string(kActionWhere) + "a.action_id = ?";
   Rows row = db().query(sql, id);

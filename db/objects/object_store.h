@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "db/objects/lru_cache.h"
@@ -51,9 +53,22 @@ class ObjectStore : public std::enable_shared_from_this<ObjectStore> {
   Connection& db() const { return *connection_; }
   ObjectCaches& caches() { return caches_; }
 
+  /// What `make` returns, kept until the database changes. It is for what a page would work out again for
+  /// each of its parts. `key` must tell the type too. The result must not hold this store.
+  template <class Make>
+  auto kept(const std::string& key, const Make& make) {
+    using Made = decltype(make());
+    forget_outdated();
+    if (!kept_.contains(key)) kept_.emplace(key, std::make_shared<Made>(make()));
+    return std::static_pointer_cast<const Made>(kept_.at(key));
+  }
+
  private:
+  void forget_outdated();
   std::shared_ptr<Connection> connection_;
   ObjectCaches caches_;
+  std::map<std::string, std::shared_ptr<const void>> kept_;
+  std::pair<std::int64_t, std::int64_t> kept_version_;
 };
 
 /// What a Database hides from its users.

@@ -74,6 +74,23 @@ std::vector<KernelId> find_kernels(Connection& db, std::string_view text) {
                     "`profdb kernels` lists them", "'"));
 }
 
+std::optional<RunId> newest_run_with(Connection& db, std::string_view kernel) {
+  return db.find<RunId>(R"(
+      SELECT run_id FROM _runs r
+      WHERE EXISTS (SELECT 1 FROM _run_kernels k WHERE k.run_id = r.run_id AND kernel_matches(k.kernel_id, ?))
+      ORDER BY time DESC, run_id DESC)",
+                        unless_empty(kernel));
+}
+
+std::size_t traced_launches(Connection& db, RunId run, std::string_view kernel) {
+  return db
+      .find<std::size_t>(R"(
+      SELECT sum(launches) FROM _reports CROSS JOIN _formats USING (format) CROSS JOIN _report_kernels USING (report_id)
+      WHERE run_id = ? AND has_timeline AND kernel_matches(kernel_id, ?))",
+                         run, unless_empty(kernel))
+      .value_or(0);
+}
+
 gpu::KernelName read_kernel_name(Connection& db, KernelId kernel, std::span<const Alias> aliases) {
   Rows row = db.query(std::string(kSelectNames) + " WHERE kernel_id = ?", kernel);
   if (!row.next()) fail(ErrorKind::NotFound, "no kernel has the id {}", raw(kernel));

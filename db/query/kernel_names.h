@@ -34,4 +34,8 @@ std::vector<std::string> alias_warnings(Connection& db, std::span<const Alias> a
 void add_trace_facts(Connection& db, RunId run, KernelId kernel, std::span<const std::string> communication,
                      gpu::KernelName& name);
 
+// For these two, empty text picks every kernel.
+std::optional<RunId> newest_run_with(Connection& db, std::string_view kernel);
+std::size_t traced_launches(Connection& db, RunId run, std::string_view kernel);
+
 }  // namespace profdb::db

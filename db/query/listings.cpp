@@ -1,10 +1,10 @@
 #include "db/query/listings.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
+#include "db/store/id_list.h"
 #include "db/store/stored_value.h"
 
 namespace profdb {
@@ -66,7 +66,7 @@ template <class Item, class ToId>
 std::string id_array(const std::vector<Item>& items, const ToId& id_of) {
   std::vector<std::int64_t> ids;
   for (const Item& item : items) ids.push_back(raw(std::invoke(id_of, item)));
-  return fmt::format("[{}]", fmt::join(ids, ","));
+  return json_ids(ids);
 }
 
 bool is_for_programs(Format format) { return format == Format::Csv || format == Format::Json; }

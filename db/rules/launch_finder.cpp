@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include "base/fail.h"
-#include "gpu/launch_shape.h"
+#include "db/rules/results.h"
+#include "db/summary/launch_kinds.h"
 
 namespace profdb::db {
 namespace {
@@ -12,13 +13,8 @@ constexpr std::string_view kJudgedColumns = R"(a.action_id, a.kernel_id,
     (SELECT compute_capability FROM devices d WHERE d.device_id = a.device_id),
     (SELECT workload NOT IN ('benchmark', 'compiled') FROM actions WHERE action_id = a.action_id))";
 
-/// The results `x` between the first and the last launch of a report, whose ids rise with their order.
-std::string results_within(std::string_view report) {
-  return fmt::format(R"(x.action_id
-      BETWEEN (SELECT action_id FROM _actions WHERE report_id = {0} ORDER BY idx)
-          AND (SELECT action_id FROM _actions WHERE report_id = {0} ORDER BY idx DESC)
-      AND x.status <> 'skipped')",
-                     report);
+std::string applied_within(std::string_view report) {
+  return results_within(report) + " AND x.status <> 'skipped'";
 }
 
 JudgedLaunch launch_in(const Rows& row, std::size_t run, bool is_traced) {
@@ -37,7 +33,7 @@ JudgedLaunch launch_in(const Rows& row, std::size_t run, bool is_traced) {
 
 LaunchFinder::LaunchFinder(Connection& db, const sql::NvtxFilter& nvtx, std::optional<ActionId> one,
                            std::optional<ActionId> other)
-    : db_(&db), nvtx_(nvtx.on_state("a.nvtx_state_id")) {
+    : db_(&db), filter_(nvtx), nvtx_(nvtx.on_state("a.nvtx_state_id")) {
   Rows row = one ? db.query(R"(
       SELECT run_id, name FROM _runs
       WHERE run_id IN (SELECT run_id FROM _actions JOIN _reports USING (report_id) WHERE action_id IN (?, ?))
@@ -83,31 +79,21 @@ const std::vector<JudgedLaunch>& LaunchFinder::traced(const StoredReport& report
     const std::string source = fmt::format(R"(
         (SELECT DISTINCT action_id FROM _rule_results x WHERE {}) judged
         CROSS JOIN _actions a ON a.action_id = judged.action_id WHERE +a.report_id = ?1)",
-                                           results_within("?1"));
+                                           applied_within("?1"));
     for (JudgedLaunch& launch : read(report, source, {report.id}))
       entry->second[launch.kernel].push_back(std::move(launch));
   }
   return entry->second[kernel];
 }
 
-// Launches share their values if they differ only in duration. The rules ask of that only whether it is
-// brief.
 std::vector<JudgedLaunch> LaunchFinder::alike(const StoredReport& report, KernelId kernel) {
-  std::vector<Param> params = {kernel, report.id};
-  params.insert(params.end(), nvtx_.values.begin(), nvtx_.values.end());
-  const std::string sql = fmt::format(R"(
-      SELECT {}, launches, total_ns FROM (
-        SELECT action_id, max(duration_ns), count(*) AS launches, total(duration_ns) AS total_ns
-        FROM _actions a INDEXED BY _actions_by_kernel WHERE a.kernel_id = ? AND a.report_id = ? AND {}
-        GROUP BY device_id, value_set_id, duration_ns < {})
-      CROSS JOIN _actions a USING (action_id) ORDER BY 1)",
-                                      kJudgedColumns, nvtx_.sql, gpu::kBriefNs);
   std::vector<JudgedLaunch> launches;
-  for (auto row = db_->query_with(sql, params); row.next();) {
-    JudgedLaunch& launch = launches.emplace_back(launch_in(row, report.run, true));
-    launch.stands_for = row.get<std::size_t>(7);
-    launch.duration_ns = row.real(8);
+  for (const auto& [key, kind] : launch_kinds(*db_, report.id, kernel, filter_)) {
+    JudgedLaunch& launch = launches.emplace_back(of_action(kind.longest));
+    launch.stands_for = kind.launches;
+    launch.duration_ns = kind.total_ns;
   }
+  std::ranges::sort(launches, {}, &JudgedLaunch::action);
   return launches;
 }
 
@@ -162,7 +148,7 @@ std::vector<std::int64_t> LaunchFinder::applied_rules(std::optional<RunId> run) 
       SELECT DISTINCT x.rule_id FROM _reports r CROSS JOIN _rule_results x ON {}
       CROSS JOIN _actions a ON a.action_id = x.action_id AND +a.report_id = r.report_id WHERE r.run_id = ?1
       UNION SELECT rule_id FROM _reports CROSS JOIN _run_findings USING (report_id) WHERE run_id = ?1)",
-                                             results_within("r.report_id")),
+                                             applied_within("r.report_id")),
                                  *run);
 }
 

@@ -70,6 +70,7 @@ class LaunchFinder {
   const std::vector<JudgedLaunch>& traced(const StoredReport& report, KernelId kernel);
 
   Connection* db_;
+  sql::NvtxFilter filter_;
   sql::Condition nvtx_;
   std::vector<RunId> runs_;
   std::vector<std::string> run_names_;

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "db/rules/versions.h"
+#include "db/store/id_list.h"
 #include "db/store/upkeep/remove.h"
 #include "db/store/writer/rule_result.h"
 
@@ -41,20 +42,41 @@ std::map<std::string, StoredResult> rerun_results_of(Connection& db, ActionId ac
 void count_results(Connection& db, ReportId report, const sql::Condition& on_nvtx_state,
                    std::span<const std::int64_t> rule_ids,
                    const std::function<void(const LaunchResults&)>& take) {
-  const std::string ids = fmt::format("[{}]", fmt::join(rule_ids, ","));
+  const std::string ids = json_ids(rule_ids);
   std::vector<Param> params = {ids, report};
   params.insert(params.end(), on_nvtx_state.values.begin(), on_nvtx_state.values.end());
   // The + makes it one walk over an action's results, rather than a seek for each rule.
   for (Rows row = db.query_with(fmt::format(R"(
-           SELECT a.action_id, a.kernel_id, a.device_id, count(x.status), total(x.status = 'failed')
+           SELECT a.action_id, count(x.status), total(x.status = 'failed')
            FROM _actions a
            LEFT JOIN _rule_results x ON x.action_id = a.action_id AND +x.rule_id IN (SELECT value FROM json_each(?))
            WHERE a.report_id = ? AND {} GROUP BY a.idx ORDER BY a.idx)",
                                             on_nvtx_state.sql),
                                 params);
        row.next();) {
-    take(row.as<LaunchResults, 5>());
+    take(row.as<LaunchResults, 3>());
   }
+}
+
+std::string results_within(std::string_view report) {
+  return fmt::format(R"(x.action_id
+      BETWEEN (SELECT action_id FROM _actions WHERE report_id = {0} ORDER BY idx)
+          AND (SELECT action_id FROM _actions WHERE report_id = {0} ORDER BY idx DESC))",
+                     report);
+}
+
+std::vector<ActionId> launches_with_results(Connection& db, ReportId report) {
+  return db.list<ActionId>("SELECT DISTINCT action_id FROM _rule_results x WHERE " + results_within("?1"),
+                           report);
+}
+
+std::vector<ActionId> launches_with_failures(Connection& db, ReportId report,
+                                             std::span<const std::int64_t> rule_ids) {
+  return db.list<ActionId>(fmt::format(R"(
+      SELECT DISTINCT action_id FROM _rule_results x
+      WHERE {} AND status = 'failed' AND +rule_id IN (SELECT value FROM json_each(?2)))",
+                                       results_within("?1")),
+                           report, json_ids(rule_ids));
 }
 
 std::string status_with_attachment(Connection& db, ActionId action, std::int64_t rule_id,

@@ -31,8 +31,6 @@ std::map<std::string, StoredResult> rerun_results_of(Connection& db, ActionId ac
 
 struct LaunchResults {
   ActionId action{};
-  KernelId kernel{};
-  std::int64_t device = 0;
   std::int64_t results = 0;
   std::int64_t failures = 0;
 };
@@ -41,6 +39,14 @@ struct LaunchResults {
 void count_results(Connection& db, ReportId report, const sql::Condition& on_nvtx_state,
                    std::span<const std::int64_t> rule_ids,
                    const std::function<void(const LaunchResults&)>& take);
+
+/// The results `x` between the first and the last launch of a report, whose ids rise with their order. SQL.
+std::string results_within(std::string_view report);
+
+// In a trace, these two cost as much as it has results, and not launches. A few can be of other reports.
+std::vector<ActionId> launches_with_results(Connection& db, ReportId report);
+std::vector<ActionId> launches_with_failures(Connection& db, ReportId report,
+                                             std::span<const std::int64_t> rule_ids);
 
 /// Empty unless the result has this attachment.
 std::string status_with_attachment(Connection& db, ActionId action, std::int64_t rule_id,

@@ -15,6 +15,7 @@
 #include "db/store/open_file.h"
 #include "db/store/sharing/idle_closer.h"
 #include "db/store/sqlite_error.h"
+#include "db/store/writer/row_batch.h"
 #include "sql/functions.h"
 
 namespace profdb::db {
@@ -169,12 +170,13 @@ void Connection::open() try {
   sql::register_nvtx_functions(*this);
   register_sass_text(*this);
   register_metrics_join(handle());
+  register_row_batches(handle());
   if (state.mode == OpenMode::Foreign || (state.mode == OpenMode::AsItIs && version < newest_format()))
     return;
 
   // Each checkpoint waits for the disk twice, so the log may grow to 64 MiB between them.
   execute_script(R"(PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 67108864;
-                    PRAGMA cache_size = -32768)");
+                    PRAGMA cache_size = -16384)");
   migrate(*this);
   // A backup has no log. If it is in use right now, this fails, and the next writer will give it one.
   if (state.mode == OpenMode::Write || state.mode == OpenMode::Create)
@@ -236,6 +238,11 @@ std::int64_t Connection::data_version() {
   return (state_->times_opened << 32) + find<std::int64_t>("PRAGMA data_version").value_or(0);
 }
 
+std::int64_t Connection::own_changes() {
+  const Hold hold(*this);
+  return sqlite3_total_changes64(state_->handle());
+}
+
 sqlite3* Connection::handle() {
   if (state_->uses == 0) start_use();
   return state_->handle();
@@ -290,6 +297,12 @@ bool Rows::is_null(int column) const {
   return sqlite3_column_type(statement_->handle, column) == SQLITE_NULL;
 }
 std::int64_t Rows::integer(int column) const { return sqlite3_column_int64(statement_->handle, column); }
+std::optional<std::int64_t> Rows::maybe_integer(int column) const {
+  // Quicker than asking the statement twice.
+  sqlite3_value* value = sqlite3_column_value(statement_->handle, column);
+  if (sqlite3_value_type(value) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_value_int64(value);
+}
 double Rows::real(int column) const { return sqlite3_column_double(statement_->handle, column); }
 std::string_view Rows::text(int column) const { return text_at(statement_->handle, column); }
 Cell Rows::cell(int column) const { return cell_at(statement_->handle, column); }

@@ -80,6 +80,7 @@ class Rows {
 
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
+  std::optional<std::int64_t> maybe_integer(int column) const;
   double real(int column) const;
   /// Text or a BLOB, empty for NULL. Valid until the next step.
   std::string_view text(int column) const;
@@ -88,7 +89,9 @@ class Rows {
   /// A column as an integer, id, enum, double or std::string, or as an optional of one.
   template <class T>
   T get(int column) const {
-    if constexpr (requires(T maybe) { maybe.has_value(); }) {
+    if constexpr (std::is_same_v<T, std::optional<std::int64_t>>) {
+      return maybe_integer(column);
+    } else if constexpr (requires(T maybe) { maybe.has_value(); }) {
       return is_null(column) ? T() : T(get<typename T::value_type>(column));
     } else if constexpr (std::is_floating_point_v<T>) {
       return static_cast<T>(real(column));
@@ -214,6 +217,9 @@ class Connection {
 
   /// A number that differs from the last one if another connection may have written since.
   std::int64_t data_version();
+
+  /// Likewise for this connection.
+  std::int64_t own_changes();
 
   /// Whether this is a temporary database or copy, which no other connection can see.
   bool is_temporary();

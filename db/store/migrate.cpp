@@ -14,6 +14,7 @@
 #include "db/store/progress_handler.h"
 #include "db/store/users_objects.h"
 #include "db/store/writer/digests.h"
+#include "db/summary/launch_kinds.h"
 #include "db/summary/launch_summary.h"
 #include "db/timeline/summary.h"
 
@@ -51,8 +52,10 @@ void run_steps(Connection& db, int version, std::span<const EmbeddedFile> migrat
   for (const EmbeddedFile& file : views) db.execute_script(file.text);
 
   if (version == 1) summarize_all_launches(db);
-  if (version == 1 || version == 2) renew_digests(db);
-  if (version == 1 || version == 2) summarize_all_traces(db);
+  if (version != 1 && version != 2) return;
+  renew_digests(db);
+  summarize_all_traces(db);
+  store_all_launch_kinds(db);
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ std::array<std::int64_t, 3> dimensions_of(const std::optional<Dim3>& size) {
 
 }  // namespace
 
-void LaunchSummaryWriter::add(const Action& action, const Ids& ids, std::optional<double> duration_ns) {
+void LaunchSummaryWriter::add(const Action& action, std::optional<std::int64_t> start_ns, const Ids& ids,
+                              std::optional<double> duration_ns) {
   add({.configuration = {.kernel = static_cast<KernelId>(ids.kernel),
                          .grid = dimensions_of(action.grid),
                          .block = dimensions_of(action.block),
@@ -29,7 +30,7 @@ void LaunchSummaryWriter::add(const Action& action, const Ids& ids, std::optiona
                          .is_range_or_graph = is_range_or_graph(action.workload)},
        .idx = static_cast<std::int64_t>(ids.idx),
        .duration_ns = duration_ns,
-       .start_ns = action.start_ns,
+       .start_ns = start_ns,
        .stream = {ids.process.value_or(0), ids.device.value_or(0), action.context_id.value_or(0),
                   action.stream_id.value_or(0)}});
 }

@@ -23,7 +23,8 @@ class LaunchSummaryWriter {
     std::optional<std::int64_t> process;
   };
 
-  void add(const Action& action, const Ids& ids, std::optional<double> duration_ns);
+  void add(const Action& action, std::optional<std::int64_t> start_ns, const Ids& ids,
+           std::optional<double> duration_ns);
   void add(const Launch& launch);
   void finish();
 

@@ -24,6 +24,7 @@ class Launches {
   }
 
   std::size_t size() const { return totals_.size(); }
+  void reserve(std::size_t count) { totals_.reserve(count); }
 
   RangeTime during(Interval range) const {
     const auto first = std::ranges::lower_bound(totals_, range.start, {}, &Total::first) - totals_.begin();
@@ -39,12 +40,18 @@ class Launches {
 
 /// Like Trace::threads. A process has the launches of all its threads.
 std::vector<Launches> launches_by_thread(const Trace& trace) {
+  const auto for_each_launch = [&](const auto& visit) {
+    for (const Work& work : trace.work) {
+      if (work.thread == kNone) continue;
+      visit(work.thread, work);
+      if (work.thread != work.process) visit(work.process, work);
+    }
+  };
+  std::vector<std::size_t> counts(trace.threads.size());
+  for_each_launch([&](Index thread, const Work& /*work*/) { ++counts[thread]; });
   std::vector<Launches> launches(trace.threads.size());
-  for (const Work& work : trace.work) {
-    if (work.thread == kNone) continue;
-    launches[work.thread].add(work);
-    if (work.thread != work.process) launches[work.process].add(work);
-  }
+  for (std::size_t thread = 0; thread < counts.size(); ++thread) launches[thread].reserve(counts[thread]);
+  for_each_launch([&](Index thread, const Work& work) { launches[thread].add(work); });
   for (Launches& of_thread : launches) of_thread.finish();
   return launches;
 }

@@ -19,11 +19,9 @@ void read_work(Connection& db, ReportId report, TraceBuilder& builder) {
     const Action action{.workload = row.get<Workload>(0),
                         .name = row.get<std::string>(1),
                         .demangled_name = row.get<std::string>(2),
-                        .device = std::make_shared<Device>(Device{.ordinal = row.integer(3)}),
-                        .api_call_id = row.get<Number>(4),
-                        .start_ns = row.get<Number>(5)};
-    builder.add(action, {row.get<Number>(6), row.integer(7), row.get<Number>(8)},
-                row.get<std::optional<double>>(9));
+                        .device = std::make_shared<Device>(Device{.ordinal = row.integer(3)})};
+    builder.add(action, {.start_ns = row.get<Number>(5), .api_call_id = row.get<Number>(4)},
+                {row.get<Number>(6), row.integer(7), row.get<Number>(8)}, row.get<std::optional<double>>(9));
   }
   for (Rows row = db.query(R"(
            SELECT direction, start_ns, duration_ns, source_memory, destination_memory, device, api_call_id, process_id

@@ -7,8 +7,10 @@
 #include <set>
 #include <tuple>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/varints.h"
 #include "db/timeline/launching_operators.h"
 #include "gpu/trace_names.h"
 
@@ -16,6 +18,7 @@ namespace profdb::db::timeline {
 namespace {
 
 constexpr std::int64_t kLongestDuration = std::int64_t{1} << 56;
+constexpr std::size_t kManyLaunchers = 100'000;
 
 /// Times too large to subtract from each other are left out.
 std::optional<Interval> interval_of(TraceBuilder::Id start, TraceBuilder::Id duration) {
@@ -92,12 +95,13 @@ void put_in_order(Thread& thread) {
 
 }  // namespace
 
-void TraceBuilder::add(const Action& action, const ActionIds& ids, std::optional<double> duration_ns) {
-  if (!duration_ns && action.api_call_id)
-    untimed_.emplace_back(thread_index(ids.process, std::nullopt), *action.api_call_id);
+void TraceBuilder::add(const Action& action, const TracedLaunch& launch, const ActionIds& ids,
+                       std::optional<double> duration_ns) {
+  if (!duration_ns && launch.api_call_id)
+    untimed_.emplace_back(thread_index(ids.process, std::nullopt), *launch.api_call_id);
   if (!duration_ns) return;
-  Work* work = add_work(interval_of(action.start_ns, std::llround(*duration_ns)), ids.process,
-                        action.device ? action.device->ordinal.value_or(0) : 0, action.api_call_id);
+  Work* work = add_work(interval_of(launch.start_ns, std::llround(*duration_ns)), ids.process,
+                        action.device ? action.device->ordinal.value_or(0) : 0, launch.api_call_id);
   if (work == nullptr) return;
 
   const auto [name, is_new] =
@@ -107,7 +111,7 @@ void TraceBuilder::add(const Action& action, const ActionIds& ids, std::optional
                                  gpu::names_communication(action.name, action.demangled_name),
                                  gpu::names_tf32(action.demangled_name)});
   }
-  if (action.collective) communicating_.insert(ids.kernel);
+  if (launch.collective) communicating_.insert(ids.kernel);
   work->name = name->second;
   work->kind = action.workload == Workload::Kernel ? WorkKind::Kernel : WorkKind::Graph;
   if (ids.device) device_ids_.try_emplace({work->process, work->device}, *ids.device);
@@ -142,7 +146,7 @@ void TraceBuilder::add(const ApiCall& call, Id process, std::int64_t name_id, st
   if (function.launches && call.site)
     trace_.threads[thread].launch_sites.emplace_back(time->start, place_in(trace_.sites, call.site, shared_));
   if (function.launches && call.api_call_id)
-    launchers_.push_back({*time, *call.api_call_id, thread, function.name, function.launches_graph});
+    keep({*time, *call.api_call_id, thread, function.name, function.launches_graph});
 }
 
 void TraceBuilder::add(const Event& event, Id process, std::int64_t event_name_id) {
@@ -163,6 +167,7 @@ void TraceBuilder::add(const VisibleGpu& gpu, Id process) {
 }
 
 Trace TraceBuilder::finish() && {
+  unpack_launchers();
   link_calls();
   number_gpus();
   correct_clocks(trace_);
@@ -180,6 +185,32 @@ Work* TraceBuilder::add_work(std::optional<Interval> ran, Id process, std::int64
                                         .call = {api_call_id.value_or(kNone)},
                                         .process = thread_index(process, std::nullopt),
                                         .device = static_cast<Device>(device)});
+}
+
+void TraceBuilder::keep(const Launcher& call) {
+  const Launcher last = std::exchange(last_launcher_, call);
+  // An id can be any number, so the difference of two could overflow.
+  for (const std::int64_t number :
+       {call.time.start - last.time.start, call.time.length(), call.api_call_id ^ last.api_call_id,
+        std::int64_t{call.thread}, std::int64_t{call.function} * 2 + (call.is_graph ? 1 : 0)})
+    put_varint(packed_launchers_, number);
+  ++launcher_count_;
+}
+
+void TraceBuilder::unpack_launchers() {
+  const std::string packed = std::move(packed_launchers_);
+  if (launcher_count_ > kManyLaunchers) release_freed_memory();
+  launchers_.reserve(launcher_count_);
+  Launcher call;
+  for (std::string_view rest = packed; !rest.empty(); launchers_.push_back(call)) {
+    call.time.start += take_varint(rest);
+    call.time.end = call.time.start + take_varint(rest);
+    call.api_call_id ^= take_varint(rest);
+    call.thread = static_cast<Index>(take_varint(rest));
+    const std::int64_t function = take_varint(rest);
+    call.function = static_cast<Index>(function / 2);
+    call.is_graph = function % 2 != 0;
+  }
 }
 
 void TraceBuilder::link_calls() {

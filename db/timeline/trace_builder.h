@@ -31,7 +31,8 @@ class TraceBuilder {
       : communicating_(std::move(communicating)) {}
 
   // `process` is a row of `_processes`. What has no start or no duration is left out.
-  void add(const Action& action, const ActionIds& ids, std::optional<double> duration_ns);
+  void add(const Action& action, const TracedLaunch& launch, const ActionIds& ids,
+           std::optional<double> duration_ns);
   void add(const Transfer& transfer, Id process);
   /// `name` is the call's as it is stored under `name_id`.
   void add(const ApiCall& call, Id process, std::int64_t name_id, std::string_view name);
@@ -64,6 +65,8 @@ class TraceBuilder {
   CallKey key_of(const Launcher& call) const {
     return {trace_.threads[call.thread].process, call.api_call_id};
   }
+  void keep(const Launcher& call);
+  void unpack_launchers();
   void link_calls();
   void correct_wait(const Work& work, const Launcher& call);
   void find_lost_work(const std::vector<bool>& has_work);
@@ -75,6 +78,10 @@ class TraceBuilder {
   Index thread_index(Id process_id, Id thread_id);
 
   Trace trace_;
+  /// Until finish(), each launcher is kept as its differences from the one before, in a quarter of the bytes.
+  std::string packed_launchers_;
+  std::size_t launcher_count_ = 0;
+  Launcher last_launcher_;
   std::vector<Launcher> launchers_;
   std::vector<CallKey> untimed_;
   std::set<std::pair<Index, std::int64_t>> false_waits_;  ///< By thread and start.

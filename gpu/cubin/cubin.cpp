@@ -163,7 +163,8 @@ std::string LoadedModule::ptx(std::uint64_t pc) const {
 std::string LoadedModule::sass(std::uint64_t pc, std::uint32_t sm_version) const {
   const auto code = addresses_->find(pc);
   if (!code) return {};
-  const Disassembly& listing = cubin_->impl_->sass.get(cubin_->impl_->image, sm_version);
+  const Disassembly& listing =
+      cubin_->impl_->sass.get(cubin_->impl_->image, sm_version, Disassembly::Cache::Use);
   if (!listing.problem().empty()) notice_once(listing.problem());
   return listing.instruction(*code, pc);
 }

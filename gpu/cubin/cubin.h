@@ -68,7 +68,8 @@ class LoadedModule {
   std::string ptx(std::uint64_t pc) const;
 
   /// The instruction as text, or an empty string. `sm_version` is major << 16 | minor.
-  /// Runs `nvdisasm` from PATH once for each cubin; where that fails, says so once on standard error.
+  /// Runs `nvdisasm` from PATH unless its listing is cached; where that fails, says so once on standard
+  /// error.
   std::string sass(std::uint64_t pc, std::uint32_t sm_version) const;
 
  private:

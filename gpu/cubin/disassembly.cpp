@@ -1,11 +1,16 @@
 #include "gpu/cubin/disassembly.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 #include "base/fail.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "gpu/cubin/listing_cache.h"
 
 namespace profdb::cubin {
 namespace {
@@ -25,6 +30,19 @@ ProcessResult disassemble(std::string_view code, std::uint32_t sm_version) {
                      {.input = code, .time_limit = time_limit(code.size())});
 }
 
+/// Another nvdisasm can print other text. Empty if there is none.
+std::optional<Digest> listing_key(std::string_view code, std::uint32_t sm_version) {
+  for (const std::string_view folder : split(environment_variable("PATH"), ':')) {
+    const std::filesystem::path program = std::filesystem::path(folder) / "nvdisasm";
+    struct stat file{};
+    if (access(program.c_str(), X_OK) != 0 || stat(program.c_str(), &file) != 0) continue;
+    Hasher key;
+    key.field(program.native()).field(file.st_size).field(file.st_mtim.tv_sec).field(file.st_mtim.tv_nsec);
+    return key.field(kListingBase).field(sm_version).field(code).digest();
+  }
+  return std::nullopt;
+}
+
 /// Removes the hexadecimal digits at the start of `text`, and returns their value.
 std::uint64_t take_hex(std::string_view& text) {
   std::uint64_t value = 0;
@@ -35,7 +53,7 @@ std::uint64_t take_hex(std::string_view& text) {
 
 }  // namespace
 
-Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version) {
+Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version, Cache cache) {
   std::string code;
   for (const Section& section : image.sections()) {
     section_starts_.push_back(kListingBase + code.size());
@@ -43,6 +61,12 @@ Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version) {
     if (code.size() > image.size()) fail(ErrorKind::BadInput, "the cubin is damaged: its functions overlap");
   }
   section_starts_.push_back(kListingBase + code.size());
+  const std::optional<Digest> key = cache == Cache::Use ? listing_key(code, sm_version) : std::nullopt;
+  if (std::optional<std::string> cached = key ? cached_listing(*key) : std::nullopt) {
+    listing_ = std::move(*cached);
+    index_listing();
+    return;
+  }
   ProcessResult result = disassemble(code, sm_version);
   if (!result.succeeded()) {
     problem_ = fmt::format(
@@ -52,6 +76,7 @@ Disassembly::Disassembly(const ElfImage& image, std::uint32_t sm_version) {
     return;
   }
   listing_ = std::move(result.output);
+  if (key) cache_listing(*key, listing_);
   index_listing();
 }
 

@@ -13,8 +13,10 @@ namespace profdb::cubin {
 /// All the machine code of a cubin as text, from one run of `nvdisasm`.
 class Disassembly {
  public:
+  enum class Cache : std::uint8_t { Ignore, Use };
+
   /// Where nvdisasm is missing, refuses or hangs, this is empty.
-  Disassembly(const ElfImage& image, std::uint32_t sm_version);
+  Disassembly(const ElfImage& image, std::uint32_t sm_version, Cache cache = Cache::Ignore);
   Disassembly(const Disassembly&) = delete;
   Disassembly& operator=(const Disassembly&) = delete;
 

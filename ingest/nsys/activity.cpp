@@ -34,16 +34,14 @@ std::string_view name_at(const db::Rows& row, int column, std::span<const std::s
 
 }  // namespace
 
-GpuTimes gpu_times_at(const db::Rows& row, int start_column, Diagnostics& diagnostics) {
+GpuTimes gpu_times_at(const db::Rows& row, int start_column) {
   const std::int64_t start = row.integer(start_column);
   const Id duration = duration_at(row, start_column);
   // Times count from the session's start, so a lost one is 0, or as far before that as 1970.
   const bool is_lost = (start == 0 && row.integer(start_column + 1) == 0) ||
                        static_cast<double>(start) < -gpu::kLongestDurationNs ||
                        !gpu::is_possible_duration(static_cast<double>(duration.value_or(0)));
-  const GpuTimes times = is_lost ? GpuTimes() : GpuTimes{row.get<Id>(start_column), duration};
-  if (!times.duration_ns) diagnostics.add_untimed_work();
-  return times;
+  return is_lost ? GpuTimes() : GpuTimes{row.get<Id>(start_column), duration};
 }
 
 void read_transfers(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
@@ -55,7 +53,8 @@ void read_transfers(ExportFile& file, const Lookups& lookups, Diagnostics& diagn
                    "globalPid", "deviceId", "streamId", "correlationId"},
                   "ORDER BY start");
     while (row.next()) {
-      const GpuTimes times = gpu_times_at(row, 0, diagnostics);
+      const GpuTimes times = gpu_times_at(row, 0);
+      if (!times.duration_ns) diagnostics.add_untimed_work();
       send(db::Transfer{.is_memset = is_memset,
                         .direction = name_at(row, 2, kDirections, kDirections[0]),
                         .start_ns = times.start_ns,
@@ -74,8 +73,7 @@ void read_transfers(ExportFile& file, const Lookups& lookups, Diagnostics& diagn
 CallKeys::CallKeys(const ExportFile& file)
     : has_processes_(file.has(kKernelTable, "globalPid") || !file.has(kKernelTable, "start")) {}
 
-void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& send,
-                const CallHandler& on_call) {
+void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& send) {
   const CallKeys keys(file);
   const auto key_at = [&](const db::Rows& row) { return keys.of(row.get<Id>(2), row.get<Id>(3)); };
   const auto started = [&](std::string_view table, std::string_view global_id, std::string_view kind) {
@@ -103,10 +101,7 @@ void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& s
                      .process = lookups.process(thread),
                      .thread_id = thread.thread_id(),
                      .api_call_id = row.get<Id>(3)};
-    if (const auto key = keys.of(thread_bits, call.api_call_id)) {
-      without_call.erase(*key);
-      if (thread_bits) on_call(*key, call.start_ns, thread);
-    }
+    if (const auto key = keys.of(thread_bits, call.api_call_id)) without_call.erase(*key);
     send(std::move(call));
   }
 

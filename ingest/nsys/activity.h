@@ -22,8 +22,8 @@ struct GpuTimes {
 };
 
 /// From the two columns `start` and `end`, the first of which is given. Where CUPTI could not time work on
-/// the GPU, it leaves both at 0. Work with no duration is counted in `diagnostics`.
-GpuTimes gpu_times_at(const db::Rows& row, int start_column, Diagnostics& diagnostics);
+/// the GPU, it leaves both at 0.
+GpuTimes gpu_times_at(const db::Rows& row, int start_column);
 
 /// A process and a correlation id, which counts within that process.
 using CallKey = std::pair<std::int64_t, std::int64_t>;
@@ -43,15 +43,11 @@ class CallKeys {
   bool has_processes_;  ///< The kernels of old exports name none.
 };
 
-using CallHandler = std::function<void(const CallKey&, std::int64_t start_ns, GlobalId thread)>;
-
 /// Copies, then memsets.
 void read_transfers(ExportFile& file, const Lookups& lookups, Diagnostics& diagnostics,
                     const RecordHandler& send);
 
-/// Every call to CUDA, then the synchronisations whose calls were not traced. `on_call` gets the calls that
-/// have a key.
-void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& send,
-                const CallHandler& on_call);
+/// Every call to CUDA, then the synchronisations whose calls were not traced.
+void read_calls(ExportFile& file, const Lookups& lookups, const RecordHandler& send);
 
 }  // namespace profdb::ingest::nsys

@@ -89,12 +89,10 @@ void set_value(db::Event& event, const db::NvtxRange& range) {
 }  // namespace
 
 std::optional<std::int64_t> duration_at(const db::Rows& row, int start_column) {
+  const std::optional<std::int64_t> start = row.maybe_integer(start_column);
+  const std::optional<std::int64_t> end = row.maybe_integer(start_column + 1);
   std::int64_t duration = 0;
-  if (row.is_null(start_column) || row.is_null(start_column + 1) ||
-      __builtin_sub_overflow(row.integer(start_column + 1), row.integer(start_column), &duration) ||
-      duration < 0) {
-    return std::nullopt;
-  }
+  if (!start || !end || __builtin_sub_overflow(*end, *start, &duration) || duration < 0) return std::nullopt;
   return duration;
 }
 

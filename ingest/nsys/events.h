@@ -24,7 +24,7 @@ class NvtxTimeline {
   /// Hands over the events that begin at or before a time.
   void advance_to(std::int64_t time);
   /// The ranges around a call that a thread made at the time last advanced to.
-  std::vector<db::NvtxDomain> state_of(GlobalId thread) {
+  std::shared_ptr<const db::NvtxState> state_of(GlobalId thread) {
     return open_.state_of({thread.process(), thread.thread_id()}, now_);
   }
 

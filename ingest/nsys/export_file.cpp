@@ -13,7 +13,7 @@ namespace profdb::ingest::nsys {
 
 ExportFile::ExportFile(const std::filesystem::path& path) : db_(path, db::OpenMode::Foreign) {
   // Sorting a large export must spill to disk.
-  db_.execute_script("PRAGMA temp_store = FILE; PRAGMA cache_size = -16384; PRAGMA temp.cache_size = -16384");
+  db_.execute_script("PRAGMA temp_store = FILE; PRAGMA cache_size = -2048; PRAGMA temp.cache_size = -16384");
   // Unlike sqlite_schema's own columns, which a file can make say anything, this pragma shows what SQLite
   // parsed.
   std::map<std::string, std::map<int, std::string, std::greater<>>> versions;

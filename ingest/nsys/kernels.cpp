@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "base/memory.h"
 #include "ingest/nsys/events.h"
 
 namespace profdb::ingest::nsys {
@@ -16,6 +17,8 @@ namespace {
 using Setup = LaunchTable::Setup;
 
 constexpr std::size_t kMostKeptSetups = 4096;
+/// The writer collects the launches as fast as the table loses them.
+constexpr std::size_t kLaunchesBetweenReleases = 1 << 17;
 
 std::optional<db::Dim3> shape_at(const Setup& setup, int first) {
   if (!setup[first]) return std::nullopt;
@@ -35,17 +38,17 @@ class KernelActions {
   KernelActions(ExportFile& file, const Lookups& lookups) : file_(file), lookups_(lookups) {}
 
   /// All but its NVTX state.
-  db::Action action_of(const LaunchTable::Launch& launch) {
+  db::TracedLaunch record_of(const LaunchTable::Launch& launch) {
     if (described_.size() >= kMostKeptSetups) described_.clear();
-    const auto [known, is_new] = described_.try_emplace({launch.setup, process_of(launch)});
-    if (is_new) known->second = describe(*launch.setup, process_of(launch));
+    std::shared_ptr<const db::Action>& setup = described_[{launch.setup, process_of(launch)}];
+    if (!setup) setup = std::make_shared<const db::Action>(describe(*launch.setup, process_of(launch)));
 
-    db::Action action = known->second;
-    if (launch.has_correlation) action.api_call_id = launch.correlation;
-    if (launch.has_start) action.start_ns = launch.start_ns;
-    if (launch.has_call) action.thread_id = GlobalId{launch.thread}.thread_id();
-    if (launch.has_duration) action.duration_ns = static_cast<double>(launch.duration_ns);
-    return action;
+    db::TracedLaunch record{setup};
+    if (launch.has_correlation) record.api_call_id = launch.correlation;
+    if (launch.has_start) record.start_ns = launch.start_ns;
+    if (launch.has_call) record.thread_id = GlobalId{launch.thread}.thread_id();
+    if (launch.has_duration) record.duration_ns = static_cast<double>(launch.duration_ns);
+    return record;
   }
 
   /// Only for the first launch of each process on each device.
@@ -97,7 +100,9 @@ class KernelActions {
   ExportFile& file_;
   const Lookups& lookups_;
   /// What the launches with one setup in one process have in common.
-  std::map<std::pair<const LaunchTable::Setup*, std::optional<std::int64_t>>, db::Action> described_;
+  std::map<std::pair<const LaunchTable::Setup*, std::optional<std::int64_t>>,
+           std::shared_ptr<const db::Action>>
+      described_;
   std::map<std::int64_t, std::map<std::int64_t, std::size_t>> graph_numbers_;  ///< By process, then by id.
   std::map<std::pair<std::int64_t, std::int64_t>, std::shared_ptr<const db::Device>> devices_;
   std::set<std::pair<std::int64_t, std::int64_t>> seen_devices_;
@@ -111,16 +116,18 @@ void read_launches_and_ranges(ExportFile& file, const Lookups& lookups, Diagnost
   const bool has_nvtx = file.has(kNvtxTable, "start");
   KernelActions kernels(file, lookups);
   NvtxTimeline timeline(file, lookups, diagnostics, send);
-  for (auto launches = table.take_in_order(); !launches.empty(); launches.pop_front()) {
+  for (auto launches = table.take(); !launches.empty(); launches.pop_front()) {
     const LaunchTable::Launch& launch = launches.front();
     timeline.advance_to(launch.called_ns);
-    db::Action action = kernels.action_of(launch);
+    db::TracedLaunch record = kernels.record_of(launch);
+    if (!launch.has_duration) diagnostics.add_untimed_work();
+    if (launches.size() % kLaunchesBetweenReleases == 0) release_freed_memory();
     if (has_nvtx && launch.has_call) {
-      action.nvtx = timeline.state_of(GlobalId{launch.thread});
+      record.nvtx = timeline.state_of(GlobalId{launch.thread});
     } else if (has_nvtx) {
       diagnostics.add("no_launch_call", "a kernel's launching call was not traced, so it has no NVTX state");
     }
-    send(std::move(action));
+    send(std::move(record));
     if (std::optional<db::VisibleGpu> gpu = kernels.new_gpu(launch)) send(std::move(*gpu));
   }
   timeline.advance_to(std::numeric_limits<std::int64_t>::max());

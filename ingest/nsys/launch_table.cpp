@@ -48,20 +48,29 @@ std::size_t LaunchTable::SetupHash::operator()(const Setup& setup) const {
   return DigestHash()(digest_of({reinterpret_cast<const char*>(setup.values.data()), sizeof setup.values}));
 }
 
-LaunchTable::LaunchTable(ExportFile& file, Diagnostics& diagnostics) : keys_(file) {
+LaunchTable::LaunchTable(ExportFile& file) : keys_(file) {
   for (const std::string_view table : {kKernelTable, kGraphTable}) {
-    for (db::Rows row = file.db().query(select_launches(file, table)); row.next();) read(row, diagnostics);
+    for (db::Rows row = file.db().query(select_launches(file, table)); row.next();) read(row);
   }
+  if (launches_.empty()) return;
   sort_launches(launches_, [this](const Launch& launch) { return key_of(launch); });
+  for (db::Rows row = file.rows(kCallTable, {"start", "globalTid", "correlationId"},
+                                "WHERE start NOT NULL AND globalTid NOT NULL AND correlationId NOT NULL");
+       row.next();) {
+    const std::int64_t thread = row.integer(1);
+    note_call(*keys_.of(thread, row.integer(2)), row.integer(0), GlobalId{thread});
+  }
+  put_in_order();
 }
 
-void LaunchTable::read(const db::Rows& row, Diagnostics& diagnostics) {
+void LaunchTable::read(const db::Rows& row) {
   Setup setup;
   for (int column = 0; column < Setup::kColumns; ++column) {
-    setup.values[column] = row.integer(column);
-    if (setup.values[column] == 0 && row.is_null(column)) setup.nulls |= std::uint64_t{1} << column;
+    const MaybeId value = row.maybe_integer(column);
+    setup.values[column] = value.value_or(0);
+    if (!value) setup.nulls |= std::uint64_t{1} << column;
   }
-  const GpuTimes times = gpu_times_at(row, kLaunchStart, diagnostics);
+  const GpuTimes times = gpu_times_at(row, kLaunchStart);
   launches_.push_back({.setup = &*setups_.insert(setup).first,
                        .start_ns = times.start_ns.value_or(0),
                        .duration_ns = times.duration_ns.value_or(0),
@@ -94,7 +103,7 @@ void LaunchTable::note_call(const CallKey& key, std::int64_t start_ns, GlobalId 
   launch.thread = thread.bits;
 }
 
-std::deque<LaunchTable::Launch> LaunchTable::take_in_order() {
+void LaunchTable::put_in_order() {
   for (const Launch* before = nullptr; Launch& launch : launches_) {
     if (!launch.has_call && before != nullptr && before->has_call && key_of(*before) == key_of(launch)) {
       launch.has_call = true;
@@ -106,7 +115,6 @@ std::deque<LaunchTable::Launch> LaunchTable::take_in_order() {
   sort_launches(launches_, [](const Launch& launch) {
     return std::tuple(launch.called_ns, launch.start_ns, launch.row);
   });
-  return std::exchange(launches_, {});
 }
 
 }  // namespace profdb::ingest::nsys

@@ -62,26 +62,26 @@ class LaunchTable {
     bool has_call = false;
   };
 
-  LaunchTable(ExportFile& file, Diagnostics& diagnostics);
-
-  /// Takes each of the export's calls, in any order. Where a runtime call and the driver call inside it share
-  /// an id, the earlier counts.
-  void note_call(const CallKey& key, std::int64_t start_ns, GlobalId thread);
+  explicit LaunchTable(ExportFile& file);
 
   /// The launches in the order of their calls. They point into this table.
-  std::deque<Launch> take_in_order();
+  std::deque<Launch> take() { return std::move(launches_); }
 
  private:
   struct SetupHash {
     std::size_t operator()(const Setup& setup) const;
   };
 
-  void read(const db::Rows& row, Diagnostics& diagnostics);
+  void read(const db::Rows& row);
+  /// Takes each of the export's calls, in any order. Where a runtime call and the driver call inside it share
+  /// an id, the earlier counts.
+  void note_call(const CallKey& key, std::int64_t start_ns, GlobalId thread);
+  void put_in_order();
   std::optional<CallKey> key_of(const Launch& launch) const;
 
   CallKeys keys_;
   std::unordered_set<Setup, SetupHash> setups_;
-  std::deque<Launch> launches_;  ///< By key.
+  std::deque<Launch> launches_;  ///< By key, until they are put in order.
   std::size_t next_ = 0;         ///< The launch after the one whose call came last.
 };
 

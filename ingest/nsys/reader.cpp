@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
+#include <future>
+#include <memory>
 #include <utility>
 
 #include "base/fail.h"
@@ -99,10 +100,14 @@ class NsysReader final : public Reader {
     };
 
     const Lookups lookups(file);
-    LaunchTable launches(file, diagnostics);
-    read_calls(file, lookups, send, std::bind_front(&LaunchTable::note_call, &launches));
+    // Meanwhile, the calls keep the writer busy.
+    auto launches = std::async(std::launch::async, [this] {
+      ExportFile again(path_);
+      return std::make_unique<LaunchTable>(again);
+    });
+    read_calls(file, lookups, send);
     const std::int64_t calls = done;
-    read_launches_and_ranges(file, lookups, diagnostics, launches, send);
+    read_launches_and_ranges(file, lookups, diagnostics, *launches.get(), send);
     read_transfers(file, lookups, diagnostics, send);
     if (done == calls)
       diagnostics.add("empty_export", "the export has no kernels, NVTX events or memory copies");

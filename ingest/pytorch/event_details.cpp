@@ -16,14 +16,15 @@ std::optional<std::int64_t> bytes_in(double elements, gpu::ElementType type) {
 std::optional<gpu::Collective> collective_in(const TraceEvent& event, bool is_library_range) {
   if (!event.collective.empty()) {
     const auto elements = static_cast<double>(std::max(event.elements_in, event.elements_out).value_or(0));
-    return gpu::Collective{event.collective, event.group.empty() ? event.group_ranks : event.group,
+    return gpu::Collective{std::string(event.collective),
+                           std::string(event.group.empty() ? event.group_ranks : event.group),
                            event.group_size, bytes_in(elements, gpu::element_type(event.element_type))};
   }
   // Older versions have only a range such as "nccl:all_reduce", with the tensor that is sent.
   if (!is_library_range) return std::nullopt;
   const gpu::OperatorArguments inputs(event.inputs);
   const bool has_size = !inputs[0].sizes.empty() && !contains(event.name, "gather");  // That receives more.
-  return gpu::Collective{.name = event.name.substr(event.name.find(':') + 1),
+  return gpu::Collective{.name = std::string(event.name.substr(event.name.find(':') + 1)),
                          .bytes = !has_size ? std::nullopt : bytes_in(inputs[0].elements(), inputs[0].type)};
 }
 

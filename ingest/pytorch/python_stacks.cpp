@@ -47,13 +47,14 @@ std::string path_in_package(std::string_view path) {
   return text.substr(is_in_checkout ? 1 : text.rfind('/') + 1);
 }
 
-std::optional<std::int64_t> PythonStacks::frame_of(const std::string& name) {
-  if (name.starts_with('<') || name.size() > kLongestFrame) return std::nullopt;
-  if (const auto known = frame_numbers_.find(name); known != frame_numbers_.end()) return known->second;
+std::optional<std::int64_t> PythonStacks::frame_of(std::string_view event_name) {
+  if (event_name.starts_with('<') || event_name.size() > kLongestFrame) return std::nullopt;
+  if (const auto known = frame_numbers_.find(event_name); known != frame_numbers_.end()) return known->second;
   if (frame_numbers_.size() >= kMostFrames) return std::nullopt;
 
   static const RE2 kModule(R"(nn\.Module: (.+))", RE2::Latin1);
   static const RE2 kFunction(R"((?s)(.+)\((\d{1,9})\): (.*))", RE2::Latin1);
+  const std::string name(event_name);
   std::optional<std::int64_t>& number = frame_numbers_[name];
   gpu::CallSite frame;
   if (!RE2::FullMatch(name, kModule, &frame.module)) {

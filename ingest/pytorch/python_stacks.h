@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/text_map.h"
 #include "gpu/operator.h"
 #include "ingest/open_ranges.h"
 #include "ingest/pytorch/trace_parser.h"
@@ -29,7 +30,7 @@ std::string path_in_package(std::string_view path);
 class PythonStacks {
  public:
   /// A number for the name of such an event. Empty for PyTorch's own functions, and for those without a file.
-  std::optional<std::int64_t> frame_of(const std::string& name);
+  std::optional<std::int64_t> frame_of(std::string_view name);
 
   void enter(const TraceEvent& event, std::int64_t frame);
 
@@ -57,7 +58,7 @@ class PythonStacks {
   std::vector<Entry>& stack_of(const TraceEvent& event);
   std::shared_ptr<const gpu::CallSite> site_at(Place place);
 
-  std::unordered_map<std::string, std::optional<std::int64_t>> frame_numbers_;
+  TextMap<std::optional<std::int64_t>> frame_numbers_;
   std::vector<gpu::CallSite> frames_;  ///< Each has a module's own name, or a function.
   std::vector<std::string> modules_;   ///< Whole paths.
   std::map<Place, std::int64_t> inner_modules_;

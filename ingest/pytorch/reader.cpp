@@ -1,7 +1,9 @@
 #include <re2/re2.h>
+#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
@@ -49,10 +51,10 @@ std::string_view memory_in(std::string_view text) {
   return text.find("Device") != std::string_view::npos ? "device" : "";
 }
 
-std::optional<db::Dim3> shape_of(const std::vector<std::int64_t>& sizes) {
-  if (sizes.empty()) return std::nullopt;
+std::optional<db::Dim3> shape_of(const std::array<TraceEvent::Number, 3>& sizes) {
+  if (std::ranges::min(sizes) <= 0) return std::nullopt;
   db::Dim3 shape{};
-  std::ranges::copy(sizes, shape.begin());
+  std::ranges::transform(sizes, shape.begin(), [](TraceEvent::Number size) { return *size; });
   return shape;
 }
 
@@ -166,8 +168,13 @@ class TraceReader final : public Reader {
     if (kind >= EventKind::Call && event.pid) process_ = db::Process{*event.pid};
     if (kind == EventKind::Kernel) return kernel(event, host_time_ns);
     if (kind == EventKind::Call) {
-      return db::ApiCall{event.name, start_of(event),   event.duration_ns,          process_,
-                         event.tid,  event.correlation, stacks_.site_of_call(event)};
+      return db::ApiCall{std::string(event.name),
+                         start_of(event),
+                         event.duration_ns,
+                         process_,
+                         event.tid,
+                         event.correlation,
+                         stacks_.site_of_call(event)};
     }
     if (kind < EventKind::Call) return range(event, kind == EventKind::Operator);
     return transfer(event, kind == EventKind::Memset);
@@ -175,7 +182,7 @@ class TraceReader final : public Reader {
 
   db::Event range(const TraceEvent& event, bool is_operator) {
     db::Event record{.name_space = std::string(db::kDefaultDomain),
-                     .name = event.name,
+                     .name = std::string(event.name),
                      .kind = "push_pop",
                      .start_ns = start_of(event),
                      .duration_ns = event.duration_ns,
@@ -183,7 +190,7 @@ class TraceReader final : public Reader {
                      .op = details_.enter_range(event)};
     if (record.op) record.site = stacks_.enter_operator(event);
     if (event.pid) record.process = db::Process{*event.pid};
-    OpenRanges::Range opened{.domain_name = record.name_space, .attributes = {.name = event.name}};
+    OpenRanges::Range opened{.domain_name = record.name_space, .attributes = {.name = record.name}};
     if (event.duration_ns) opened.end = *record.start_ns + *event.duration_ns;
     if (is_operator) {
       record.namespace_id = opened.attributes.category = db::kOperatorCategory;
@@ -195,30 +202,49 @@ class TraceReader final : public Reader {
     return record;
   }
 
-  db::Action kernel(const TraceEvent& event, std::int64_t launch_time_ns) {
-    const std::string_view signature = signature_of(event.name);
-    db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(function_name(signature)),
-                      .demangled_name = std::string(signature),
-                      .mangled_name = event.name.starts_with("_Z") ? event.name : "",
-                      .collective = details_.collective_of(event, launch_time_ns),
-                      .grid = shape_of(event.grid),
-                      .block = shape_of(event.block),
-                      .process = process_,
-                      .thread_id = event.tid,
-                      .context_id = event.context,
-                      .stream_id = event.stream,
-                      .api_call_id = event.correlation,
-                      .start_ns = start_of(event)};
+  db::TracedLaunch kernel(const TraceEvent& event, std::int64_t launch_time_ns) {
+    db::TracedLaunch launch{.setup = setup_of(event),
+                            .start_ns = start_of(event),
+                            .thread_id = event.tid,
+                            .api_call_id = event.correlation,
+                            .collective = details_.collective_of(event, launch_time_ns)};
+    if (event.duration_ns) launch.duration_ns = static_cast<double>(*event.duration_ns);
     if (event.pid) {
-      action.nvtx = open_.state_of(thread_of(event), launch_time_ns - events_->first_start_ns());
+      launch.nvtx = open_.state_of(thread_of(event), launch_time_ns - events_->first_start_ns());
     } else {
       diagnostics_.add("no_launch_call", "a kernel's launching call was not traced, so it has no ranges");
     }
-    if (event.duration_ns) action.duration_ns = static_cast<double>(*event.duration_ns);
+    return launch;
+  }
+
+  std::shared_ptr<const db::Action> setup_of(const TraceEvent& event) {
+    constexpr std::size_t kMostSetupBytes = 16 << 20;
+    if (setup_bytes_ > kMostSetupBytes) {
+      setups_.clear();
+      setup_bytes_ = 0;
+    }
+    const TraceEvent::Number pid = process_ ? TraceEvent::Number(process_->pid) : std::nullopt;
+    std::shared_ptr<const db::Action>& known =
+        setups_[{event.name.data(),
+                 {event.grid[0], event.grid[1], event.grid[2], event.block[0], event.block[1], event.block[2],
+                  pid, event.device, event.context, event.stream, event.registers, event.shared_bytes}}];
+    if (known) return known;
+
+    const std::string name(event.name);
+    const std::string_view signature = signature_of(name);
+    db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(function_name(signature)),
+                      .demangled_name = std::string(signature),
+                      .mangled_name = name.starts_with("_Z") ? name : "",
+                      .grid = shape_of(event.grid),
+                      .block = shape_of(event.block),
+                      .process = process_,
+                      .context_id = event.context,
+                      .stream_id = event.stream};
     if (event.registers >= 0) action.resources.registers = event.registers;
     if (event.shared_bytes >= 0) action.resources.shared_bytes = event.shared_bytes;
     if (event.device >= 0) action.device = device(*event.device);
-    return action;
+    setup_bytes_ += sizeof action + name.size() + signature.size();
+    return known = std::make_shared<const db::Action>(std::move(action));
   }
 
   /// The profiler leaves a symbol as it is where its demangler fails.
@@ -256,7 +282,7 @@ class TraceReader final : public Reader {
     const std::string_view name = event.name;
     const std::size_t arrow = name.find("->");
     return {.is_memset = is_memset,
-            .direction = direction_in(event.name),
+            .direction = direction_in(std::string(name)),
             .start_ns = start_of(event),
             .duration_ns = event.duration_ns,
             .bytes = event.bytes,
@@ -278,6 +304,10 @@ class TraceReader final : public Reader {
   PythonStacks stacks_;
   std::string pid_tag_;
   std::map<std::string, std::string> signatures_;  ///< By symbol.
+  /// By the name's address, and the numbers of the setup.
+  using SetupKey = std::pair<const void*, std::array<TraceEvent::Number, 12>>;
+  std::unordered_map<SetupKey, std::shared_ptr<const db::Action>, boost::hash<SetupKey>> setups_;
+  std::size_t setup_bytes_ = 0;
   std::map<std::int64_t, std::shared_ptr<const db::Device>> devices_;
   std::optional<db::Process> process_;  ///< A trace is of one process, which its calls name.
 };

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/option_name.h"
+#include "base/varints.h"
 #include "ingest/pytorch/limits.h"
 
 namespace profdb::ingest::pytorch {
@@ -28,37 +30,50 @@ constexpr auto kCategories = std::to_array<Category>({
     {"Memset", EventKind::Memset},
 });
 
-Number extent(const std::vector<std::int64_t>& shape, std::size_t axis) {
-  const bool is_shape = shape.size() == 3 && std::ranges::min(shape) > 0;
-  return is_shape ? Number(shape[axis]) : std::nullopt;
+/// The numbers of an event that the sort carries, besides its start.
+template <class Event, class Visit>
+void for_each_number(Event& event, bool is_on_gpu, const Visit& visit) {
+  for (auto* number : {&event.duration_ns, &event.pid, &event.tid, &event.correlation, &event.details})
+    visit(*number);
+  if (!is_on_gpu) {
+    for (auto* number : {&event.sequence, &event.forward_thread}) visit(*number);
+    return;
+  }
+  for (auto* number :
+       {&event.device, &event.context, &event.stream, &event.registers, &event.shared_bytes, &event.bytes})
+    visit(*number);
+  for (auto* shape : {&event.grid, &event.block}) std::ranges::for_each(*shape, visit);
 }
 
-std::vector<std::int64_t> shape_at(const db::Rows& row, int first) {
-  if (row.is_null(first)) return {};
-  return {row.integer(first), row.integer(first + 1), row.integer(first + 2)};
+/// `name` is the number of the name of work on a GPU. The host's events bring theirs.
+std::string_view pack(std::string& bytes, EventKind kind, const TraceEvent& event, std::int64_t name) {
+  const bool is_on_gpu = kind > EventKind::Call;
+  std::int64_t present = 0;
+  int bit = 0;
+  for_each_number(event, is_on_gpu,
+                  [&](const Number& it) { present |= std::int64_t{it.has_value()} << bit++; });
+  bytes.assign(1, static_cast<char>(kind));
+  put_varint(bytes, present);
+  bytes.append(reinterpret_cast<const char*>(&*event.start_ns), sizeof(std::int64_t));
+  for_each_number(event, is_on_gpu, [&](const Number& it) {
+    if (it) put_varint(bytes, *it);
+  });
+  if (is_on_gpu) put_varint(bytes, name);
+  if (!is_on_gpu && kind != EventKind::Python) bytes += event.name;
+  return bytes;
 }
 
-/// The columns that both kinds of row begin with.
-enum Column : std::uint8_t {
-  kHostTime,
-  kKind,
-  kName,
-  kStart,
-  kDuration,
-  kPid,
-  kTid,
-  kCorrelation,
-  kDetails,
-  kOwnColumns
-};
-
-TraceEvent event_at(const db::Rows& row) {
-  return {.start_ns = row.integer(kStart),
-          .duration_ns = row.get<Number>(kDuration),
-          .pid = row.get<Number>(kPid),
-          .tid = row.get<Number>(kTid),
-          .correlation = row.get<Number>(kCorrelation),
-          .details = row.get<Number>(kDetails)};
+/// Leaves the name in `bytes`.
+EventKind unpack(std::string_view& bytes, TraceEvent& event) {
+  const auto kind = static_cast<EventKind>(bytes.front());
+  bytes.remove_prefix(1);
+  std::int64_t present = take_varint(bytes);
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&event.start_ns.emplace()), sizeof(std::int64_t)));
+  for_each_number(event, kind > EventKind::Call, [&](Number& it) {
+    it = (present & 1) != 0 ? Number(take_varint(bytes)) : std::nullopt;
+    present >>= 1;
+  });
+  return kind;
 }
 
 }  // namespace
@@ -80,31 +95,24 @@ void fail_on_merged_ranks() {
        option_name("run"));
 }
 
-SortedEvents::SortedEvents() {
-  db_.execute_script(R"(
-      PRAGMA cache_size = -8192;
-      CREATE TABLE host (kind, name, start, duration, pid, tid, correlation, details, sequence, forward_thread);
-      CREATE TABLE gpu (kind, name, start, duration, correlation, details, device, context, stream, registers, shared_bytes,
-                        bytes, grid_x, grid_y, grid_z, block_x, block_y, block_z))");
-  filling_.emplace(db_);
-}
-
 void SortedEvents::add(EventKind kind, const TraceEvent& event) {
   if (kind != EventKind::Python) {
     ++count_;
     first_start_ns_ = std::min(first_start_ns_, *event.start_ns);
     if (event.start_ns > 0) first_after_zero_ns_ = std::min(first_after_zero_ns_, *event.start_ns);
   }
+  const std::int64_t number = added_++;
+  if (event.start_ns == 0) ++(kind <= EventKind::Call ? at_zero_.on_host : at_zero_.on_gpu);
   if (kind <= EventKind::Call) {
-    if (kind == EventKind::Call && calling_processes_.size() < 2) calling_processes_.insert(event.pid);
-    db_.execute("INSERT INTO host VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", kind,
-                kind == EventKind::Python ? db::Param() : event.name, event.start_ns, event.duration_ns,
-                event.pid, event.tid, kind == EventKind::Call ? event.correlation : std::nullopt,
-                event.details, event.sequence, event.forward_thread);
+    add_by_time(kind, event, 0, *event.start_ns, number);
+    if (kind == EventKind::Call && event.correlation)
+      by_call_->add({*event.correlation, *event.start_ns, number},
+                    std::string_view(packed_).substr(0, packed_.size() - event.name.size()));
     return;
   }
-  const auto [named, is_new] = name_ids_.try_emplace(event.name, std::ssize(names_));
-  if (is_new) {
+  auto named = name_ids_.find(event.name);
+  if (named == name_ids_.end()) {
+    named = name_ids_.emplace(event.name, std::ssize(names_)).first;
     names_.push_back(&named->first);
     name_bytes_ += event.name.size();
     if (name_bytes_ > kMostKernelNameBytes) {
@@ -113,22 +121,27 @@ void SortedEvents::add(EventKind kind, const TraceEvent& event) {
     }
   }
   // On a GPU's track, "pid" is the device and "tid" the stream.
-  const Number device = event.device ? event.device : event.pid;
-  const Number stream = event.stream ? event.stream : event.tid;
-  const std::int64_t rowid =
-      db_.insert(R"(
-      INSERT INTO gpu (kind, name, start, duration, correlation, details, device, context, stream, registers, shared_bytes,
-                       bytes, grid_x, grid_y, grid_z, block_x, block_y, block_z)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                 kind, named->second, event.start_ns, event.duration_ns, event.correlation, event.details,
-                 device, event.context, stream, event.registers, event.shared_bytes, event.bytes,
-                 extent(event.grid, 0), extent(event.grid, 1), extent(event.grid, 2), extent(event.block, 0),
-                 extent(event.block, 1), extent(event.block, 2));
-  if (event.duration_ns && event.correlation && stream) {
-    gpu_rows_.push_back({*stream ^ (device.value_or(0) << 40), *event.start_ns,
+  TraceEvent work = event;
+  if (!work.device) work.device = event.pid;
+  if (!work.stream) work.stream = event.tid;
+  work.pid = work.tid = std::nullopt;
+  by_call_->add({event.correlation.value_or(0), std::numeric_limits<std::int64_t>::max(), number},
+                pack(packed_, kind, work, named->second));
+  if (event.duration_ns && event.correlation && work.stream) {
+    gpu_rows_.push_back({*work.stream ^ (work.device.value_or(0) << 40), *event.start_ns,
                          *event.start_ns + *event.duration_ns, static_cast<std::int32_t>(*event.correlation),
-                         static_cast<std::uint32_t>(rowid)});
+                         static_cast<std::uint32_t>(number)});
   }
+}
+
+void SortedEvents::add_by_time(EventKind kind, const TraceEvent& event, std::int64_t name,
+                               std::int64_t host_time_ns, std::int64_t number) {
+  // At one time come the host's events, the longest first, and then the GPU's by their start.
+  const Sorter::Key key = kind <= EventKind::Call
+                              ? Sorter::Key{host_time_ns, -1 - event.duration_ns.value_or(-1),
+                                            (static_cast<std::int64_t>(kind) << 56) + number}
+                              : Sorter::Key{host_time_ns, 1 + *event.start_ns, number};
+  by_time_.add(key, pack(packed_, kind, event, name));
 }
 
 std::int64_t SortedEvents::remove_overlong_durations() {
@@ -136,7 +149,6 @@ std::int64_t SortedEvents::remove_overlong_durations() {
   constexpr std::size_t kOverlapped = 8;
   std::deque<GpuRow> rows = std::exchange(gpu_rows_, {});
   std::ranges::sort(rows, {}, [](const GpuRow& it) { return std::pair(it.stream, it.start); });
-  std::int64_t removed = 0;
   for (std::size_t first = 0, others = 0; first < rows.size(); ++first) {
     const GpuRow& row = rows[first];
     others = std::max(others, first);
@@ -146,66 +158,50 @@ std::int64_t SortedEvents::remove_overlong_durations() {
         rows[last].correlation == row.correlation) {
       continue;
     }
-    removed += db_.execute("UPDATE gpu SET duration = NULL WHERE rowid = ?", row.rowid);
+    if (row.start != 0 || !has_false_zeros_) overlong_.insert(row.number);
   }
-  return removed;
+  return std::ssize(overlong_);
 }
 
 SortedEvents::Counts SortedEvents::remove_false_zeros() {
   constexpr std::int64_t kMinuteNs = 60'000'000'000;
   const bool has_only_zeros = first_after_zero_ns_ == std::numeric_limits<std::int64_t>::max();
   if (first_start_ns_ > 0 || first_after_zero_ns_ <= kMinuteNs || has_only_zeros) return {};
-  const Counts removed{
-      .on_host = db_.execute("DELETE FROM host WHERE start = 0 AND kind <> ?", EventKind::Python),
-      .on_gpu = db_.execute("DELETE FROM gpu WHERE start = 0")};
-  count_ -= removed.on_host + removed.on_gpu;
+  has_false_zeros_ = true;
+  count_ -= at_zero_.on_host + at_zero_.on_gpu;
   first_start_ns_ = first_after_zero_ns_;
-  return removed;
+  return at_zero_;
 }
 
 void SortedEvents::link_calls() {
-  // Where a runtime call and the driver call inside it share a correlation id, the earlier is kept.
-  db_.execute_script(R"(
-      CREATE TABLE calls (correlation INTEGER PRIMARY KEY, start, pid, tid);
-      INSERT OR IGNORE INTO calls (correlation, start, pid, tid)
-      SELECT correlation, start, pid, tid FROM host WHERE correlation NOT NULL ORDER BY correlation, start)");
-  filling_->commit();
-  if (calling_processes_.size() > 1 &&
-      db_.find<bool>(
-          "SELECT 1 FROM host h CROSS JOIN calls c USING (correlation) WHERE h.pid IS NOT c.pid")) {
-    fail_on_merged_ranks();
+  TraceEvent call;
+  TraceEvent event;
+  while (std::optional<Sorter::Record> record = by_call_->next()) {
+    const EventKind kind = unpack(record->bytes, event);
+    if (has_false_zeros_ && event.start_ns == 0) continue;
+    const bool has_call = event.correlation && event.correlation == call.correlation;
+    if (kind == EventKind::Call) {
+      // Where a runtime call and the driver call inside it share a correlation id, the earlier is kept.
+      if (!has_call) call = event;
+      if (event.pid != call.pid) fail_on_merged_ranks();
+      continue;
+    }
+    const std::int64_t number = record->key.back();
+    if (overlong_.contains(static_cast<std::uint32_t>(number))) event.duration_ns.reset();
+    if (has_call) std::tie(event.pid, event.tid) = std::tie(call.pid, call.tid);
+    add_by_time(kind, event, take_varint(record->bytes), has_call ? *call.start_ns : *event.start_ns, number);
   }
+  by_call_.reset();
 }
 
 void SortedEvents::for_each(const std::function<void(EventKind, const TraceEvent&, std::int64_t)>& visit) {
-  db::Rows host = db_.query(R"(
-      SELECT start, kind, name, start, duration, pid, tid, correlation, details, sequence, forward_thread
-      FROM host ORDER BY start, duration DESC, kind, rowid)");
-  db::Rows gpu = db_.query(R"(
-      SELECT coalesce(c.start, g.start), kind, name, g.start, duration, pid, tid, g.correlation, details, device, context,
-        stream, registers, shared_bytes, bytes, grid_x, grid_y, grid_z, block_x, block_y, block_z
-      FROM gpu g LEFT JOIN calls c USING (correlation) ORDER BY 1, g.start, g.rowid)");
-
-  for (bool has_host = host.next(), has_gpu = gpu.next(); has_host || has_gpu;) {
-    const bool is_host = has_host && (!has_gpu || host.integer(kHostTime) <= gpu.integer(kHostTime));
-    db::Rows& row = is_host ? host : gpu;
-    TraceEvent event = event_at(row);
-    if (is_host) {
-      event.name = row.text(kName);
-      event.sequence = row.get<Number>(kOwnColumns);
-      event.forward_thread = row.get<Number>(kOwnColumns + 1);
-    } else {
-      event.name = *names_.at(row.integer(kName));
-      int column = kOwnColumns;
-      for (Number* field : {&event.device, &event.context, &event.stream, &event.registers,
-                            &event.shared_bytes, &event.bytes}) {
-        *field = row.get<Number>(column++);
-      }
-      event.grid = shape_at(row, column);
-      event.block = shape_at(row, column + 3);
-    }
-    visit(row.get<EventKind>(kKind), event, row.integer(kHostTime));
-    (is_host ? has_host : has_gpu) = row.next();
+  TraceEvent event;
+  while (std::optional<Sorter::Record> record = by_time_.next()) {
+    const EventKind kind = unpack(record->bytes, event);
+    if (has_false_zeros_ && event.start_ns == 0) continue;
+    event.name =
+        kind > EventKind::Call ? std::string_view(*names_.at(take_varint(record->bytes))) : record->bytes;
+    visit(kind, event, record->key.front());
   }
 }
 

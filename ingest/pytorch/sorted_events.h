@@ -2,14 +2,15 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <limits>
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
-#include "db/store/connection.h"
+#include "base/text_map.h"
+#include "ingest/pytorch/sorter.h"
 #include "ingest/pytorch/trace_parser.h"
 
 namespace profdb::ingest::pytorch {
@@ -22,12 +23,9 @@ std::optional<EventKind> kind_of(const TraceEvent& event);
 
 [[noreturn]] void fail_on_merged_ranks();
 
-/// A trace lists its events in no useful order, and can be larger than memory. So they are sorted in a
-/// temporary SQLite file.
+/// A trace lists its events in no useful order, and can be larger than memory.
 class SortedEvents {
  public:
-  SortedEvents();
-
   /// The event must have a start. Those of Python keep no name, and are not counted.
   void add(EventKind kind, const TraceEvent& event);
 
@@ -50,7 +48,7 @@ class SortedEvents {
 
   /// Gives the events in the order in which the host began them: outer ranges before inner ones, and work on
   /// a GPU right after the call that launched it. Such work gets the `pid` and `tid` of that call, or none if
-  /// the call was not traced.
+  /// the call was not traced. The name of such work stays valid, and equal ones have one address.
   void for_each(const std::function<void(EventKind, const TraceEvent&, std::int64_t host_time_ns)>& visit);
 
  private:
@@ -59,15 +57,23 @@ class SortedEvents {
     std::int64_t start = 0;
     std::int64_t end = 0;
     std::int32_t correlation = 0;
-    std::uint32_t rowid = 0;
+    std::uint32_t number = 0;
   };
-  db::Connection db_{{}, db::OpenMode::Create};
-  std::optional<db::Transaction> filling_;
+
+  void add_by_time(EventKind kind, const TraceEvent& event, std::int64_t name, std::int64_t host_time_ns,
+                   std::int64_t number);
+
+  Sorter by_time_;
+  std::optional<Sorter> by_call_{std::in_place};  ///< Each call, and then the work that it launched.
+  std::string packed_;
   /// Kernels' names run to kilobytes, and few differ, so they stay out of the sort.
-  std::map<std::string, std::int64_t> name_ids_;
+  TextMap<std::int64_t> name_ids_;
   std::vector<const std::string*> names_;
   std::deque<GpuRow> gpu_rows_;
-  std::set<TraceEvent::Number> calling_processes_;  ///< Two at most.
+  std::unordered_set<std::uint32_t> overlong_;
+  Counts at_zero_;
+  bool has_false_zeros_ = false;
+  std::int64_t added_ = 0;
   std::int64_t count_ = 0;
   std::int64_t first_start_ns_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t first_after_zero_ns_ = std::numeric_limits<std::int64_t>::max();

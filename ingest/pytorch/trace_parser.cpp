@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "ingest/pytorch/broken_json.h"
 #include "ingest/pytorch/limits.h"
+#include "ingest/pytorch/parse_ahead.h"
 #include "ingest/pytorch/value_parser.h"
 
 namespace profdb::ingest::pytorch {
@@ -64,7 +65,7 @@ class TraceParser {
     if (peek().value_or('"') != '"') expect('"');
     const ParsedValue* name = parse_value(Part::Name);
     if (name == nullptr || !expect(':')) return;
-    const std::string key = name->event.name;
+    const std::string key(name->event.name);
     note_vendor(key, "hip_", "cuda_");
     note_vendor(key, "roctracer_", "cupti_");
     if (peek() == '[') {
@@ -72,8 +73,9 @@ class TraceParser {
                         : key == "deviceProperties" ? Part::Gpus
                                                     : Part::Other;
       parse_list('[', ']', [&] {
+        if (part == Part::Events && take_stretch()) return;
         ParsedValue* item = parse_value(part);
-        if (item != nullptr && part == Part::Events) take_event(item->event);
+        if (item != nullptr && item->is_complete_event) take_event(item->event);
         if (item != nullptr && part == Part::Gpus) take_gpu(*item);
       });
     } else if (const ParsedValue* value = parse_value(Part::Other)) {
@@ -82,11 +84,21 @@ class TraceParser {
     }
   }
 
+  bool take_stretch() {
+    peek();
+    const std::unique_ptr<ParseAhead::Stretch> stretch = ahead_.take(file_);
+    if (!stretch) return false;
+    for (TraceEvent& event : stretch->complete_events) take_event(event);
+    file_.skip(stretch->length);
+    return true;
+  }
+
   /// Null if it was cut off or skipped.
   ParsedValue* parse_value(Part part) {
     peek();
     for (bool has_more = true;; has_more = file_.read_more()) {
       const std::string_view ahead = file_.ahead();
+      parser_.forget_texts();
       ParsedValue& value = parser_.parse(file_.text(), part);
       if (value.end > kLongestValue)
         fail(ErrorKind::BadInput, "a string or event in it is longer than the limit of {} MiB",
@@ -127,7 +139,7 @@ class TraceParser {
   void take_event(TraceEvent& event) {
     if (is_call_category(event.category)) note_vendor(event.name, "hip", "cu");
     if (event.category.starts_with("xpu_")) facts_.vendor = db::kIntel;
-    if (event.phase == "X") on_event_(event);
+    on_event_(event);
   }
 
   void take_gpu(const ParsedValue& value) {
@@ -146,6 +158,7 @@ class TraceParser {
   TraceFile& file_;
   const std::function<void(TraceEvent&)>& on_event_;
   ValueParser parser_;
+  ParseAhead ahead_;
   std::string mended_;  ///< The last value points into it.
   TraceFacts facts_;
   std::size_t gpu_count_ = 0;

@@ -14,30 +14,29 @@
 //
 // Only the fields named here are read. Others hold user, host and job names.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "db/store/writer/records.h"
 #include "ingest/pytorch/trace_file.h"
 
 namespace profdb::ingest::pytorch {
 
-/// A complete event: one whose "ph" is "X".
+/// A complete event: one whose "ph" is "X". Its texts are valid only while it is handed over.
 struct TraceEvent {
   using Number = std::optional<std::int64_t>;
 
-  std::string phase;
-  std::string category;
-  std::string name;
+  std::string_view category;
+  std::string_view name;
   Number start_ns;
   Number duration_ns;
   Number pid;
   Number tid;
-  std::string pid_tag;  ///< Tools that merge the traces of ranks write a pid as "[TP00] 83".
+  std::string_view pid_tag;  ///< Tools that merge the traces of ranks write a pid as "[TP00] 83".
   // From "args".
   Number device;
   Number context;
@@ -46,17 +45,17 @@ struct TraceEvent {
   Number registers;
   Number shared_bytes;
   Number bytes;
-  std::vector<std::int64_t> grid;
-  std::vector<std::int64_t> block;
-  Number sequence;             ///< Links an operator of the backward pass to its forward one.
-  Number forward_thread;       ///< Above 0 in the backward pass.
-  gpu::OperatorInputs inputs;  ///< Valid only while the parser hands the event over.
+  std::array<Number, 3> grid;  ///< Empty unless it has three sizes.
+  std::array<Number, 3> block;
+  Number sequence;        ///< Links an operator of the backward pass to its forward one.
+  Number forward_thread;  ///< Above 0 in the backward pass.
+  gpu::OperatorInputs inputs;
 
   // Of a collective.
-  std::string collective;
-  std::string group;
-  std::string group_ranks;
-  std::string element_type;
+  std::string_view collective;
+  std::string_view group;
+  std::string_view group_ranks;
+  std::string_view element_type;
   Number group_size;
   Number elements_in;
   Number elements_out;

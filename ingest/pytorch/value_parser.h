@@ -13,6 +13,7 @@ enum class Part : std::uint8_t { Name, Other, Events, Gpus };
 /// One event, one GPU, or another name or value of the outer object.
 struct ParsedValue {
   TraceEvent event;  ///< A name is its `name`.
+  bool is_complete_event = false;
   db::Device gpu;
   TraceEvent::Number number;  ///< The id of a GPU. Of another value, itself or its "rank".
 
@@ -26,9 +27,10 @@ class ValueParser {
   ValueParser();
   ~ValueParser();
 
-  /// The value that `json` begins with, which ends in a NUL. The result points into it, and is valid until
-  /// the next call. Throws for what passes a limit.
+  /// The value that `json` begins with, which ends in a NUL. The result is valid until the next call, and its
+  /// texts, some of which point into `json`, until forget_texts(). Throws for what passes a limit.
   ParsedValue& parse(const char* json, Part part);
+  void forget_texts();
 
  private:
   class Handler;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,7 +34,12 @@ std::string label_cell(const TracedKernel& kernel) { return shorten(kernel.label
 class TimelinePrinter {
  public:
   TimelinePrinter(Output& out, const Timeline& result, Format format)
-      : out_(out), result_(result), format_(format) {}
+      : out_(out), result_(result), format_(format) {
+    for (const TracedKernel& kernel : result.kernels) {
+      cells_.insert(label_cell(kernel));
+      labels_.insert(kernel.label);
+    }
+  }
 
   void print() {
     print_devices();
@@ -164,22 +170,20 @@ class TimelinePrinter {
 
   /// Shortened, unless it could then be taken for another.
   std::string kernel_cell(const TracedKernel& kernel) const {
-    const auto looks_the_same = [&](const TracedKernel& other) {
-      return label_cell(other) == label_cell(kernel);
-    };
-    return std::ranges::count_if(result_.kernels, looks_the_same) > 1 ? differing_part(kernel)
-                                                                      : label_cell(kernel);
+    return cells_.count(label_cell(kernel)) > 1 ? differing_part(kernel) : label_cell(kernel);
   }
 
   /// The label's start, and then the place where it first differs from the most similar one.
   std::string differing_part(const TracedKernel& kernel) const {
     constexpr std::size_t kHead = 16;
     std::size_t common = 0;
-    for (const TracedKernel& other : result_.kernels) {
-      if (&other == &kernel) continue;
-      const auto at = std::ranges::mismatch(kernel.label, other.label).in1;
+    const auto compare_with = [&](std::string_view other) {
+      const auto at = std::ranges::mismatch(kernel.label, other).in1;
       common = std::max(common, static_cast<std::size_t>(at - kernel.label.begin()));
-    }
+    };
+    const auto own = labels_.lower_bound(kernel.label);
+    if (own != labels_.begin()) compare_with(*std::prev(own));
+    if (std::next(own) != labels_.end()) compare_with(*std::next(own));
     if (common < 2 * kHead) return label_cell(kernel);
     return fmt::format("{}…{}…", kernel.label.substr(0, kHead),
                        kernel.label.substr(common - kHead, kLongestKernel - kHead - 2));
@@ -240,6 +244,8 @@ class TimelinePrinter {
   Output& out_;
   const Timeline& result_;
   Format format_;
+  std::multiset<std::string> cells_;
+  std::multiset<std::string_view> labels_;
   bool is_first_ = true;
 };
 

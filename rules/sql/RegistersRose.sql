@@ -10,7 +10,12 @@ WITH changed AS MATERIALIZED (
   JOIN metrics now ON now.action_id = p.action_id AND now.name = 'launch__registers_per_thread'
   JOIN metrics was ON was.action_id = p.previous_action_id AND was.name = 'launch__registers_per_thread'
   WHERE p.run_id = :run_id AND now.value > was.value AND a.debug_build IS NOT 1
-    AND (SELECT debug_build FROM actions WHERE action_id = p.action_id) IS NOT 1),
+    AND (SELECT debug_build FROM actions WHERE action_id = p.action_id) IS NOT 1
+    -- This spares reading the millions of launches of a trace in which nothing rose.
+    AND EXISTS (
+      SELECT 1 FROM _first_pairs f WHERE f.run_id = :run_id
+        AND (SELECT value FROM metrics WHERE action_id = f.action_id AND name = 'launch__registers_per_thread')
+          > (SELECT value FROM metrics WHERE action_id = f.previous_action_id AND name = 'launch__registers_per_thread'))),
 -- An autotuner launches several builds under one name, so the level must be a new high. That is looked up once
 -- for each kernel, and not for each of its launches.
 earlier AS MATERIALIZED (

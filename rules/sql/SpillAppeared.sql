@@ -20,6 +20,8 @@ WITH changed AS MATERIALIZED (
   WHERE p.run_id = :run_id AND value > 0 AND a.debug_build IS NOT 1
     AND (SELECT debug_build FROM actions WHERE action_id = p.action_id) IS NOT 1
     AND (SELECT value FROM metrics WHERE action_id = p.previous_action_id AND name = evidence.column2) = 0
+    -- A trace has no counters, and millions of launches.
+    AND EXISTS (SELECT 1 FROM reports JOIN formats USING (format) WHERE run_id = :run_id AND NOT has_timeline)
   GROUP BY p.action_id),
 -- An autotuner launches several builds under one name, and none of them may have spilled. That is looked up once
 -- for each kernel, and not for each of its launches.

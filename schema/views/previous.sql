@@ -29,3 +29,9 @@ FROM _launch_keys a
 CROSS JOIN profdb_pairs p ON p.run_id = +a.run_id AND p.report_id = +a.report_id AND p.launch_key = a.launch_key
 CROSS JOIN _runs earlier ON earlier.run_id = p.previous_run_id
 WHERE p.previous_action_id IS NOT NULL;
+
+-- Those rows of `previous_actions` that are the first of their launch key. In a trace, they are far fewer.
+CREATE VIEW _first_pairs AS
+SELECT a.action_id, p.run_id, p.previous_action_id
+FROM profdb_pairs p CROSS JOIN _actions a ON a.report_id = p.report_id AND a.idx = p.first_idx
+WHERE p.previous_action_id IS NOT NULL;

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit_tests ${sources})
-profdb_optimize_lightly(unit_tests)
+target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>) # it compiles sooner
 target_link_libraries(unit_tests PRIVATE profdb_library
   GTest::gmock GTest::gtest_main rapidcheck)
 

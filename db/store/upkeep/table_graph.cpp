@@ -41,6 +41,11 @@ std::size_t Table::position_of(std::string_view column) const {
          columns.begin();
 }
 
+bool Table::has_part(const Table& table, std::string_view column) const {
+  return std::ranges::any_of(
+      referrers, [&](const Referrer& it) { return it.is_part && it.table == &table && it.column == column; });
+}
+
 std::string Table::column_list() const {
   std::string list;
   for (const Column& column : columns) list += fmt::format("{}[{}]", list.empty() ? "" : ", ", column.name);

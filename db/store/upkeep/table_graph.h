@@ -34,6 +34,8 @@ struct Table {
   std::size_t position_of(std::string_view column) const;
   /// "[run_id], [name]", for SQL.
   std::string column_list() const;
+  bool has_part(const Table& table, std::string_view column) const;
+
   /// Whether its rows exist only for the rows that use them.
   bool is_shared() const { return !has_owner && !referrers.empty() && name != "_runs"; }
 };

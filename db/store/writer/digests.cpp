@@ -10,17 +10,18 @@ std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids) {
   return std::make_shared<const IdList>(IdList{hasher.digest(), std::move(ids)});
 }
 
+void hash_range(FieldBuffer& key, const NvtxRange& range) {
+  key.field(range.name).field(range.has_attributes).field(range.category).field(range.color);
+  hash_value(key.field(range.message).field(range.other_thread).field(range.payload_type), range.payload);
+}
+
 Digest digest_of_state(std::span<const NvtxDomain> domains, FieldBuffer& key) {
   key.clear();
   for (const NvtxDomain& domain : domains) {
     key.field(domain.handle).field(domain.name);
     for (const auto* ranges : {&domain.push_pop, &domain.start_end}) {
       key.field(ranges->size());
-      for (const NvtxRange& range : *ranges) {
-        key.field(range.name).field(range.has_attributes).field(range.category).field(range.color);
-        hash_value(key.field(range.message).field(range.other_thread).field(range.payload_type),
-                   range.payload);
-      }
+      for (const NvtxRange& range : *ranges) hash_range(key, range);
     }
   }
   return key.digest();

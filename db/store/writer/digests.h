@@ -54,6 +54,8 @@ void hash_value(FieldHasher& hasher, const std::variant<Kinds...>& value) {
 
 std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids);
 
+void hash_range(FieldBuffer& key, const NvtxRange& range);
+
 /// `key` is only room to work in.
 Digest digest_of_state(std::span<const NvtxDomain> domains, FieldBuffer& key);
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
+#include "base/text_map.h"
 #include "db/store/connection.h"
 #include "db/store/writer/records.h"
 
@@ -23,14 +23,10 @@ class MetricNames {
   std::int64_t id_of(const Metric& metric);
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   std::int64_t find_or_insert(const Metric& metric);
 
   Connection& db_;
-  std::unordered_map<std::string, std::int64_t, TextHash, std::equal_to<>> ids_;
+  TextMap<std::int64_t> ids_;
   std::int64_t highest_id_ = 0;
   std::optional<std::int64_t> data_version_;
 };

@@ -58,7 +58,7 @@ double as_number(const Value& value) {
 }
 
 /// Every format's launches have these under Nsight Compute's names, so that one query serves all formats.
-std::vector<Metric> metrics_of_fields(const Action& action) {
+std::vector<Metric> metrics_of_fields(const Action& action, std::optional<double> duration_ns) {
   std::vector<Metric> metrics;
   if (action.has_all_metrics) return metrics;
   const auto count = [&](std::string_view name, std::optional<std::uint64_t> value) {
@@ -67,7 +67,7 @@ std::vector<Metric> metrics_of_fields(const Action& action) {
   const auto product = [](const std::optional<Dim3>& size) {
     return size ? std::optional((*size)[0] * (*size)[1] * (*size)[2]) : std::nullopt;
   };
-  if (action.duration_ns) metrics.push_back({.name = kDurationMetric, .value = *action.duration_ns});
+  if (duration_ns) metrics.push_back({.name = kDurationMetric, .value = *duration_ns});
   count("launch__grid_size", product(action.grid));
   count("launch__block_size", product(action.block));
 
@@ -107,24 +107,25 @@ std::int64_t warp_size_of(const Device& device, const Value& attribute) {
 
 }  // namespace
 
-MetricWriter::Stored MetricWriter::write(const Action& action) {
+MetricWriter::Stored MetricWriter::write(const Action& action, std::optional<double> duration_ns) {
   // Most compiled kernels are as they were in the build before.
-  if (action.workload == Workload::Compiled) return write_sets(action, true);
-  if (!action.metrics.empty() || !gpu::is_possible_duration(action.duration_ns.value_or(-1)))
-    return write_sets(action, false);
+  if (action.workload == Workload::Compiled) return write_sets(action, duration_ns, true);
+  if (!action.metrics.empty() || !gpu::is_possible_duration(duration_ns.value_or(-1)))
+    return write_sets(action, duration_ns, false);
 
   const auto setup = std::tie(action.grid, action.block, action.resources, action.device);
   auto known = by_setup_.find(setup);
   if (known == by_setup_.end()) {
     if (by_setup_.size() >= kMostRememberedSetups) by_setup_.clear();
-    known = by_setup_.emplace(setup, write_sets(action, true)).first;
+    known = by_setup_.emplace(setup, write_sets(action, duration_ns, true)).first;
   }
-  known->second.duration_ns = action.duration_ns;
+  known->second.duration_ns = duration_ns;
   return known->second;
 }
 
-MetricWriter::Stored MetricWriter::write_sets(const Action& action, bool is_shared) {
-  const std::vector<Metric> of_fields = metrics_of_fields(action);
+MetricWriter::Stored MetricWriter::write_sets(const Action& action, std::optional<double> duration_ns,
+                                              bool is_shared) {
+  const std::vector<Metric> of_fields = metrics_of_fields(action, duration_ns);
   std::vector<Entry> entries;
   entries.reserve(of_fields.size() + action.metrics.size());
   for (const auto* metrics : {&of_fields, &action.metrics}) {

@@ -31,7 +31,7 @@ class MetricWriter {
 
   /// A trace repeats a few kinds of launches many times, and only their durations differ. So those launches
   /// share one set of values, in which a row of kind 1 stands for the duration in each action's own row.
-  Stored write(const Action& action);
+  Stored write(const Action& action, std::optional<double> duration_ns);
 
  private:
   /// All that tells the metrics of such launches apart.
@@ -48,7 +48,7 @@ class MetricWriter {
   };
 
   /// With `is_shared`, the action's own set is shared too.
-  Stored write_sets(const Action& action, bool is_shared);
+  Stored write_sets(const Action& action, std::optional<double> duration_ns, bool is_shared);
   std::int64_t share_set(std::span<const Entry> entries, const Digest& digest);
   std::int64_t write_set(std::span<const Entry> entries, const std::optional<Digest>& digest);
   std::optional<std::int64_t> write_device(const Device& device, std::span<const Entry> repeated);

@@ -196,7 +196,6 @@ struct Action {
   std::string demangled_name;  ///< Empty reads as `name`.
   std::string mangled_name;
   std::shared_ptr<const gpu::Case> benchmark;
-  std::shared_ptr<const gpu::Collective> collective;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   std::optional<double> duration_ns;
@@ -222,6 +221,24 @@ struct Action {
   std::shared_ptr<const SourceMap> source_map;
   std::optional<Blob> extra;
   Properties properties;
+};
+
+/// The ranges that are open at a launch.
+struct NvtxState {
+  Digest digest;
+  std::vector<NvtxDomain> domains;
+};
+
+/// A trace repeats a few setups millions of times, so this holds only what differs between the launches of
+/// one.
+struct TracedLaunch {
+  std::shared_ptr<const Action> setup;  ///< Without the fields below. Equal ones should share the object.
+  std::optional<double> duration_ns;
+  std::optional<std::int64_t> start_ns;
+  std::optional<std::int64_t> thread_id;
+  std::optional<std::int64_t> api_call_id;
+  std::shared_ptr<const NvtxState> nvtx;
+  std::shared_ptr<const gpu::Collective> collective;
 };
 
 /// The `events` view describes the fields.
@@ -289,6 +306,7 @@ struct Diagnostic {
   std::int64_t count = 1;
 };
 
-using Record = std::variant<Action, Module, Event, Diagnostic, Transfer, ApiCall, VisibleGpu, StoredModule>;
+using Record = std::variant<Action, TracedLaunch, Module, Event, Diagnostic, Transfer, ApiCall, VisibleGpu,
+                            StoredModule>;
 
 }  // namespace profdb::db

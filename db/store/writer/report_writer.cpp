@@ -4,15 +4,18 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text_map.h"
 #include "base/time.h"
 #include "db/store/metric_index.h"
 #include "db/store/writer/metric_writer.h"
 #include "db/store/writer/row_batch.h"
 #include "db/store/writer/shared_rows.h"
 #include "db/store/writer/stored_modules.h"
+#include "db/summary/launch_kinds.h"
 #include "db/summary/launch_summary.h"
 #include "db/timeline/summary.h"
 #include "db/timeline/trace_builder.h"
+#include "gpu/duration.h"
 #include "gpu/secrets.h"
 
 namespace profdb::db {
@@ -20,6 +23,7 @@ namespace {
 
 constexpr std::size_t kMostBufferedDiagnostics = 1000;
 constexpr std::size_t kMostRememberedApiNames = 10'000;
+constexpr std::size_t kMostRememberedSetups = 8192;
 
 /// Nsight Systems adds the CUDA release that introduced a function: "cudaMemcpy_v3020".
 std::string_view without_version(std::string_view name) {
@@ -76,7 +80,12 @@ class ReportWriter::Impl {
   }
 
   void operator()(const Action& action) {
-    add_action_row(action);
+    add_action_row(action,
+                   {.duration_ns = action.duration_ns,
+                    .start_ns = action.start_ns,
+                    .thread_id = action.thread_id,
+                    .api_call_id = action.api_call_id},
+                   describe(action, action.duration_ns));
     if (action.modules.empty() && action.properties.empty() && action.rule_results.empty()) return;
     action_rows_.flush();
     const ActionId id = db_.list<ActionId>("SELECT last_insert_rowid()").front();
@@ -88,6 +97,17 @@ class ReportWriter::Impl {
       insert_row(db_, "_action_properties (action_id, name, value)", id, name, value);
     }
     for (const RuleResult& result : action.rule_results) write_rule_result(db_, id, result);
+  }
+
+  void operator()(const TracedLaunch& launch) {
+    const Action& setup = *launch.setup;
+    if (!gpu::is_possible_duration(launch.duration_ns.value_or(-1)))
+      return add_action_row(setup, launch, describe(setup, launch.duration_ns));
+    if (setups_.size() >= kMostRememberedSetups) setups_.clear();
+    const auto [known, is_new] = setups_.try_emplace(launch.setup);
+    if (is_new) known->second = describe(setup, launch.duration_ns);
+    known->second.metrics.duration_ns = launch.duration_ns;
+    add_action_row(setup, launch, known->second);
   }
 
   void operator()(const Module& module) {
@@ -159,8 +179,9 @@ class ReportWriter::Impl {
 
   void finish() {
     for (RowBatch* rows : {&action_rows_, &event_rows_, &transfer_rows_, &call_rows_}) rows->flush();
-    if (timeline_) summarize_trace(db_, report_, std::exchange(timeline_, {}).value().finish());
     summary_.finish();
+    kinds_.flush();
+    if (timeline_) summarize_trace(db_, report_, std::exchange(timeline_, {}).value().finish());
     for (const auto& [key, total] : std::exchange(kernels_, {})) {
       // Several GPUs of one model share a row.
       db_.execute(R"(
@@ -196,19 +217,32 @@ class ReportWriter::Impl {
     if (ns) total.ns = total.ns.value_or(0) + *ns;
   }
 
-  void add_action_row(const Action& action) {
-    const MetricWriter::Stored metrics = metrics_.write(action);
+  /// The rows that an action has in common with others.
+  struct Described {
+    MetricWriter::Stored metrics;
+    std::int64_t kernel = 0;
+    std::optional<std::int64_t> process;
+  };
+
+  Described describe(const Action& action, std::optional<double> duration_ns) {
+    return {metrics_.write(action, duration_ns), shared_.kernel(action), process_id(action.process)};
+  }
+
+  void add_action_row(const Action& action, const TracedLaunch& launch, const Described& described) {
+    const auto& [metrics, kernel, process] = described;
     if (metrics.has_bad_duration) {
       (*this)(Diagnostic{"no_duration",
                          "a launch failed or its duration is impossible, so it has none and totals lack it"});
     }
-    const std::int64_t kernel = shared_.kernel(action);
-    const std::optional<std::int64_t> process = process_id(action.process);
     if (timeline_) {
-      timeline_->add(action, {process, kernel, metrics.device_id}, metrics.duration_ns);
-      summary_.add(action, {actions, kernel, metrics.device_id, process}, metrics.duration_ns);
+      timeline_->add(action, launch, {process, kernel, metrics.device_id}, metrics.duration_ns);
+      summary_.add(action, launch.start_ns, {actions, kernel, metrics.device_id, process},
+                   metrics.duration_ns);
+      kinds_.add(actions, kernel,
+                 LaunchKind::key_of(metrics.device_id, metrics.value_set_id, metrics.duration_ns),
+                 metrics.duration_ns);
     }
-    if (const gpu::Collective* it = action.collective.get()) {
+    if (const gpu::Collective* it = launch.collective.get()) {
       insert_row(db_, "_collectives (report_id, idx, name, process_group, group_size, bytes)", report_,
                  actions, it->name, unless_empty(it->group), it->group_size, it->bytes);
     }
@@ -218,7 +252,7 @@ class ReportWriter::Impl {
                       action.workload,
                       kernel,
                       metrics.duration_ns,
-                      action.start_ns,
+                      launch.start_ns,
                       extent(action.grid, 0),
                       extent(action.grid, 1),
                       extent(action.grid, 2),
@@ -227,16 +261,18 @@ class ReportWriter::Impl {
                       extent(action.block, 2),
                       metrics.device_id,
                       process,
-                      action.thread_id,
+                      launch.thread_id,
                       action.context_id,
                       action.stream_id,
-                      action.api_call_id,
+                      launch.api_call_id,
                       action.unix_time,
                       action.clock_locked,
                       action.code_hash,
                       metrics.value_set_id,
                       metrics.shared_set_id,
-                      action.nvtx ? shared_.nvtx_state(*action.nvtx) : Param(),
+                      launch.nvtx   ? shared_.nvtx_state(*launch.nvtx)
+                      : action.nvtx ? shared_.nvtx_state(*action.nvtx)
+                                    : Param(),
                       action.sections.empty() ? Param() : shared_.section_set(action.sections),
                       action.source_map ? shared_.source_map(*action.source_map) : Param(),
                       action.call_stack.empty() ? Param() : shared_.call_stack(action.call_stack),
@@ -277,11 +313,13 @@ class ReportWriter::Impl {
   std::int64_t calls_ = 0;
   std::optional<timeline::TraceBuilder> timeline_;
   LaunchSummaryWriter summary_{db_, report_};
+  LaunchKindWriter kinds_{db_, report_};
+  std::unordered_map<std::shared_ptr<const Action>, Described> setups_;
   std::vector<std::int64_t> module_ids_;
   std::map<std::pair<std::int64_t, std::optional<std::int64_t>>, KernelTotal>
       kernels_;  ///< By kernel and device.
   std::map<Process, std::int64_t> process_ids_;
-  std::unordered_map<std::string, std::int64_t> api_name_ids_;
+  TextMap<std::int64_t> api_name_ids_;
   std::map<std::pair<std::string, std::string>, std::int64_t> diagnostics_;
 };
 

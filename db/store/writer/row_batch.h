@@ -11,13 +11,13 @@ namespace profdb::db {
 
 // Here a `table` is followed by the columns that each row has: "_paths (path_id, path)".
 
-std::string insert_sql(std::string_view table, std::size_t width, std::size_t rows);
+std::string insert_sql(std::string_view table, std::size_t width);
 std::string select_id_sql(std::string_view table, std::size_t width);
 
 /// Returns the new row's id.
 template <class... Values>
 std::int64_t insert_row(Connection& db, std::string_view table, const Values&... values) {
-  return db.insert(insert_sql(table, sizeof...(values), 1), values...);
+  return db.insert(insert_sql(table, sizeof...(values)), values...);
 }
 
 /// Likewise, unless a row has these values already.
@@ -27,7 +27,7 @@ std::int64_t find_or_insert_row(Connection& db, std::string_view table, const Va
   return id ? *id : insert_row(db, table, values...);
 }
 
-/// Inserts many rows a statement, which takes a third of the time of one statement a row.
+/// Inserts many rows a statement, which takes a quarter of the time of one statement a row.
 /// Text is only viewed, as is `table`: it must live until flush().
 class RowBatch {
  public:
@@ -42,5 +42,8 @@ class RowBatch {
   std::size_t width_ = 1;
   std::vector<Param> params_;
 };
+
+/// Adds the virtual table through which a RowBatch hands its rows to SQLite.
+void register_row_batches(sqlite3* connection);
 
 }  // namespace profdb::db

@@ -124,7 +124,13 @@ Id SharedRows::id_list(const IdList& list) {
 }
 
 Id SharedRows::nvtx_state(std::span<const NvtxDomain> domains) {
-  return with_parts("_nvtx_states", digest_of_state(domains, key_), [&](Id id) {
+  return nvtx_state(digest_of_state(domains, key_), domains);
+}
+
+Id SharedRows::nvtx_state(const NvtxState& state) { return nvtx_state(state.digest, state.domains); }
+
+Id SharedRows::nvtx_state(const Digest& digest, std::span<const NvtxDomain> domains) {
+  return with_parts("_nvtx_states", digest, [&](Id id) {
     RowBatch ranges(db_, R"(
         _nvtx_ranges (nvtx_state_id, domain_idx, is_push_pop, depth, name, has_attributes, category, color,
           message, payload_type, payload, other_thread))");

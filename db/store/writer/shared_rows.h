@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,6 +29,7 @@ class SharedRows {
   Id kernel(const Action& action);
   Id id_list(const IdList& list);
   Id nvtx_state(std::span<const NvtxDomain> domains);
+  Id nvtx_state(const NvtxState& state);
   Id section_set(std::span<const std::shared_ptr<const Section>> sections);
   Id call_stack(std::span<const StackFrame> frames);
   Id source_map(const SourceMap& map);
@@ -42,12 +44,13 @@ class SharedRows {
   /// For a table that has only ids and digests: `insert_parts` fills the table that holds the content.
   Id with_parts(std::string_view table, const Digest& digest, const std::function<void(Id)>& insert_parts);
   Id remembered(std::string_view table, const Digest& key, const std::function<Id()>& find_or_insert);
+  Id nvtx_state(const Digest& digest, std::span<const NvtxDomain> domains);
   Id section(const Section& section);
   Id benchmark(const std::string& name, const gpu::Case& it);
 
   Connection& db_;
   FieldBuffer key_;
-  std::unordered_map<std::string_view, std::unordered_map<Digest, Id, DigestHash>> known_;
+  std::map<std::string_view, std::unordered_map<Digest, Id, DigestHash>> known_;
 };
 
 }  // namespace profdb::db

@@ -25,6 +25,7 @@ CREATE TABLE profdb_pairs (
   run_id             INTEGER NOT NULL,
   report_id          INTEGER NOT NULL,
   launch_key         TEXT NOT NULL,
+  first_idx          INTEGER NOT NULL,  -- of the launches with that key
   kernel_id          INTEGER NOT NULL,
   previous_run_id    INTEGER NOT NULL,
   previous_action_id INTEGER,
