@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(profdb VERSION 0.2.0 LANGUAGES C CXX)
+project(profdb VERSION 0.3.0 LANGUAGES C CXX)
 
 option(PROFDB_PYTHON "Build the Python package" ON)
 option(PROFDB_TESTS "Build the tests" OFF)

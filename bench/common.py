@@ -100,7 +100,11 @@ def nsight_compute() -> Path:
 
 
 def released() -> Path:
-    return _folder_from("PROFDB_RELEASED", "the build folder of the release to compare with")
+    return _folder_from("PROFDB_RELEASED", "what `scripts/build-released 1` prints")
+
+
+def released_2() -> Path:
+    return _folder_from("PROFDB_RELEASED_2", "what `scripts/build-released 2` prints")
 
 
 def ncu_report_environment() -> dict[str, str]:

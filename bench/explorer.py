@@ -58,6 +58,7 @@ def build(scratch: Path) -> tuple[Path, Path]:
         for run in range(first, first + FEW):
             write_run(folder, run)
         common.profdb("ingest", folder, "--branch", "main", "--tag", f"batch={first}", "--db", large)
+        common.profdb("rules", "run", "--db", large)
         if first == 0:
             common.profdb("backup", small, "--db", large)
     return small, large

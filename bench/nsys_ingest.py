@@ -1,4 +1,5 @@
-"""Ingests synthetic Nsight Systems exports of two sizes, with kernels in NVTX ranges three deep."""
+"""Ingests synthetic Nsight Systems exports of two sizes, with kernels in NVTX ranges three deep.
+Needs PROFDB_RELEASED_2."""
 
 import argparse
 import contextlib
@@ -46,11 +47,10 @@ def write(path: Path, kernels: int, seed: int = 0) -> Path:
     return path
 
 
-def ingest(kernels: int) -> common.Cost:
+def ingest(program: Path, export: Path, kernels: int) -> common.Cost:
     with common.scratch() as folder:
-        export, database = folder / "export.sqlite", folder / "profdb.sqlite"
-        write(export, kernels)
-        cost = common.profdb("ingest", export, "--db", database)
+        database = folder / "profdb.sqlite"
+        cost = common.run(program, "ingest", export, "--db", database)
         with contextlib.closing(sqlite3.connect(database)) as stored:
             count = stored.execute("SELECT count(*) FROM nvtx_ranges WHERE depth = 2").fetchone()[0]
     assert count == kernels, f"{count} of {kernels} kernels are three ranges deep"
@@ -61,21 +61,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernels", type=int, default=1_000_000, help="in the larger export")
     kernels = parser.parse_args().kernels
-    # The short run is the noisy one, so it is the median of three.
-    small = sorted((ingest(kernels // 10) for _ in range(3)), key=lambda cost: cost.seconds)[1]
-    large = ingest(kernels)
-    common.report(
-        f"nsys export: time for {kernels:,} kernels over a tenth",
-        large.seconds / small.seconds,
-        at_most=11,
-        detail=f"{small.seconds:.2f} s, {large.seconds:.2f} s",
+    released = common.released_2() / "bin" / "profdb"
+    with common.scratch() as folder:
+        few, many = write(folder / "few.sqlite", kernels // 10), write(folder / "many.sqlite", kernels)
+        sides = [
+            (common.PROGRAM, few, kernels // 10),
+            (common.PROGRAM, many, kernels),
+            (released, many, kernels),
+        ]
+        rounds = [[ingest(*side) for side in sides] for _ in range(3)]
+    small, large, theirs = (
+        sorted(costs, key=lambda it: it.seconds)[1] for costs in zip(*rounds, strict=True)
     )
+    what = f"nsys export of {kernels:,} kernels"
+    detail = f"{large.seconds:.2f} s against {theirs.seconds:.2f} s"
     common.report(
-        f"nsys export: peak memory for {kernels:,} kernels, MB",
-        large.peak_bytes / 1e6,
-        at_most=256,
-        detail=f"{small.peak_bytes / 1e6:.0f} MB for a tenth",
+        f"{what}: times as fast as released", theirs.seconds / large.seconds, at_least=2, detail=detail
     )
+    common.report(f"{what}: time over that of a tenth", large.seconds / small.seconds, at_most=11)
+    detail = f"against {theirs.peak_bytes / 1e6:.0f}"
+    common.report(f"{what}: peak memory, MB", large.peak_bytes / 1e6, at_most=128, detail=detail)
 
 
 if __name__ == "__main__":

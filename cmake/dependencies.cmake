@@ -54,6 +54,7 @@ if(PROFDB_PORTABLE)
   add_library(SQLiteCpp ALIAS profdb_pinned_sqlitecpp)
 
   add_compile_definitions(FMT_HEADER_ONLY)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
   add_compile_options(-ffunction-sections -fdata-sections)
   add_link_options(${PROFDB_OWN_CXX_RUNTIME} LINKER:--gc-sections)
 endif()

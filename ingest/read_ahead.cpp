@@ -15,6 +15,7 @@ constexpr std::size_t kMostFilesAhead = 6;
 // Records change threads in batches, so that small ones do not each cost a wake-up.
 constexpr std::size_t kBatchBytes = 256 << 10;
 constexpr std::size_t kMostReadyBytes = 8 << 20;
+constexpr std::size_t kMostReadyBytesOfATrace = 3 << 20;  // whose writer needs the memory
 
 struct Abandoned : std::exception {};
 
@@ -70,6 +71,7 @@ void FileStream::produce(const std::filesystem::path& path, const IngestOptions&
   try {
     Input input = Input::named(path);
     const Format& format = format_of(input);
+    most_ready_bytes_ = format.traits.has_timeline ? kMostReadyBytesOfATrace : kMostReadyBytes;
     reader_ = format.open(std::move(input), options);
     report_count_ = reader_->report_count();
     for (std::size_t i = 0; i < report_count_; ++i) {
@@ -106,8 +108,8 @@ void FileStream::hand_over() {
   {
     std::unique_lock lock(mutex_);
     // Waking this thread for each batch would cost the writer as many system calls.
-    if (ready_bytes_ >= kMostReadyBytes)
-      changed_.wait(lock, [&] { return abandoned_ || ready_bytes_ < kMostReadyBytes / 2; });
+    if (ready_bytes_ >= most_ready_bytes_)
+      changed_.wait(lock, [&] { return abandoned_ || ready_bytes_ < most_ready_bytes_ / 2; });
     if (abandoned_) throw Abandoned();
     ready_bytes_ += filling_bytes_;
     ready_.emplace_back(std::exchange(filling_, {}), std::exchange(filling_bytes_, 0));
@@ -139,7 +141,7 @@ FileStream::Batch* FileStream::take(bool is_between_reports) {
   taken_.push_back(std::move(ready_.front().first));
   ready_bytes_ -= ready_.front().second;
   ready_.pop_front();
-  if (ready_bytes_ < kMostReadyBytes / 2) changed_.notify_all();
+  if (ready_bytes_ < most_ready_bytes_ / 2) changed_.notify_all();
   return &taken_.back();
 }
 

@@ -62,6 +62,7 @@ class FileStream final : private RecordSink {
   std::unique_ptr<Reader> reader_;  ///< Records point into it.
   Batch filling_;
   std::size_t filling_bytes_ = 0;
+  std::size_t most_ready_bytes_ = 0;  ///< Set before the first batch.
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -14,6 +14,7 @@
 #include "db/objects/object_store.h"
 #include "db/query/kernel_names.h"
 #include "db/store/runs.h"
+#include "db/summary/launch_kinds.h"
 #include "gpu/kernel_name_pattern.h"
 
 namespace profdb::analysis {
@@ -28,28 +29,53 @@ struct Traced {
   bool is_graph = false;
 };
 
+/// Of a kernel in all traces of a run.
+struct Launches {
+  std::int64_t count = 0;
+  double total_ns = 0;
+  std::pair<std::optional<double>, ActionId> longest;
+};
+
+std::map<KernelId, Launches> launches_by_kernel(db::Connection& db, RunId run) {
+  std::map<KernelId, Launches> kernels;
+  for (const auto report : db.list<ReportId>(
+           "SELECT DISTINCT report_id FROM timeline_devices WHERE run_id = ? ORDER BY 1", run)) {
+    for (const KernelId kernel : db::kernels_in(db, report)) {
+      Launches& launches = kernels[kernel];
+      for (const auto& [key, kind] : db::launch_kinds(db, report, kernel, {})) {
+        const auto& [longest_ns, longest] = launches.longest;
+        if (!longest_ns || kind.longest_ns > longest_ns ||
+            (kind.longest_ns == longest_ns && kind.longest < longest))
+          launches.longest = {kind.longest_ns, kind.longest};
+        launches.count += static_cast<std::int64_t>(kind.launches);
+        launches.total_ns += kind.total_ns;
+      }
+    }
+  }
+  return kernels;
+}
+
 /// Most time first.
 std::vector<Traced> read_traced(db::Connection& db, RunId run, const Settings& settings) {
   std::map<std::string, Traced> by_name;
-  db::Rows row = db.query(R"(
-      SELECT kernel_id, count(*), total(duration_ns), workload != 'kernel', device,
-        (SELECT vendor FROM devices d WHERE d.device_id = a.device_id), action_id, max(duration_ns)
-      FROM actions a WHERE report_id IN (SELECT report_id FROM timeline_devices WHERE run_id = ?)
-      GROUP BY kernel_id)",
-                          run);
-  while (row.next()) {
-    gpu::KernelName name = db::read_kernel_name(db, row.get<KernelId>(0));
-    db::add_trace_facts(db, run, row.get<KernelId>(0), settings.communication, name);
+  for (const auto& [kernel, launches] : launches_by_kernel(db, run)) {
+    db::Rows row = db.query(R"(
+        SELECT workload != 'kernel', device, (SELECT vendor FROM devices d WHERE d.device_id = a.device_id)
+        FROM actions a WHERE action_id = ?)",
+                            launches.longest.second);
+    row.next();
+    gpu::KernelName name = db::read_kernel_name(db, kernel);
+    db::add_trace_facts(db, run, kernel, settings.communication, name);
     Traced& traced = by_name[name.function + " " + name.signature];
     traced.kernel.stable_name = name.stable_name;
     traced.kernel.name = name.function;
-    traced.kernel.launches += row.integer(1);
-    traced.kernel.total_ns += row.real(2);
-    traced.ids.insert(row.get<KernelId>(0));
-    traced.is_graph = row.integer(3) != 0;
-    traced.device = row.text(4);
-    traced.vendor = row.text(5);
-    traced.kernel.action = row.get<ActionId>(6);  // beside max(), that of the row with the maximum
+    traced.kernel.launches += launches.count;
+    traced.kernel.total_ns += launches.total_ns;
+    traced.ids.insert(kernel);
+    traced.is_graph = row.integer(0) != 0;
+    traced.device = row.text(1);
+    traced.vendor = row.text(2);
+    traced.kernel.action = launches.longest.second;
     traced.name = std::move(name);
   }
   std::vector<Traced> all = each_of(by_name, [](const auto& it) { return it.second; });

@@ -38,6 +38,7 @@ constexpr std::string_view kNameForPeople =
 constexpr std::string_view kColumnsForPrograms =
     ", k.stable_name, kernel_label(k.kernel_id) AS label, max(a.debug_build) AS debug_build";
 
+// Its joins go in the order of its rows, so that the first are printed before the last are read.
 constexpr std::string_view kActionListing =
     R"(SELECT a.action_id, u.name AS run, a.report_id, a.idx, {} AS name, a.duration_ns,
   (SELECT name FROM _devices d WHERE d.device_id = a.device_id) AS device,
@@ -46,12 +47,12 @@ constexpr std::string_view kActionListing =
             iif(kind = 'push_pop', group_concat(name, '/') || '/', group_concat(name, ',')) AS label
      FROM (SELECT * FROM nvtx_ranges n WHERE n.action_id = a.action_id ORDER BY depth)
      GROUP BY domain, kind)) AS nvtx{}
-FROM _actions a
-JOIN _reports r ON r.report_id = a.report_id
-JOIN _runs u ON u.run_id = r.run_id
-JOIN _kernels k ON k.kernel_id = a.kernel_id
-WHERE {}{}
-ORDER BY u.time, u.run_id, a.report_id, a.idx)";
+FROM _runs u
+CROSS JOIN _reports r ON r.run_id = u.run_id
+CROSS JOIN _actions a ON a.report_id = r.report_id
+CROSS JOIN _kernels k ON k.kernel_id = a.kernel_id
+WHERE {}{}{}
+ORDER BY u.time, u.run_id, r.report_id, a.idx)";
 
 // Too wide for a table, but a program wants them.
 constexpr std::string_view kMoreColumns =
@@ -108,13 +109,16 @@ Listing listing_of_actions(const Database& database, const ListOptions& options,
                            bool is_portable) {
   ActionSelection selection = selection_of(database, options);
   selection.nvtx.portable_sql = is_portable;
-  std::vector<Cell> values = selection.values();
+  const ActionSelection of_any_run{.nvtx = selection.nvtx};
+  std::vector<Cell> values = of_any_run.values();
+  if (selection.run) values.insert(values.begin(), raw(*selection.run));
   if (!options.kernel.empty())
     values.emplace_back(id_array(find_kernels(db::connection_of(database), options.kernel), std::identity()));
   const bool is_whole = is_for_programs(format);
   const std::string more = is_whole ? fmt::format("{}{}", kMoreColumns, is_portable ? "" : kLabelColumn) : "";
   return {fmt::format(kActionListing, is_whole || is_portable ? "k.name" : kLaunchLabel, more,
-                      selection.condition(), options.kernel.empty() ? "" : kKernelCondition),
+                      selection.run ? "u.run_id = ? AND " : "", of_any_run.condition(),
+                      options.kernel.empty() ? "" : kKernelCondition),
           values, selection};
 }
 

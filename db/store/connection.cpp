@@ -176,7 +176,7 @@ void Connection::open() try {
 
   // Each checkpoint waits for the disk twice, so the log may grow to 64 MiB between them.
   execute_script(R"(PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 67108864;
-                    PRAGMA cache_size = -16384)");
+                    PRAGMA cache_size = -32768)");
   migrate(*this);
   // A backup has no log. If it is in use right now, this fails, and the next writer will give it one.
   if (state.mode == OpenMode::Write || state.mode == OpenMode::Create)

@@ -40,7 +40,8 @@ double LaunchGrouper::overlap_of(const Launch& launch) {
 std::vector<LaunchGroup> LaunchGrouper::finish() {
   for (std::size_t i = 0; i < groups_.size(); ++i) {
     if (timed_[i].empty()) continue;
-    std::ranges::sort(timed_[i]);
+    // Already by idx. A merge sort is not slowed by the many equal durations.
+    std::ranges::stable_sort(timed_[i], {}, [](const auto& it) { return it.first; });
     std::vector<double> sorted;
     sorted.reserve(timed_[i].size());
     for (const auto& [duration, idx] : timed_[i]) sorted.push_back(duration);

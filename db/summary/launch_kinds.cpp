@@ -42,16 +42,15 @@ std::vector<KernelId> kernels_in(Connection& db, ReportId report) {
 std::map<LaunchKind::Key, LaunchKind> launch_kinds(Connection& db, ReportId report, KernelId kernel,
                                                    const sql::NvtxFilter& nvtx) {
   std::map<LaunchKind::Key, LaunchKind> kinds;
-  std::map<LaunchKind::Key, double> longest_ns;
+
   Rows row =
       nvtx.empty()
           ? select_kinds(db, "f.action_id, k.launches, k.total_ns", kStoredKinds, {report, kernel}, nvtx)
           : select_kinds(db, "a.action_id, 1, a.duration_ns", kLaunchesOfKernel, {report, kernel}, nvtx);
   while (row.next()) {
-    const auto [entry, is_new] = kinds.try_emplace(kind_in(row), LaunchKind{row.get<ActionId>(4)});
-    LaunchKind& kind = entry->second;
-    if (double& longest = longest_ns[entry->first]; is_new || row.real(2) > longest) {
-      longest = row.real(2);
+    LaunchKind& kind = kinds.try_emplace(kind_in(row), LaunchKind{row.get<ActionId>(4)}).first->second;
+    if (kind.launches == 0 || row.real(2) > kind.longest_ns) {
+      kind.longest_ns = row.real(2);
       kind.longest = row.get<ActionId>(3);
     }
     kind.launches += row.get<std::size_t>(5);

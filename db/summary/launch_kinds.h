@@ -32,6 +32,7 @@ struct LaunchKind {
   ActionId longest{};
   std::size_t launches = 0;
   double total_ns = 0;
+  double longest_ns = 0;
 };
 
 std::vector<KernelId> kernels_in(Connection& db, ReportId report);

@@ -181,6 +181,8 @@ Trace TraceBuilder::finish() && {
 
 Work* TraceBuilder::add_work(std::optional<Interval> ran, Id process, std::int64_t device, Id api_call_id) {
   if (!ran) return nullptr;
+  // Where the calls come first, this spares the copies of a growing list, and their memory.
+  if (trace_.work.empty()) trace_.work.reserve(launcher_count_ + launcher_count_ / 8);
   return &trace_.work.emplace_back(Work{.ran = *ran,
                                         .call = {api_call_id.value_or(kNone)},
                                         .process = thread_index(process, std::nullopt),

@@ -29,7 +29,7 @@ struct CompareOptions {
   MatchOptions matching;
 };
 
-/// Each side is a run, a branch, a commit or a tag; docs/comparing.md has the rules. Throws for a name that
+/// Each side is a run, a branch, a commit or a tag; docs/sides.md has the rules. Throws for a name that
 /// is none of them. Sides that cannot be compared are a result, with the verdict CannotCompare.
 Comparison compare(const Database& database, std::string_view baseline, std::string_view candidate,
                    const CompareOptions& options = {});

@@ -11,7 +11,11 @@
 namespace profdb::ingest::pytorch {
 namespace {
 
+#ifdef PROFDB_FUZZING
+constexpr std::size_t kStretchBytes = 512;  // so that short inputs have stretches too
+#else
 constexpr std::size_t kStretchBytes = 512 << 10;
+#endif
 
 std::unique_ptr<ParseAhead::Stretch> parse_stretch(std::string json) {
   auto stretch = std::make_unique<ParseAhead::Stretch>();

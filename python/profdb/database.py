@@ -151,7 +151,7 @@ def database_file(database: Database | AnyPath | None) -> str:
 def open(path: AnyPath | None = None) -> Database:
     """Opens a database: by default $PROFDB_DB, else profdb.sqlite.
 
-    Only `ingest` and `merge` create a missing one. Reading it before that raises NotFoundError, so a
+    Only `ingest`, `merge` and `tune` create a missing one. Reading it before that raises NotFoundError, so a
     mistyped path never looks like an empty history.
     """
     return Database(default_path() if path is None else path)

@@ -76,7 +76,7 @@ SELECT
   ordinal,             -- Its CUDA device number.
   compute_capability,  -- Such as `8.6`.
   sm_count,            -- Its number of multiprocessors.
-  vendor,              -- `NVIDIA` or `AMD`; NULL if unknown.
+  vendor,              -- `NVIDIA`, `AMD` or `Intel`; NULL if unknown.
   warp_size            -- The threads of a warp, or of a wavefront on AMD; NULL if unknown.
 FROM _devices;
 

@@ -11,3 +11,4 @@ endforeach()
 
 # The fuzzers spend most of their time in the readers.
 target_compile_options(profdb_ingest PRIVATE -O1 -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/ignored.txt)
+target_compile_definitions(profdb_ingest PRIVATE PROFDB_FUZZING)

@@ -9,6 +9,8 @@
 #include "gpu/kernel_name_pattern.h"
 #include "gpu/metric_attributes.h"
 #include "gpu/ncu_options.h"
+#include "gpu/operator.h"
+#include "gpu/secrets.h"
 #include "gpu/trace_names.h"
 #include "profdb/error.h"
 #include "sql/tokens.h"
@@ -25,6 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   gpu::pick_kernels(names, text);
 
   gpu::fold_numbers(text);
+  gpu::OperatorTable().find_in_nvtx(text);
+  gpu::mask_secrets(text);
   gpu::attributes_of(text);
   gpu::ncu_options_in_effect(text, text);
   sql::with_plain_spaces(text);

@@ -14,6 +14,13 @@ from synthetic.demo_traces import write_demo_traces
 sys.path.insert(0, str(BUILD / "python"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def cli(tmp_path):
     """The command line, with a database of its own that does not exist yet."""

@@ -240,3 +240,23 @@ def test_what_nvcc_compiles_for_its_newest_gpu(cli, debug_option):
     ingest(cli, *(launch(module, function) for function in functions))
     assert set(source_lines(cli, 0)) == {(str(source), line) for line in (1, 2, 3)}
     assert set(source_lines(cli, 1)) == {(str(source), line) for line in (4, 5, 6)}
+
+
+def test_a_listing_is_kept_until_nvdisasm_or_the_file_changes(tmp_path, two_launches, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def visit():
+        answers, errors = ask(two_launches, "action.sass_by_pc(pc)", FIRST.pcs[:1], tmp_path)
+        assert errors == ""
+        return answers[0].strip(), len((tmp_path / "runs").read_text().splitlines())
+
+    fake_nvdisasm(tmp_path, "echo '/*7e00000010*/ NOP ;'")
+    assert [visit(), visit()] == [("NOP", 1)] * 2
+    [kept] = (tmp_path / "cache/profdb/sass").iterdir()
+    assert kept.parent.stat().st_mode & 0o077 == 0
+    kept.write_bytes(kept.read_bytes().replace(b"NOP", b"MOV"))
+    assert [visit(), visit()] == [("NOP", 2)] * 2
+    fake_nvdisasm(tmp_path, "echo '/*7e00000010*/ EXIT ;'")
+    assert [visit(), visit()] == [("EXIT", 3)] * 2
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "runs"))  # no folder can be made there
+    assert [visit(), visit()] == [("EXIT", 4), ("EXIT", 5)]

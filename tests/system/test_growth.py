@@ -1,4 +1,4 @@
-"""No cost grows faster than its job: SQLite's steps, counted with four times the runs and the launches."""
+"""No cost grows faster than its job: SQLite's steps, counted with four times the runs, launches or names."""
 
 import dataclasses
 import os
@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from harness import ROOT, Profdb
 
-from synthetic import demo_report
+from synthetic import Device, Launch, RuleMessage, RuleResult, demo_report, write_report
 from synthetic.nsys import write_export
 
 TIMES = 4
@@ -60,6 +60,18 @@ ABOUT_ALL_RUNS = [
     "tune build-12",
 ]
 ABOUT_NO_LAUNCH = ["runs"]
+# The runs `short` and `trace` are traces of the same kernels, and only `trace` grows.
+ABOUT_NO_TRACED_LAUNCH = ["findings", "roofline --run trace", "rules run", "timeline --run trace", "rm short"]
+# Numbered Triton kernels with a finding each, in `build-1`, `build-2` and `trace`.
+ABOUT_EACH_NAME = [
+    "compare build-1 build-2",
+    "findings --all",
+    "history",
+    "report build-1 build-2 -o out.html",
+    "rm build-1",
+    "rules run",
+    "timeline --run trace --limit 1000",
+]
 # These wait for, or run, another program, or do not read what is stored.
 NOT_COUNTED = {"catalogue_import", "completion", "gate", "record", "rules_list", "serve"}
 
@@ -101,9 +113,34 @@ def fill(folder, runs, repeats):
     return cli
 
 
+def fill_with_traces(folder, launches):
+    folder.mkdir()
+    cli = Profdb(folder)
+    for day, (name, count) in enumerate([("short", 1000), ("trace", launches)], 1):
+        with write_export(folder / f"{name}.sqlite") as export:
+            for number in range(count):
+                export.kernel(f"k{number % 5}", 2000 * number, 1000)
+        cli("ingest", f"{name}.sqlite", "--time", f"2020-01-0{day}")
+    return cli
+
+
+def fill_with_names(folder, count):
+    folder.mkdir()
+    names = [f"triton_poi_fused_add_{number}" for number in range(count)]
+    advice = [RuleResult("Advice", [RuleMessage("Do less.", speedup=20, speedup_type="global")])]
+    launches = [Launch(name, duration_ns=1e5, device=Device(), rule_results=advice) for name in names]
+    reports = [write_report(folder / f"build-{n}.ncu-rep", launches, time=1_700_000_000 + n) for n in (1, 2)]
+    with write_export(folder / "trace.sqlite") as export:
+        for number, name in enumerate(names):
+            export.kernel(name, 2000 * number, 1000)
+    cli = Profdb(folder)
+    cli("ingest", *reports, "trace.sqlite")
+    return cli
+
+
 @pytest.fixture(scope="module")
 def growth(tmp_path_factory):
-    """How many times the steps of a command grow, from the small database to a larger one."""
+    """How many times the steps of a command grow, from a small database to each larger one."""
     folder = tmp_path_factory.mktemp("growth")
     counter, log = folder / "count_steps.so", folder / "steps"
     subprocess.run(
@@ -116,6 +153,9 @@ def growth(tmp_path_factory):
     }
     sizes = {"small": (3, 1), "runs": (3 * TIMES, 1), "launches": (3, TIMES)}
     databases = {name: fill(folder / name, *size).db for name, size in sizes.items()}
+    for prefix, times in (("few", 1), ("many", TIMES)):
+        databases[f"{prefix} traced"] = fill_with_traces(folder / f"{prefix}-traced", 1001 * times).db
+        databases[f"{prefix} names"] = fill_with_names(folder / f"{prefix}-names", 25 * times).db
     write_build(folder / "new.ncu-rep", 1, repeats=2)
 
     def steps(size, arguments):
@@ -128,9 +168,9 @@ def growth(tmp_path_factory):
         assert done.returncode in (0, 1, 3), done.stderr
         return sum(map(int, log.read_text().split()))
 
-    def measure(*arguments):
-        small = steps("small", arguments)
-        return {size: steps(size, arguments) / small for size in ("runs", "launches")}
+    def measure(*arguments, small="small", larger=("runs", "launches")):
+        least = steps(small, arguments)
+        return {size: steps(size, arguments) / least for size in larger}
 
     return measure
 
@@ -140,6 +180,16 @@ def test_commands(growth, command):
     grown = growth(*shlex.split(command))
     assert grown["runs"] <= (CONSTANT if command in ABOUT_ONE_RUN else LINEAR)
     assert grown["launches"] <= (CONSTANT if command in ABOUT_NO_LAUNCH else LINEAR)
+
+
+@pytest.mark.parametrize("command", ABOUT_NO_TRACED_LAUNCH)
+def test_a_longer_trace(growth, command):
+    assert growth(*command.split(), small="few traced", larger=["many traced"])["many traced"] <= CONSTANT
+
+
+@pytest.mark.parametrize("command", ABOUT_EACH_NAME)
+def test_more_names_and_findings(growth, command):
+    assert growth(*command.split(), small="few names", larger=["many names"])["many names"] <= LINEAR
 
 
 @pytest.mark.parametrize("where", DOCUMENTED)

@@ -214,3 +214,25 @@ def test_real_traces_have_their_kernels_and_ranks(cli, corpus):
 def test_a_gzipped_trace_names_its_run_like_a_plain_one(cli):
     cli("ingest", write_trace(cli.folder / "trace.json.gz", STEP))
     assert cli.sql("SELECT name FROM runs") == [("trace",)]
+
+
+def test_a_long_trace_in_any_order_loses_nothing_between_the_parts_that_are_parsed_and_sorted_apart(
+    cli, path
+):
+    """Half of what looks like the place between two events is inside one."""
+    rng, count = random.Random(1), 6000
+    inner = json.loads(event("kernel", "inner", EPOCH, 1, device=0, stream=7))
+    events = []
+    for number in range(count):
+        start = EPOCH + 10_000 * number
+        events += launch(f"k{number}", start + 100, start + 2000, 1000 + number, number + 1)
+        events.append(event("user_annotation", f"{number} }}, {{ {'x' * 6000}", start, 900, more=[inner] * 3))
+    events += [event("cpu_op", "broken", EPOCH - 9000, 1, rate="?").replace('"?"', "inf")] * 40
+    rng.shuffle(events)
+    cli("ingest", write_trace(path, events))
+    stored = cli.sql(
+        "SELECT a.name, duration_ns, CAST(r.name AS INTEGER) FROM actions a JOIN nvtx_ranges r USING (action_id) ORDER BY idx"
+    )
+    assert stored == [(f"k{number}", 1000 + number, number) for number in range(count)]
+    assert cli.one("SELECT count(*) FROM events") == count + 40
+    assert cli.sql("SELECT code, count FROM diagnostics") == [("broken_json", 40)]

@@ -129,13 +129,14 @@ def test_a_changed_view_body_counts_as_a_changed_schema(old):
     assert definitions(old) != with_view("FROM _run_tags WHERE key <> '--'")
 
 
-def test_the_corpus_as_the_last_release_stored_it(cli, corpus):
-    if not os.environ.get("PROFDB_RELEASED"):
-        pytest.skip("PROFDB_RELEASED does not name the build folder of the last release")
+@pytest.mark.parametrize("variable", ["PROFDB_RELEASED", "PROFDB_RELEASED_2"])
+def test_the_corpus_as_a_release_stored_it(cli, corpus, variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} does not name the build folder of a release")
 
     def released(*arguments):
         return subprocess.run(
-            [os.environ["PROFDB_RELEASED"] + "/bin/profdb", *arguments, "--db", cli.db], capture_output=True
+            [os.environ[variable] + "/bin/profdb", *arguments, "--db", cli.db], capture_output=True
         )
 
     released("ingest", *(corpus / folder for folder in ["reports", "csv", "nsys", "made"]))

@@ -4,10 +4,10 @@ import contextlib
 import sqlite3
 
 import pytest
-from harness import ROOT
+from harness import ROOT, Profdb
 from rule_files import RuleFolder, add_run
 
-from synthetic import Device, Launch
+from synthetic import Device, Launch, pytorch
 from synthetic.nsys import write_export
 
 REGISTERS = "launch__registers_per_thread"
@@ -269,3 +269,48 @@ def test_a_rule_that_crashed_fails_a_gate_on_findings(cli, rules):
         done = cli("findings", "--fail-on", "warning", *options, status=1)
         assert "Bad crashed" in done.stdout + done.stderr
     cli("findings", "--fail-on", "warning", "--rule", "Good")
+
+
+def test_launches_that_rules_run_does_not_visit_get_the_results_of_a_visit(cli):
+    """A Python rule has to see each launch, so with one, all are visited."""
+    events = []
+    for number in range(300):
+        start = 10**9 + 100_000 * number
+        launched = pytorch.launch(
+            f"k{number % 2}", start, start + 1000, 10_000 * (1 + number % 5), number + 1
+        )
+        events += [it.replace("864", "8") if number % 3 else it for it in launched]
+    trace = pytorch.write_trace(cli.folder / "trace.json", events)
+    outcomes = []
+    for name in ("spared", "visited"):
+        (cli.folder / name).mkdir()
+        side = Profdb(cli.folder / name)
+        side("ingest", trace)
+        rules = RuleFolder(side)
+        if name == "visited":
+            rules.write("Silent")
+        for step in (7, 11):
+            rules.file("Some.sql", f"SELECT action_id, 'm' AS message FROM actions WHERE idx % {step} = 3")
+            tallies = side.json("rules", "run", "--rules", rules.path, "--force")
+            results = side.sql(
+                "SELECT action_id, rule, status FROM rule_results WHERE rule <> 'Silent' ORDER BY 1, 2"
+            )
+            assert len(rules.messages("Some")) == len(range(3, 300, step))
+            assert len(rules.messages("SmallGrid")) == 160
+            outcomes.append(([it for it in tallies if it["rule"] != "Silent"], results))
+        assert len(rules.calls()) == (600 if name == "visited" else 0)
+    assert outcomes[:2] == outcomes[2:]
+
+
+def test_registers_that_rose_in_a_trace_are_found_also_through_an_alias(cli):
+    for day, (name, registers) in enumerate([("k", "47"), ("k", "47"), ("k", "64"), ("new", "96")], 1):
+        events = [
+            it for n in range(1, 4) for it in pytorch.launch(name, 10**9 * n, 10**9 * n + 5, 900 + day, n)
+        ]
+        trace = pytorch.write_trace(
+            cli.folder / f"r{day}.json", [it.replace(": 47", f": {registers}") for it in events]
+        )
+        cli("ingest", trace, "--time", f"2026-01-0{day}")
+    assert list(fired(cli, "RegistersRose")) == ["r3"]
+    assert cli.one("SELECT count(*) FROM findings") == 3
+    assert "from 64 to 96" in cli("findings", "--run", "r4", "--alias", "k=new").stdout

@@ -1,5 +1,7 @@
 #include "db/store/writer/report_writer.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -76,7 +78,11 @@ class ReportWriter::Impl {
         own_names_(db),
         metrics_(db, shared_, lent_names != nullptr ? *lent_names : own_names_) {
     if (lent_names != nullptr) lent_names->revalidate();
-    if (traits_of(db, report).has_timeline) timeline_.emplace();
+    if (!traits_of(db, report).has_timeline) return;
+    timeline_.emplace();
+    // A trace only appends rows, and its timeline needs the memory.
+    usual_cache_ = db.find<std::int64_t>("PRAGMA cache_size");
+    db.execute_script("PRAGMA cache_size = -8192");
   }
 
   void operator()(const Action& action) {
@@ -192,6 +198,7 @@ class ReportWriter::Impl {
             total_ns = coalesce(total_ns + ?6, total_ns, ?6))",
                   report_, key.first, key.second, total.first_idx, total.launches, total.ns);
     }
+    if (usual_cache_) db_.execute_script(fmt::format("PRAGMA cache_size = {}", *usual_cache_));
     if (actions > 0) index_report(db_, report_);
     flush_diagnostics();
   }
@@ -311,6 +318,7 @@ class ReportWriter::Impl {
   // Only traces have these, and a trace is written in one transaction.
   std::int64_t transfers_ = 0;
   std::int64_t calls_ = 0;
+  std::optional<std::int64_t> usual_cache_;
   std::optional<timeline::TraceBuilder> timeline_;
   LaunchSummaryWriter summary_{db_, report_};
   LaunchKindWriter kinds_{db_, report_};

@@ -1,4 +1,5 @@
 #include "db/store/writer/row_batch.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -122,19 +123,24 @@ void RowBatch::add(std::initializer_list<Param> row) {
 
 void RowBatch::flush() {
   if (params_.empty()) return;
-  // Only a full batch is worth a statement of its own.
+  // Only a full batch is worth a statement without its empty columns.
   const bool is_full = params_.size() == width_ * kRowsInABatch;
-  std::string sql = fmt::format("INSERT OR FAIL INTO {} SELECT ", table_);
+  const std::size_t open = table_.find('(');
+  const auto names = split(table_.substr(open + 1, table_.rfind(')') - open - 1), ',');
+  std::string targets;
+  std::string sources;
   for (std::size_t column = 0; column < width_; ++column) {
-    sql += is_full && is_all_null(params_, width_, column) ? "NULL" : 'c' + std::to_string(column);
-    sql += column + 1 < width_ ? "," : " FROM _row_batch";
+    if (is_full && is_all_null(params_, width_, column)) continue;
+    (targets += targets.empty() ? '(' : ',') += names[column];
+    (sources += sources.empty() ? "c" : ",c") += std::to_string(column);
   }
   struct Lent {
     ~Lent() { BatchCursor::inserted = {}; }
   } const lent;
   BatchCursor::inserted = params_;
   BatchCursor::inserted_width = width_;
-  db_.execute(sql);
+  db_.execute(fmt::format("INSERT OR FAIL INTO {}{}) SELECT {} FROM _row_batch", table_.substr(0, open),
+                          targets, sources));
   params_.clear();
 }
 

@@ -28,7 +28,8 @@ std::int64_t find_or_insert_row(Connection& db, std::string_view table, const Va
 }
 
 /// Inserts many rows a statement, which takes a quarter of the time of one statement a row.
-/// Text is only viewed, as is `table`: it must live until flush().
+/// Text is only viewed, as is `table`: it must live until flush(). A column that can be NULL must have no
+/// default.
 class RowBatch {
  public:
   RowBatch(Connection& db, std::string_view table) : db_(db), table_(table) {}
