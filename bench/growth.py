@@ -50,7 +50,10 @@ CASES: list[tuple[Callable[[Path, int], list[Path]], int, dict[str, float]]] = [
     (
         numbered_kernels,
         200,
-        {"timeline --run trace --limit 2000": LINEAR, "report build-1 build-2 -o /dev/null": LINEAR},
+        {
+            "timeline --run trace --limit 2000": LINEAR,
+            "report --baseline build-1 --candidate build-2 -o /dev/null": LINEAR,
+        },
     ),
 ]
 

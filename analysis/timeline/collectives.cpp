@@ -12,9 +12,10 @@
 namespace profdb::analysis {
 namespace {
 
+// The LIMIT keeps SQLite from beginning with the test of the duration, which would read all launches.
 constexpr std::string_view kDescribed = R"(
-    SELECT name, process_group, report_id, 0, 0, group_size, bytes, duration_ns FROM collectives
-    WHERE run_id = ? AND duration_ns NOT NULL ORDER BY action_id)";
+    SELECT name, process_group, report_id, 0, 0, group_size, bytes, duration_ns
+    FROM (SELECT * FROM collectives WHERE run_id = ? ORDER BY action_id LIMIT -1) WHERE duration_ns NOT NULL)";
 
 /// Those that the trace does not describe.
 constexpr std::string_view kKnownByName = R"(

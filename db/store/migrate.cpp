@@ -54,6 +54,7 @@ void run_steps(Connection& db, int version, std::span<const EmbeddedFile> migrat
   if (version == 1) summarize_all_launches(db);
   if (version != 1 && version != 2) return;
   renew_digests(db);
+  demangle_traced_kernels(db);
   summarize_all_traces(db);
   store_all_launch_kinds(db);
 }

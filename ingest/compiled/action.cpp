@@ -5,9 +5,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "gpu/code_metrics.h"
+#include "gpu/function_name.h"
 #include "gpu/kernel_name_spelling.h"
 #include "gpu/occupancy.h"
-#include "ingest/printed/function_name.h"
 
 namespace profdb::ingest::compiled {
 
@@ -30,7 +30,7 @@ db::Action action_of(int architecture, const cubin::KernelResources& kernel) {
   const std::string signature = signature_of(symbol);
   db::Action action{
       .workload = db::Workload::Compiled,
-      .name = std::string(function_name(signature)),
+      .name = std::string(gpu::function_name(signature)),
       .demangled_name = signature,
       .mangled_name = symbol,
       .device = std::make_shared<db::Device>(db::Device{.vendor = db::kNvidia,

@@ -13,7 +13,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "ingest/printed/function_name.h"
+#include "gpu/function_name.h"
 #include "ingest/printed/labels.h"
 #include "ingest/printed/metric_catalog.h"
 #include "ingest/printed/numbers.h"
@@ -104,8 +104,8 @@ void finish(PrintedLaunch& launch, Diagnostics& diagnostics) {
 
   if (launch.kernel.empty()) launch.kernel = launch.function_name;
   if (launch.kernel.empty()) fail(ErrorKind::BadInput, "a launch has no kernel name");
-  if (is_cut_short(launch.mangled_name)) launch.mangled_name.clear();
-  if (is_cut_short(launch.kernel)) {
+  if (gpu::is_cut_short(launch.mangled_name)) launch.mangled_name.clear();
+  if (gpu::is_cut_short(launch.kernel)) {
     diagnostics.add("cut_name", "the GUI cut a kernel's name short, so it may not match that of other runs");
   }
 }

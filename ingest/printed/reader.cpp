@@ -10,7 +10,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "ingest/printed/function_name.h"
+#include "gpu/function_name.h"
 #include "ingest/printed/metric_catalog.h"
 #include "ingest/printed/numbers.h"
 
@@ -143,19 +143,20 @@ class PrintedReader final : public Reader {
 
  private:
   db::Action build(PrintedLaunch launch) {
-    const bool has_function = !launch.function_name.empty() && !is_cut_short(launch.function_name);
-    db::Action action{.name = has_function ? launch.function_name : std::string(function_name(launch.kernel)),
-                      .demangled_name = launch.kernel,
-                      .mangled_name = launch.kernel.starts_with("_Z") ? launch.kernel : launch.mangled_name,
-                      .grid = parse_shape(launch.grid),
-                      .block = parse_shape(launch.block),
-                      .device = std::make_shared<const db::Device>(device_of(launch, pass_->diagnostics)),
-                      .thread_id = parse_id(launch.thread_id),
-                      .context_id = parse_id(launch.context),
-                      .stream_id = parse_id(launch.stream),
-                      .api_call_id = parse_id(launch.api_call_id),
-                      .unix_time = parse_kernel_time(launch.time),
-                      .nvtx = std::move(launch.nvtx)};
+    const bool has_function = !launch.function_name.empty() && !gpu::is_cut_short(launch.function_name);
+    db::Action action{
+        .name = has_function ? launch.function_name : std::string(gpu::function_name(launch.kernel)),
+        .demangled_name = launch.kernel,
+        .mangled_name = launch.kernel.starts_with("_Z") ? launch.kernel : launch.mangled_name,
+        .grid = parse_shape(launch.grid),
+        .block = parse_shape(launch.block),
+        .device = std::make_shared<const db::Device>(device_of(launch, pass_->diagnostics)),
+        .thread_id = parse_id(launch.thread_id),
+        .context_id = parse_id(launch.context),
+        .stream_id = parse_id(launch.stream),
+        .api_call_id = parse_id(launch.api_call_id),
+        .unix_time = parse_kernel_time(launch.time),
+        .nvtx = std::move(launch.nvtx)};
     if (const auto pid = parse_id(launch.process_id))
       action.process = {*pid, launch.host, launch.process_name};
     for (const PrintedValue& value : launch.values) add_value(action, value);

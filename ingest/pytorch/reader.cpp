@@ -10,12 +10,12 @@
 #include "base/option_name.h"
 #include "base/text.h"
 #include "gpu/duration.h"
+#include "gpu/function_name.h"
 #include "gpu/kernel_name_spelling.h"
 #include "ingest/diagnostics.h"
 #include "ingest/format.h"
 #include "ingest/open_ranges.h"
 #include "ingest/other_formats.h"
-#include "ingest/printed/function_name.h"
 #include "ingest/pytorch/event_details.h"
 #include "ingest/pytorch/limits.h"
 #include "ingest/pytorch/python_stacks.h"
@@ -232,7 +232,7 @@ class TraceReader final : public Reader {
 
     const std::string name(event.name);
     const std::string_view signature = signature_of(name);
-    db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(function_name(signature)),
+    db::Action action{.name = signature.empty() ? "<unnamed>" : std::string(gpu::function_name(signature)),
                       .demangled_name = std::string(signature),
                       .mangled_name = name.starts_with("_Z") ? name : "",
                       .grid = shape_of(event.grid),

@@ -32,6 +32,6 @@ WHERE p.previous_action_id IS NOT NULL;
 
 -- Those rows of `previous_actions` that are the first of their launch key. In a trace, they are far fewer.
 CREATE VIEW _first_pairs AS
-SELECT a.action_id, p.run_id, p.previous_action_id
+SELECT a.action_id, p.run_id, a.idx, p.previous_action_id
 FROM profdb_pairs p CROSS JOIN _actions a ON a.report_id = p.report_id AND a.idx = p.first_idx
 WHERE p.previous_action_id IS NOT NULL;

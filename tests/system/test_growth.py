@@ -67,7 +67,7 @@ ABOUT_EACH_NAME = [
     "compare build-1 build-2",
     "findings --all",
     "history",
-    "report build-1 build-2 -o out.html",
+    "report --baseline build-1 --candidate build-2 -o out.html",
     "rm build-1",
     "rules run",
     "timeline --run trace --limit 1000",

@@ -12,6 +12,7 @@ from harness import ROOT, Profdb
 from view_digests import digest_of, public_columns
 
 from synthetic import Launch, write_report
+from synthetic.pytorch import launch, write_trace
 
 FORMATS = ROOT / "tests/formats"
 VERSIONS = sorted(int(path.stem) for path in FORMATS.glob("*.json"))
@@ -66,6 +67,32 @@ def test_the_timelines_of_format_2_are_worked_out_again(tmp_path):
     assert old.column("SELECT host_ns FROM timeline_steps") == steps
     idle = old.column("SELECT sum(idle_ns) FROM timeline_idle GROUP BY report_id")
     assert old.column("SELECT idle_ns FROM timeline_devices") == idle == [2_900_000 - 914_700, 1000]
+
+
+def test_a_kernel_that_format_2_stored_under_its_symbol_is_found_by_a_new_run(tmp_path):
+    old, symbol = unpacked(tmp_path, 2), "_ZN3lib4normIDF16bLi256EEEvPT_"
+    old.sql(
+        "UPDATE _kernels SET name = ?1, demangled_name = ?1, mangled_name = ?1, "
+        "stable_name = ?1 WHERE name = 'traced'",
+        symbol,
+    )
+    old.sql("UPDATE _reports SET format = 'pytorch-trace' WHERE format = 'nsys-sqlite'")
+    old(
+        "ingest",
+        write_trace(
+            tmp_path / "new.json",
+            launch(symbol, 10**9, 10**9 + 900, 1000, 1),
+            {"deviceProperties": [{"id": 0, "name": "NVIDIA A10G"}]},
+        ),
+        "--time",
+        "2099-01-01",
+    )
+    assert old.sql("SELECT name, demangled_name FROM kernels WHERE mangled_name = ?", symbol) == [
+        ("norm", "void lib::norm<__bf16, 256>(__bf16*)")
+    ]
+    assert old.column(
+        "SELECT previous_run FROM previous_actions JOIN runs USING (run_id) WHERE name = 'new'"
+    ) == ["trace"]
 
 
 def test_the_objects_read_values_and_code(old):

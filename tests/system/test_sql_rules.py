@@ -291,7 +291,7 @@ def test_launches_that_rules_run_does_not_visit_get_the_results_of_a_visit(cli):
             rules.write("Silent")
         for step in (7, 11):
             rules.file("Some.sql", f"SELECT action_id, 'm' AS message FROM actions WHERE idx % {step} = 3")
-            tallies = side.json("rules", "run", "--rules", rules.path, "--force")
+            tallies = side.json("rules", "run", "--rules", rules.path, "--rules", "builtin", "--force")
             results = side.sql(
                 "SELECT action_id, rule, status FROM rule_results WHERE rule <> 'Silent' ORDER BY 1, 2"
             )

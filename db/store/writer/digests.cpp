@@ -1,6 +1,8 @@
 #include "db/store/writer/digests.h"
 
 #include "db/objects/nvtx_state.h"
+#include "gpu/function_name.h"
+#include "gpu/kernel_name_spelling.h"
 
 namespace profdb::db {
 
@@ -8,6 +10,11 @@ std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids) {
   FieldBuffer hasher;
   for (const Value& id : ids) hash_value(hasher, id);
   return std::make_shared<const IdList>(IdList{hasher.digest(), std::move(ids)});
+}
+
+Digest digest_of_kernel(std::string_view name, std::string_view demangled, std::string_view mangled,
+                        FieldBuffer& key) {
+  return key.clear().field(name).field(demangled).field(mangled).digest();
 }
 
 void hash_range(FieldBuffer& key, const NvtxRange& range) {
@@ -29,6 +36,24 @@ Digest digest_of_state(std::span<const NvtxDomain> domains, FieldBuffer& key) {
 
 Digest digest_of_device(std::string_view attributes, std::string_view vendor, std::int64_t warp_size) {
   return Hasher().field(attributes).field(vendor).field(warp_size).digest();
+}
+
+void demangle_traced_kernels(Connection& db) {
+  FieldBuffer key;
+  for (const auto& [kernel, symbol] : db.map<KernelId, std::string>(R"(
+           SELECT kernel_id, demangled_name FROM _kernels WHERE demangled_name GLOB '_Z*'
+             AND kernel_id IN (SELECT kernel_id FROM _reports JOIN _report_kernels USING (report_id) WHERE format = 'pytorch-trace'))")) {
+    const std::string signature = gpu::demangle(symbol);
+    const std::string_view name = gpu::function_name(signature);
+    db.execute(R"(
+        UPDATE OR IGNORE _kernels SET digest = ?1, name = ?2, demangled_name = ?3, mangled_name = ?4,
+          stable_name = stable_kernel_name(?2, ?3, ?4) WHERE kernel_id = ?5)",
+               digest_of_kernel(name, signature, symbol, key), name, signature, symbol, kernel);
+    db.execute(R"(
+        UPDATE _report_kernels SET family = text_key((SELECT stable_name FROM _kernels WHERE kernel_id = ?1), device)
+        WHERE kernel_id = ?1)",
+               kernel);
+  }
 }
 
 void renew_digests(Connection& db) {

@@ -54,6 +54,9 @@ void hash_value(FieldHasher& hasher, const std::variant<Kinds...>& value) {
 
 std::shared_ptr<const IdList> make_id_list(std::vector<Value> ids);
 
+Digest digest_of_kernel(std::string_view name, std::string_view demangled, std::string_view mangled,
+                        FieldBuffer& key);
+
 void hash_range(FieldBuffer& key, const NvtxRange& range);
 
 /// `key` is only room to work in.
@@ -64,5 +67,9 @@ Digest digest_of_device(std::string_view attributes, std::string_view vendor, st
 
 /// Gives the NVTX states and devices of formats 1 and 2 those digests, so that new runs share their rows.
 void renew_digests(Connection& db);
+
+/// Format 2 took a symbol that PyTorch had left mangled for the kernel's name. This names such kernels as
+/// ingest does, so that new runs find them.
+void demangle_traced_kernels(Connection& db);
 
 }  // namespace profdb::db

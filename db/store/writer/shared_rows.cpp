@@ -103,7 +103,7 @@ Id SharedRows::benchmark(const std::string& name, const gpu::Case& it) {
 Id SharedRows::kernel(const Action& action) {
   if (action.benchmark) return benchmark(action.name, *action.benchmark);
   const std::string& demangled = action.demangled_name.empty() ? action.name : action.demangled_name;
-  const Digest digest = key_.clear().field(action.name).field(demangled).field(action.mangled_name).digest();
+  const Digest digest = digest_of_kernel(action.name, demangled, action.mangled_name, key_);
   return by_digest("_kernels", digest, [&] {
     return insert_row(db_, "_kernels (digest, name, demangled_name, mangled_name, stable_name)", digest,
                       action.name, demangled, action.mangled_name,

@@ -1,10 +1,10 @@
-#include "ingest/printed/function_name.h"
+#include "gpu/function_name.h"
 
 #include <cstddef>
 
 #include "base/text.h"
 
-namespace profdb::ingest {
+namespace profdb::gpu {
 namespace {
 
 /// Without the bracketed group that it ends in, if any. Angle brackets inside round ones may be operators.
@@ -40,4 +40,4 @@ std::string_view function_name(std::string_view demangled) {
   return name.empty() ? demangled : name;
 }
 
-}  // namespace profdb::ingest
+}  // namespace profdb::gpu

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace profdb::ingest {
+namespace profdb::gpu {
 
 /// The name that a report has beside a signature: "gemm" for "void lib::gemm<Tile<64>>(float *)".
 std::string_view function_name(std::string_view demangled);
@@ -10,4 +10,4 @@ std::string_view function_name(std::string_view demangled);
 /// Whether the GUI has replaced the end of a long name by "..".
 inline bool is_cut_short(std::string_view name) { return name.ends_with(".."); }
 
-}  // namespace profdb::ingest
+}  // namespace profdb::gpu
