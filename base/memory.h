@@ -9,7 +9,7 @@
 namespace profdb {
 
 /// glibc keeps what is freed in small pieces, and only the thread that allocated it can use it again. This
-/// gives it back to the system, in about a millisecond.
+/// gives it back to the system.
 inline void release_freed_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);

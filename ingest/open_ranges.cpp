@@ -52,7 +52,8 @@ std::shared_ptr<const db::NvtxState> OpenRanges::state_of(Thread thread, std::in
       if (domain == domains.end())
         domain = domains.insert(domain, {.handle = handle, .name = range.domain_name});
       (range.push_pop ? domain->push_pop : domain->start_end).push_back(range.attributes);
-      state_bytes_ += sizeof range + 2 * range.attributes.name.size();
+      const auto* json = std::get_if<std::string>(&range.attributes.payload);
+      state_bytes_ += sizeof range + 2 * range.attributes.name.size() + (json != nullptr ? json->size() : 0);
     }
   }
   const Digest digest = db::digest_of_state(domains, key_);

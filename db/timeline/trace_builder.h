@@ -78,7 +78,7 @@ class TraceBuilder {
   Index thread_index(Id process_id, Id thread_id);
 
   Trace trace_;
-  /// Until finish(), each launcher is kept as its differences from the one before, in a quarter of the bytes.
+  /// Until finish(), each launcher is kept as its differences from the one before, in far fewer bytes.
   std::string packed_launchers_;
   std::size_t launcher_count_ = 0;
   Launcher last_launcher_;

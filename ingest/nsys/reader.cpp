@@ -101,7 +101,7 @@ class NsysReader final : public Reader {
 
     const Lookups lookups(file);
     // Meanwhile, the calls keep the writer busy.
-    auto launches = std::async(std::launch::async, [this] {
+    auto launches = std::async([this] {
       ExportFile again(path_);
       return std::make_unique<LaunchTable>(again);
     });

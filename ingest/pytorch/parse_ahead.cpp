@@ -51,8 +51,7 @@ void ParseAhead::start_one(TraceFile& file) {
     return;
   }
   const std::size_t length = between.data() + 1 - text.data();
-  started_.emplace_back(next_offset_,
-                        std::async(std::launch::async, parse_stretch, std::string(text.substr(0, length))));
+  started_.emplace_back(next_offset_, std::async(parse_stretch, std::string(text.substr(0, length))));
   next_offset_ += length + between.size() - 2;
 }
 

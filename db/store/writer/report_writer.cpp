@@ -110,10 +110,12 @@ class ReportWriter::Impl {
     if (!gpu::is_possible_duration(launch.duration_ns.value_or(-1)))
       return add_action_row(setup, launch, describe(setup, launch.duration_ns));
     if (setups_.size() >= kMostRememberedSetups) setups_.clear();
-    const auto [known, is_new] = setups_.try_emplace(launch.setup);
-    if (is_new) known->second = describe(setup, launch.duration_ns);
-    known->second.metrics.duration_ns = launch.duration_ns;
-    add_action_row(setup, launch, known->second);
+    const auto [known, is_new] = setups_.try_emplace(&setup);
+    if (is_new || known->second.first.expired())
+      known->second = {launch.setup, describe(setup, launch.duration_ns)};
+    Described& described = known->second.second;
+    described.metrics.duration_ns = launch.duration_ns;
+    add_action_row(setup, launch, described);
   }
 
   void operator()(const Module& module) {
@@ -322,7 +324,8 @@ class ReportWriter::Impl {
   std::optional<timeline::TraceBuilder> timeline_;
   LaunchSummaryWriter summary_{db_, report_};
   LaunchKindWriter kinds_{db_, report_};
-  std::unordered_map<std::shared_ptr<const Action>, Described> setups_;
+  /// The reader decides how long a setup lives, and a later one can get its address.
+  std::unordered_map<const Action*, std::pair<std::weak_ptr<const Action>, Described>> setups_;
   std::vector<std::int64_t> module_ids_;
   std::map<std::pair<std::int64_t, std::optional<std::int64_t>>, KernelTotal>
       kernels_;  ///< By kernel and device.

@@ -27,7 +27,7 @@ std::int64_t find_or_insert_row(Connection& db, std::string_view table, const Va
   return id ? *id : insert_row(db, table, values...);
 }
 
-/// Inserts many rows a statement, which takes a quarter of the time of one statement a row.
+/// Inserts many rows a statement, which is several times as quick as one statement a row.
 /// Text is only viewed, as is `table`: it must live until flush(). A column that can be NULL must have no
 /// default.
 class RowBatch {

@@ -2,7 +2,8 @@
 -- model.
 DROP TABLE _report_shapes;
 
-ALTER TABLE _report_kernels RENAME TO old_report_kernels;
+CREATE TABLE old_report_kernels AS SELECT * FROM _report_kernels;
+DROP TABLE _report_kernels;
 CREATE TABLE _report_kernels (
   report_id INTEGER NOT NULL REFERENCES _reports ON DELETE CASCADE,
   kernel_id INTEGER NOT NULL REFERENCES _kernels,
