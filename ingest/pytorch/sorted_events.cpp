@@ -14,10 +14,10 @@ namespace profdb::ingest::pytorch {
 namespace {
 
 using Number = TraceEvent::Number;
-using Category = std::pair<std::string_view, EventKind>;
+using KindOfCategory = std::pair<std::string_view, EventKind>;
 
 // Those in capitals are from PyTorch 1.x.
-constexpr auto kCategories = std::to_array<Category>({
+constexpr auto kCategories = std::to_array<KindOfCategory>({
     {"cpu_op", EventKind::Operator},
     {"Operator", EventKind::Operator},
     {"user_annotation", EventKind::Annotation},
@@ -79,7 +79,7 @@ EventKind unpack(std::string_view& bytes, TraceEvent& event) {
 }  // namespace
 
 std::optional<EventKind> kind_of(const TraceEvent& event) {
-  const auto* found = std::ranges::find(kCategories, event.category, &Category::first);
+  const auto* found = std::ranges::find(kCategories, event.category, &KindOfCategory::first);
   if (found == kCategories.end())
     return is_call_category(event.category) ? std::optional(EventKind::Call) : std::nullopt;
   if (found->second != EventKind::Kernel) return found->second;

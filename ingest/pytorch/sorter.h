@@ -11,8 +11,8 @@
 
 namespace profdb::ingest::pytorch {
 
-/// Sorts more records than fit in memory: sorted runs go to a temporary file, and are merged. It takes a
-/// fifth of the time that SQLite's ORDER BY does.
+/// Sorts more records than fit in memory: sorted runs go to a temporary file, and are merged. SQLite
+/// could do that too, but would then take a third of a trace's ingest.
 class Sorter {
  public:
   using Key = std::array<std::int64_t, 3>;

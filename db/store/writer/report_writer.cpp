@@ -25,7 +25,7 @@ namespace {
 
 constexpr std::size_t kMostBufferedDiagnostics = 1000;
 constexpr std::size_t kMostRememberedApiNames = 10'000;
-constexpr std::size_t kMostRememberedSetups = 8192;
+constexpr std::size_t kMostDescribedSetups = 8192;
 
 /// Nsight Systems adds the CUDA release that introduced a function: "cudaMemcpy_v3020".
 std::string_view without_version(std::string_view name) {
@@ -109,7 +109,7 @@ class ReportWriter::Impl {
     const Action& setup = *launch.setup;
     if (!gpu::is_possible_duration(launch.duration_ns.value_or(-1)))
       return add_action_row(setup, launch, describe(setup, launch.duration_ns));
-    if (setups_.size() >= kMostRememberedSetups) setups_.clear();
+    if (setups_.size() >= kMostDescribedSetups) setups_.clear();
     const auto [known, is_new] = setups_.try_emplace(&setup);
     if (is_new || known->second.first.expired())
       known->second = {launch.setup, describe(setup, launch.duration_ns)};
