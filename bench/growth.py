@@ -1,6 +1,10 @@
-"""What commands cost with ten times the launches, names or findings, beside what they print or remove."""
+"""What commands cost with ten times the launches, names or findings, beside what they print or remove.
+
+Needs PROFDB_CORPUS, and nvdisasm on PATH.
+"""
 
 import functools
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -58,13 +62,11 @@ CASES: list[tuple[Callable[[Path, int], list[Path]], int, dict[str, float]]] = [
 ]
 
 
-def cost_of(command: str, database: Path) -> common.Cost:
-    with common.scratch() as folder:
-        return common.profdb(*command.split(), "--db", shutil.copy(database, folder))
-
-
 def seconds_of(command: str, database: Path) -> float:
-    return cost_of(command, database).seconds
+    with common.scratch() as folder:
+        copy = shutil.copy(database, folder)
+        os.sync()  # or a command that writes would wait for the whole copy
+        return common.profdb(*command.split(), "--db", copy).seconds
 
 
 def measure_growth(folder: Path) -> None:
