@@ -25,7 +25,7 @@ std::optional<double> active_share(const IAction& action);
 
 /// An empty kernel takes nearly this long.
 constexpr double kEmptyLaunchNs = 4000;
-/// Traces are stored by this too, so another value needs a migration of _launch_kinds.
+/// Traces are stored by this too, so another value needs a migration.
 constexpr double kBriefNs = 20'000;
 
 /// Whether filling and draining the GPU, which take a few microseconds, are much of its duration.

@@ -19,7 +19,7 @@ class PairScope {
   db::Connection& db_;
   Predecessors predecessors_;
   std::optional<db::TemporaryView> view_;
-  std::optional<db::TemporaryView> first_pairs_;  ///< Empty where the stored pairs serve.
+  std::optional<db::TemporaryView> setups_;  ///< Empty where the stored pairs serve.
 };
 
 }  // namespace profdb::kernels

@@ -13,7 +13,7 @@ WITH changed AS MATERIALIZED (
     AND (SELECT debug_build FROM actions WHERE action_id = p.action_id) IS NOT 1
     -- This spares reading the millions of launches of a trace in which nothing rose.
     AND EXISTS (
-      SELECT 1 FROM _first_pairs f WHERE f.run_id = :run_id
+      SELECT 1 FROM previous_setups f WHERE f.run_id = :run_id
         AND (SELECT value FROM metrics WHERE action_id = f.action_id AND name = 'launch__registers_per_thread')
           > (SELECT value FROM metrics WHERE action_id = f.previous_action_id AND name = 'launch__registers_per_thread'))),
 -- An autotuner launches several builds under one name, so the level must be a new high. That is looked up once

@@ -30,8 +30,16 @@ CROSS JOIN profdb_pairs p ON p.run_id = +a.run_id AND p.report_id = +a.report_id
 CROSS JOIN _runs earlier ON earlier.run_id = p.previous_run_id
 WHERE p.previous_action_id IS NOT NULL;
 
--- Those rows of `previous_actions` that are the first of their launch key. In a trace, they are far fewer.
-CREATE VIEW _first_pairs AS
-SELECT a.action_id, p.run_id, a.idx, p.previous_action_id
-FROM profdb_pairs p CROSS JOIN _actions a ON a.report_id = p.report_id AND a.idx = p.first_idx
+-- Of the rows of `previous_actions`, one for each kernel of a report in each launch shape and number of registers. For a
+-- long trace, this is far quicker to read.
+CREATE VIEW previous_setups AS
+SELECT
+  a.action_id,                  -- The first such launch.
+  p.run_id,                     -- Its run.
+  p.previous_action_id,         -- The earlier launch.
+  p.previous_run_id,            -- The run of that launch.
+  earlier.name AS previous_run  -- Its name.
+FROM profdb_pairs p
+CROSS JOIN _actions a ON a.report_id = p.report_id AND a.idx = p.first_idx
+CROSS JOIN _runs earlier ON earlier.run_id = p.previous_run_id
 WHERE p.previous_action_id IS NOT NULL;

@@ -314,3 +314,6 @@ def test_registers_that_rose_in_a_trace_are_found_also_through_an_alias(cli):
     assert list(fired(cli, "RegistersRose")) == ["r3"]
     assert cli.one("SELECT count(*) FROM findings") == 3
     assert "from 64 to 96" in cli("findings", "--run", "r4", "--alias", "k=new").stdout
+    setups = "SELECT action_id, previous_run FROM previous_setups ORDER BY 1"
+    assert cli.sql(setups) == [(4, "r1"), (7, "r2")]
+    assert [row["action_id"] for row in cli.json("query", setups, "--alias", "k=new")] == [4, 7, 10]
