@@ -46,7 +46,7 @@ def run(*command: object, env: Mapping[str, str] | None = None, allowed: tuple[i
 
 
 def apart(work: Callable[..., object], *args: object) -> None:
-    """In a process of its own. Linux counts the memory of this process in the peak of those that it starts."""
+    """In a process of its own. Linux counts this process's memory in the peak of those it starts."""
     with concurrent.futures.ProcessPoolExecutor(1) as pool:
         pool.submit(work, *args).result()
 

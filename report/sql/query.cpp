@@ -18,7 +18,8 @@ report::Query::Query(const Database& database, std::string_view sql_or_name, db:
   for (const std::string_view token : sql::tokens(sql_or_name)) names.insert(to_lower(sql::unquoted(token)));
   const bool has_figures = names.contains("launch_figures");
   if (has_figures || std::ranges::any_of(names, ResultTables::has)) tables_.emplace(database, options);
-  if (names.contains("previous_actions")) pairs_.emplace(db, read_aliases({options.config, options.aliases}));
+  if (names.contains("previous_actions") || names.contains("previous_setups"))
+    pairs_.emplace(db, read_aliases({options.config, options.aliases}));
   if (has_figures) {
     const auto columns = db.list<std::string>(
         "SELECT name FROM pragma_table_info('launch_figures') WHERE name <> 'bottleneck'");

@@ -136,7 +136,7 @@ def test_completion(typed, offered):
 
 
 def test_a_very_long_table_is_printed_whole_under_one_header(demo):
-    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000) SELECT i, 'x' AS t FROM n"
-    lines = demo("query", sql).stdout.splitlines()
+    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)"
+    lines = demo("query", f"{sql} SELECT i, 'x' AS t FROM n").stdout.splitlines()
     assert lines[:2] == ["    i  t", "-----  -"]
     assert lines[2:] == [f"{i:5}  x" for i in range(1, 50001)]

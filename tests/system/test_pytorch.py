@@ -231,7 +231,8 @@ def test_a_long_trace_in_any_order_loses_nothing_between_the_parts_that_are_pars
     rng.shuffle(events)
     cli("ingest", write_trace(path, events))
     stored = cli.sql(
-        "SELECT a.name, duration_ns, CAST(r.name AS INTEGER) FROM actions a JOIN nvtx_ranges r USING (action_id) ORDER BY idx"
+        "SELECT a.name, duration_ns, CAST(r.name AS INTEGER) "
+        "FROM actions a JOIN nvtx_ranges r USING (action_id) ORDER BY idx"
     )
     assert stored == [(f"k{number}", 1000 + number, number) for number in range(count)]
     assert cli.one("SELECT count(*) FROM events") == count + 40
