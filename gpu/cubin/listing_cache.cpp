@@ -31,7 +31,8 @@ void make_room(const fs::path& folder) {
     files.emplace_back(file.last_write_time(), file.file_size(), file.path());
   std::ranges::sort(files, std::greater());
   for (std::uintmax_t bytes = 0; const auto& [time, size, path] : files) {
-    if ((bytes += size) > kMostCachedBytes) fs::remove(path);
+    bytes += size;
+    if (bytes > kMostCachedBytes) fs::remove(path);
   }
 }
 

@@ -57,7 +57,7 @@ def test_every_view_has_the_same_rows(cli, parquet):
     cli("rules", "run")
     export(cli)
     views = public_columns(cli)
-    del views["previous_actions"]
+    del views["previous_actions"], views["previous_setups"]
     for view, columns in views.items():
         rows = parquet.read_table(cli.folder / "out" / view).to_pylist()
         found = [tuple(as_in_sqlite(row, column) for column in columns) for row in rows]

@@ -7,7 +7,7 @@ from .. import _core
 
 Type = Literal["INTEGER", "REAL", "TEXT", "BLOB"]
 
-# A run's rows in this view depend on every other run, so they could not be written once.
+# A run's rows in these views depend on every other run, so they could not be written once.
 _LEFT_OUT = {"previous_actions", "previous_setups"}
 
 # The rows of run ?1, by the first of these columns that a view has. Other views are shared by all runs.
