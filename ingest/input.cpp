@@ -26,7 +26,11 @@ std::unique_ptr<std::istream> spool(std::istream& pipe) {
 }  // namespace
 
 std::unique_ptr<std::fstream> nameless_file() {
-  const fs::path path = fs::temp_directory_path() / ("profdb-" + random_digest().hex());
+  std::error_code error;
+  const fs::path folder = fs::temp_directory_path(error);
+  if (error)
+    fail(ErrorKind::Storage, "it needs a temporary file, but TMPDIR is not a folder: {}", error.message());
+  const fs::path path = folder / ("profdb-" + random_digest().hex());
   auto file =
       std::make_unique<std::fstream>(path, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
   fs::remove(path);

@@ -229,7 +229,8 @@ def test_a_long_trace_in_any_order_loses_nothing_between_the_parts_that_are_pars
         events.append(event("user_annotation", f"{number} }}, {{ {'x' * 6000}", start, 900, more=[inner] * 3))
     events += [event("cpu_op", "broken", EPOCH - 9000, 1, rate="?").replace('"?"', "inf")] * 40
     rng.shuffle(events)
-    cli("ingest", write_trace(path, events))
+    assert "TMPDIR" in cli("ingest", write_trace(path, events), env={"TMPDIR": "gone"}, status=2).stderr
+    cli("ingest", path)
     stored = cli.sql(
         "SELECT a.name, duration_ns, CAST(r.name AS INTEGER) "
         "FROM actions a JOIN nvtx_ranges r USING (action_id) ORDER BY idx"

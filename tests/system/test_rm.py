@@ -1,6 +1,6 @@
 import pytest
 
-from synthetic import Launch, write_report
+from synthetic import Launch, demo_report, write_report
 
 
 def table_sizes(cli):
@@ -86,3 +86,12 @@ def test_thinning_keeps_values_and_shrinks_the_file(cli, demo):
     assert "thinned here" in cli("merge", demo.db).stderr
     assert cli.db.stat().st_size < size
     cli("check")
+
+
+def test_the_file_keeps_its_vacuum_mode_and_has_no_free_pages(cli):
+    for build in (11, 12):
+        cli("ingest", demo_report(build).write(cli.folder / f"build-{build}.ncu-rep"))
+    pages = cli.one("PRAGMA page_count")
+    cli("rm", "build-11", "build-12")
+    assert cli.one("PRAGMA page_count") < pages
+    assert (cli.one("PRAGMA auto_vacuum"), cli.one("PRAGMA freelist_count")) == (2, 0)

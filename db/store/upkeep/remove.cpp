@@ -140,11 +140,12 @@ void shrink(Connection& db, const std::function<void(Remover&)>& remove_chosen) 
   Remover remover(db);
   remove_chosen(remover);
   remover.remove_unused();
-  // Then the commit gives back all free pages at once. incremental_vacuum would search their list for each.
-  const bool can_shrink = db.find<int>("PRAGMA main.auto_vacuum") != 0;
-  if (can_shrink) db.execute_script("PRAGMA main.auto_vacuum = FULL");
+  // With FULL, the commit gives back all free pages at once; incremental_vacuum would search their list for
+  // each. This pragma takes effect when it is compiled, and EXPLAIN keeps it from being written into the
+  // file.
+  db.execute_script("EXPLAIN PRAGMA main.auto_vacuum = FULL");
   transaction.commit();
-  if (can_shrink) db.execute_script("PRAGMA main.auto_vacuum = INCREMENTAL");
+  db.execute_script("EXPLAIN PRAGMA main.auto_vacuum = INCREMENTAL");
   db.execute_script("PRAGMA main.wal_checkpoint(PASSIVE)");
 }
 

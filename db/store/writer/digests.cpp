@@ -42,7 +42,8 @@ void demangle_traced_kernels(Connection& db) {
   FieldBuffer key;
   for (const auto& [kernel, symbol] : db.map<KernelId, std::string>(R"(
            SELECT kernel_id, demangled_name FROM _kernels WHERE demangled_name GLOB '_Z*'
-             AND kernel_id IN (SELECT kernel_id FROM _reports JOIN _report_kernels USING (report_id) WHERE format = 'pytorch-trace'))")) {
+             AND kernel_id NOT IN (
+               SELECT kernel_id FROM _reports JOIN _report_kernels USING (report_id) WHERE format <> 'pytorch-trace'))")) {
     const std::string signature = gpu::demangle(symbol);
     const std::string_view name = gpu::function_name(signature);
     db.execute(R"(
